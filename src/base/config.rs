@@ -1,0 +1,145 @@
+//! An endpoint's settings.
+
+use std::time::Duration;
+
+use super::error::Error;
+use super::key::SecretKey;
+use super::message::CHANNELS;
+use super::time::millis;
+
+const KIB: u32 = 1 << 10;
+const MIB: u32 = 1 << 20;
+const HOUR: Duration = Duration::from_secs(3600);
+
+/// The protocol that an endpoint speaks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum WireKind {
+    /// Hawser's own encrypted wire.
+    #[default]
+    Native = 0,
+}
+
+/// What seals the native wire's packets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cipher {
+    /// AES-256-GCM if both ends have it in hardware, else ChaCha20-Poly1305.
+    #[default]
+    Auto = 0,
+    /// Always ChaCha20-Poly1305.
+    ChaCha20Poly1305 = 1,
+}
+
+/// An endpoint's settings. Start from [`Config::new`] and change fields. Sizes are in bytes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Config {
+    /// The protocol to speak.
+    pub wire: WireKind,
+    /// Start no thread, and do the I/O inside `poll`, `flush` and `wait`.
+    pub threadless: bool,
+    /// The player's id, which a client tells the server.
+    pub uuid: u32,
+    /// The message id of the ack wire's heartbeats.
+    pub heartbeat_msg_id: u16,
+    /// The most connections at once.
+    pub max_peers: u32,
+    /// The largest reliable message, sent or received.
+    pub max_reliable_size: u32,
+    /// The largest unreliable message, sent or received.
+    pub max_unreliable_size: u32,
+    /// The largest UDP payload to send.
+    pub max_packet_size: u32,
+    /// How much may wait for one peer, unsent or unacknowledged.
+    pub send_queue_size: u32,
+    /// How much from one peer may wait to be polled.
+    pub receive_queue_size: u32,
+    /// How much all peers may hold together before the largest holder is disconnected.
+    pub memory_limit: u64,
+    /// How long a peer may be silent.
+    pub timeout: Duration,
+    /// How long a connect may take, the name lookup included.
+    pub connect_timeout: Duration,
+    /// How often a quiet connection is pinged. A quarter of `timeout` applies if that is shorter.
+    pub keepalive: Duration,
+    /// How long a disconnect keeps trying to deliver what was accepted.
+    pub disconnect_timeout: Duration,
+    /// How long closing the endpoint keeps trying to deliver what was accepted.
+    pub linger: Duration,
+    /// How long an unreliable message may wait for a congested link before it is dropped.
+    pub unreliable_expiry: Duration,
+    /// Busy channels share the link in proportion to their priority plus one.
+    pub channel_priorities: [u8; CHANNELS],
+    /// What seals packets.
+    pub cipher: Cipher,
+    /// The server's identity. Without one, the endpoint makes a new one.
+    pub secret_key: Option<SecretKey>,
+    /// If set, the server admits only clients with a token sealed by this key.
+    pub token_key: Option<SecretKey>,
+    /// Tokens must name this number. It tells apart servers that share their keys.
+    pub server_id: u64,
+}
+
+impl Config {
+    /// The smallest `max_packet_size` of the native wire: what every IPv4 path must carry.
+    pub(crate) const MIN_PACKET_SIZE: u32 = 508;
+    pub(crate) const MIN_QUEUE_SIZE: u32 = KIB;
+
+    /// The defaults of a wire.
+    pub fn new(wire: WireKind) -> Self {
+        Self {
+            wire,
+            threadless: false,
+            uuid: 0,
+            heartbeat_msg_id: u16::MAX,
+            max_peers: 4096,
+            max_reliable_size: 4 * MIB,
+            max_unreliable_size: 64 * KIB,
+            max_packet_size: 1200,
+            send_queue_size: 8 * MIB,
+            receive_queue_size: 8 * MIB,
+            memory_limit: 256 * u64::from(MIB),
+            timeout: millis(10_000),
+            connect_timeout: millis(5000),
+            keepalive: millis(1000),
+            disconnect_timeout: millis(5000),
+            linger: millis(250),
+            unreliable_expiry: millis(2000),
+            channel_priorities: [0; CHANNELS],
+            cipher: Cipher::Auto,
+            secret_key: None,
+            token_key: None,
+            server_id: 0,
+        }
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        let queue_sizes = Self::MIN_QUEUE_SIZE..=1024 * MIB;
+        let packet_sizes = Self::MIN_PACKET_SIZE..=8952;
+        Error::check_range("max_peers", self.max_peers, 1..=1 << 20)?;
+        Error::check_range("max_reliable_size", self.max_reliable_size, 1..=64 * MIB)?;
+        Error::check_range("max_unreliable_size", self.max_unreliable_size, 1..=MIB)?;
+        Error::check_range("max_packet_size", self.max_packet_size, packet_sizes)?;
+        Error::check_range("send_queue_size", self.send_queue_size, queue_sizes.clone())?;
+        Error::check_range("receive_queue_size", self.receive_queue_size, queue_sizes)?;
+        Error::check_range("memory_limit", self.memory_limit, 64 * u64::from(KIB)..=1 << 40)?;
+        for (name, span, shortest) in [
+            ("timeout", self.timeout, millis(10)),
+            ("connect_timeout", self.connect_timeout, millis(10)),
+            ("keepalive", self.keepalive, millis(1)),
+            ("disconnect_timeout", self.disconnect_timeout, Duration::ZERO),
+            ("linger", self.linger, Duration::ZERO),
+            ("unreliable_expiry", self.unreliable_expiry, millis(1)),
+        ] {
+            Error::check_range(name, span, shortest..=HOUR)?;
+        }
+        Ok(())
+    }
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self::new(WireKind::Native)
+    }
+}

@@ -1,0 +1,91 @@
+//! Why a call failed.
+
+use std::io;
+
+use super::peer::PeerId;
+
+/// Why a call failed. A failed call changes nothing.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The endpoint was closed.
+    #[error("the endpoint has been destroyed")]
+    Closed,
+    /// A setting or an argument is out of range or malformed.
+    #[error("{0}")]
+    InvalidArgument(String),
+    /// The peer never existed, has left or is being disconnected.
+    #[error("peer {0} is not connected")]
+    UnknownPeer(PeerId),
+    /// Some data is over its limit.
+    #[error("the {what} is {size} bytes, over the limit of {limit}")]
+    TooLarge {
+        /// What was too large.
+        what: &'static str,
+        /// Its size in bytes.
+        size: usize,
+        /// The most that is allowed.
+        limit: usize,
+    },
+    /// There is no room for the message now. Try again later.
+    #[error("the send queue for peer {peer} is full ({setting} is {limit} bytes)")]
+    QueueFull {
+        /// The receiver.
+        peer: PeerId,
+        /// The setting that was reached.
+        setting: &'static str,
+        /// Its value.
+        limit: u64,
+    },
+    /// A table is full.
+    #[error("the limit of {limit} {what} has been reached")]
+    Limit {
+        /// What there are too many of.
+        what: &'static str,
+        /// The most that is allowed.
+        limit: usize,
+    },
+    /// The wire cannot do what was asked.
+    #[error("{0}")]
+    Unsupported(String),
+    /// The operating system refused.
+    #[error("cannot {action}: {cause}")]
+    Io {
+        /// What was being attempted.
+        action: String,
+        /// The system's error.
+        cause: io::Error,
+    },
+    /// A bug in Hawser stopped this endpoint. Other endpoints are unharmed.
+    #[error("internal error: {0}")]
+    Panicked(String),
+}
+
+impl Error {
+    pub(crate) fn io(action: impl Into<String>) -> impl FnOnce(io::Error) -> Self {
+        |cause| Self::Io { action: action.into(), cause }
+    }
+
+    pub(crate) fn check_size(what: &'static str, size: usize, limit: usize) -> Result<(), Self> {
+        if size > limit { Err(Self::TooLarge { what, size, limit }) } else { Ok(()) }
+    }
+
+    pub(crate) fn check_range<T: PartialOrd + std::fmt::Debug>(
+        name: &str,
+        value: T,
+        range: std::ops::RangeInclusive<T>,
+    ) -> Result<(), Self> {
+        if range.contains(&value) {
+            return Ok(());
+        }
+        let (low, high) = range.into_inner();
+        Err(Self::InvalidArgument(format!("{name} is {value:?}, but must be {low:?} to {high:?}")))
+    }
+}
+
+/// The message of a caught panic.
+pub fn panic_text(payload: &(dyn std::any::Any + Send)) -> String {
+    let literal = payload.downcast_ref::<&str>().copied();
+    let formatted = payload.downcast_ref::<String>().map(String::as_str);
+    literal.or(formatted).unwrap_or("a panic with no message").to_owned()
+}

@@ -1,0 +1,165 @@
+//! What an endpoint tells the game.
+
+use super::message::{Delivery, Message};
+use super::peer::PeerId;
+use super::reason::{Farewell, Reason};
+use super::trim::Trim;
+
+/// What happened. Ignore kinds that you don't know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EventKind {
+    /// A connection was made. On a server the data is the client's connect payload.
+    Connected = 1,
+    /// A connection ended or a connect failed. The data is UTF-8 that a player could be shown.
+    Disconnected = 2,
+    /// A message arrived. The data is its body.
+    Message = 3,
+    /// The message with this receipt is in the peer's receive queue.
+    Delivered = 4,
+    /// The message with this receipt was not confirmed, and will not be sent again.
+    Lost = 5,
+    /// A silent server answered again.
+    Available = 6,
+    /// The server has gone silent.
+    Unavailable = 7,
+}
+
+/// Something that happened. Fields that don't apply to its kind are zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Event {
+    /// What happened.
+    pub kind: EventKind,
+    /// Whom it concerns.
+    pub peer: PeerId,
+    /// The message's label.
+    pub service: u16,
+    /// The message's label.
+    pub msg_id: u16,
+    /// The message's label; the player's id, if it fits, for `Connected`; the game's code for
+    /// `Disconnected`.
+    pub tag: u32,
+    /// The message's channel.
+    pub channel: u8,
+    /// How the message travelled.
+    pub delivery: Delivery,
+    /// The value given with the message, for `Delivered` and `Lost`.
+    pub receipt: u32,
+    /// Set for `Disconnected`.
+    pub reason: Option<Reason>,
+}
+
+impl Event {
+    pub(crate) fn about(kind: EventKind, message: &Message) -> Self {
+        let Message { peer, service, msg_id, tag, channel, delivery, receipt } = *message;
+        Self { kind, peer, service, msg_id, tag, channel, delivery, receipt, reason: None }
+    }
+
+    /// A message to the same peer with the same labels, channel and delivery.
+    pub fn reply(&self) -> Message {
+        let Self { peer, service, msg_id, tag, channel, delivery, .. } = *self;
+        Message { peer, service, msg_id, tag, channel, delivery, receipt: 0 }
+    }
+}
+
+/// A batch of events with their data. Reuse one, and polling allocates nothing.
+#[derive(Debug, Default)]
+pub struct Events {
+    /// Each event with the length of its data.
+    entries: Vec<(Event, u32)>,
+    data: Vec<u8>,
+}
+
+/// A place in a batch.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cursor {
+    entry: usize,
+    data: usize,
+}
+
+impl Events {
+    /// What an event takes in memory besides its data.
+    pub(crate) const OVERHEAD: usize = 32;
+
+    /// An empty batch.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The number of events.
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Whether there are no events.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The events in order, each with its data.
+    pub fn iter(&self) -> impl Iterator<Item = (&Event, &[u8])> {
+        let mut cursor = Cursor::default();
+        std::iter::from_fn(move || self.read(&mut cursor))
+    }
+
+    #[inline]
+    pub(crate) fn read(&self, cursor: &mut Cursor) -> Option<(&Event, &[u8])> {
+        let (event, length) = self.entries.get(cursor.entry)?;
+        let start = cursor.data;
+        *cursor = Cursor { entry: cursor.entry + 1, data: start + *length as usize };
+        Some((event, &self.data[start..cursor.data]))
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.data.len() + self.entries.len() * Self::OVERHEAD
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, event: Event, data: &[u8]) {
+        self.entries.push((event, data.len() as u32));
+        self.data.extend_from_slice(data);
+    }
+
+    pub(crate) fn push_connected(&mut self, peer: PeerId, player_id: u64, payload: &[u8]) {
+        let tag = u32::try_from(player_id).unwrap_or(0);
+        self.push(
+            Event::about(EventKind::Connected, &Message::to(peer).labels(0, 0, tag)),
+            payload,
+        );
+    }
+
+    pub(crate) fn push_disconnected(&mut self, peer: PeerId, farewell: &Farewell) {
+        let Farewell { reason, code, text } = farewell;
+        let event = Event::about(EventKind::Disconnected, &Message::to(peer).labels(0, 0, *code));
+        let text = if text.is_empty() { reason.text() } else { text };
+        self.push(Event { reason: Some(*reason), ..event }, text.as_bytes());
+    }
+
+    /// Reports a message's fate, if it asked for a receipt.
+    pub(crate) fn push_receipt(&mut self, kind: EventKind, message: &Message) {
+        if message.receipt != 0 {
+            self.push(Event::about(kind, message), &[]);
+        }
+    }
+
+    /// Moves all of `other` to the end of this batch.
+    pub(crate) fn append(&mut self, other: &mut Self) {
+        if self.is_empty() {
+            std::mem::swap(self, other);
+        } else {
+            self.entries.append(&mut other.entries);
+            self.data.append(&mut other.data);
+        }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.entries.clear();
+        self.data.clear();
+    }
+
+    pub(crate) fn trim(&mut self) {
+        self.entries.trim();
+        self.data.trim();
+    }
+}

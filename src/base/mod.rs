@@ -1,0 +1,17 @@
+//! The vocabulary that every other layer shares.
+
+pub mod config;
+pub mod datagrams;
+pub mod error;
+pub mod event;
+pub mod key;
+pub mod message;
+pub mod peer;
+pub mod range_set;
+pub mod reason;
+pub mod sequence;
+pub mod stats;
+pub mod time;
+pub mod timers;
+pub mod trim;
+pub mod wire;

@@ -1,0 +1,81 @@
+//! Who is at the other end.
+
+use std::fmt;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use super::key::PublicKey;
+
+/// Names one connection of one endpoint. Ids count up from 1 and fit an `i32`, so a stale id
+/// does not name a newer connection. Zero names nobody.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PeerId(pub u32);
+
+impl fmt::Display for PeerId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Hands out ids to both the callers, who connect, and the wire, which accepts.
+#[derive(Clone, Debug, Default)]
+pub struct PeerIds(Arc<AtomicU32>);
+
+impl PeerIds {
+    pub fn next(&self, in_use: impl Fn(PeerId) -> bool) -> PeerId {
+        loop {
+            let id = PeerId(self.0.fetch_add(1, Ordering::Relaxed) & i32::MAX as u32);
+            if id.0 != 0 && !in_use(id) {
+                return id;
+            }
+        }
+    }
+}
+
+/// What is known about a peer.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PeerInfo {
+    /// `None` until the connection is made.
+    pub address: Option<SocketAddr>,
+    /// The id in the client's token, or else the `uuid` that the client claims.
+    pub player_id: u64,
+    /// The game's data from the client's token; `None` if the client showed no token.
+    pub token_data: Option<Vec<u8>>,
+    /// On a client, the key that the server proved it holds.
+    pub server_key: Option<PublicKey>,
+    /// The largest reliable message that both ends allow.
+    pub max_reliable_size: u32,
+    /// The largest unreliable message that both ends allow.
+    pub max_unreliable_size: u32,
+}
+
+/// What a client brings to the native wire's handshake.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct ConnectOptions {
+    /// Refuse any server that does not hold this key.
+    pub server_key: Option<PublicKey>,
+    /// A token from [`TokenRequest::issue`](crate::TokenRequest::issue). It pins its server's key.
+    pub token: Option<Vec<u8>>,
+    /// Up to 512 bytes that the server gets with its `Connected` event.
+    pub payload: Vec<u8>,
+}
+
+impl ConnectOptions {
+    /// The most that `payload` can hold.
+    pub const MAX_PAYLOAD_SIZE: usize = 512;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_skip_zero_and_live_peers_when_they_wrap() {
+        let ids = PeerIds(Arc::new(AtomicU32::new(i32::MAX as u32)));
+        let next = || ids.next(|id| id == PeerId(1));
+        assert_eq!([next(), next()], [PeerId(i32::MAX as u32), PeerId(2)]);
+    }
+}

@@ -1,0 +1,86 @@
+//! Why a connection ended.
+
+use std::fmt;
+
+macro_rules! reasons {
+    ($($name:ident = $code:literal: $text:literal,)*) => {
+        /// Why a connection ended. It displays as a sentence that a player could be shown.
+        ///
+        /// The numbers are those of the C ABI and of the native wire.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Reason {
+            $(#[doc = $text] $name = $code,)*
+        }
+
+        impl Reason {
+            pub(crate) fn from_code(code: u64) -> Option<Self> {
+                match code {
+                    $($code => Some(Self::$name),)*
+                    _ => None,
+                }
+            }
+
+            pub(crate) fn text(self) -> &'static str {
+                match self {
+                    $(Self::$name => $text,)*
+                }
+            }
+        }
+    };
+}
+
+reasons! {
+    Closed = 1: "The connection was closed.",
+    ClosedByPeer = 2: "The other side closed the connection.",
+    PeerShutDown = 3: "The other side shut down.",
+    Timeout = 4: "The other side stopped answering.",
+    NoAnswer = 5: "The server never answered. It may be down, or a firewall may be blocking it.",
+    HandshakeTimeout = 6: "The server answered, but the connection could not be completed in time.",
+    NameNotResolved = 7: "The server's name could not be resolved.",
+    ServerFull = 8: "The server is full.",
+    VersionMismatch = 9: "The server uses another version of the network protocol.",
+    ServerKeyMismatch = 10: "The server is not the one that was expected.",
+    TokenRequired = 11: "The server only admits players who have a connect token.",
+    TokenInvalid = 12: "The server does not recognise the connect token.",
+    TokenExpired = 13: "The connect token has expired.",
+    TokenUsed = 14: "The connect token has already been used.",
+    TokenWrongServer = 15: "The connect token is for another server.",
+    Replaced = 16: "The same player connected from somewhere else.",
+    ProtocolError = 17: "One side broke the network protocol.",
+    MessageTooLarge = 18: "A message was larger than its receiver allows.",
+    MemoryLimit = 19: "The connection held too much data when memory ran short.",
+    Undelivered = 20: "The connection was closed before its last messages could be delivered.",
+    SocketError = 21: "The network could not be used.",
+    InternalError = 22: "The network library hit an internal error.",
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.text())
+    }
+}
+
+/// A reason, with the game's code and words if it gave any.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Farewell {
+    pub reason: Reason,
+    pub code: u32,
+    /// Shown instead of the reason's own sentence, unless empty.
+    pub text: String,
+}
+
+impl Farewell {
+    pub const MAX_TEXT_SIZE: usize = 256;
+
+    /// The reason's sentence followed by a technical cause.
+    pub fn because(reason: Reason, cause: impl fmt::Display) -> Self {
+        Self { reason, code: 0, text: format!("{reason} ({cause})") }
+    }
+}
+
+impl From<Reason> for Farewell {
+    fn from(reason: Reason) -> Self {
+        Self { reason, code: 0, text: String::new() }
+    }
+}

@@ -1,0 +1,111 @@
+//! Checked access to the caller's memory. Nothing here assumes that a pointer is aligned.
+//!
+//! Each unsafe function needs its pointer to be null or valid for the size given, which is
+//! what the header asks of every caller.
+
+use std::ffi::{CStr, c_char};
+use std::ptr::{self, NonNull};
+
+use super::guard::Failure;
+
+/// Sizes outside this range are taken for mistakes rather than for other versions of a struct.
+const STRUCT_SIZES: std::ops::RangeInclusive<u32> = 16..=4096;
+
+/// A place for a result, checked before the work so that a failed call changes nothing.
+pub(super) struct Out<T>(NonNull<T>);
+
+impl<T> Out<T> {
+    pub(super) unsafe fn new(name: &'static str, pointer: *mut T) -> Result<Self, Failure> {
+        NonNull::new(pointer).map(Self).ok_or(Failure::Null(name))
+    }
+
+    pub(super) fn set(&self, value: T) {
+        // SAFETY: whoever made this `Out` vouched for the pointer.
+        unsafe { self.0.write_unaligned(value) }
+    }
+}
+
+pub(super) unsafe fn read<T: Copy>(name: &'static str, pointer: *const T) -> Result<T, Failure> {
+    if pointer.is_null() {
+        return Err(Failure::Null(name));
+    }
+    // SAFETY: not null, so valid by this module's contract.
+    Ok(unsafe { pointer.read_unaligned() })
+}
+
+/// Null is allowed for no bytes.
+pub(super) unsafe fn bytes<'a>(
+    name: &'static str,
+    pointer: *const u8,
+    length: u32,
+) -> Result<&'a [u8], Failure> {
+    match (pointer.is_null(), length) {
+        (_, 0) => Ok(&[]),
+        (true, _) => Err(Failure::Null(name)),
+        // SAFETY: not null, so valid for `length` bytes by this module's contract.
+        (false, _) => Ok(unsafe { std::slice::from_raw_parts(pointer, length as usize) }),
+    }
+}
+
+/// `None` for null.
+pub(super) unsafe fn text<'a>(
+    name: &'static str,
+    pointer: *const c_char,
+) -> Result<Option<&'a str>, Failure> {
+    if pointer.is_null() {
+        return Ok(None);
+    }
+    // SAFETY: not null, so a NUL-terminated string by this module's contract.
+    unsafe { CStr::from_ptr(pointer) }.to_str().map(Some).map_err(|_| Failure::NotUtf8(name))
+}
+
+pub(super) fn check_struct_size(name: &'static str, size: u32) -> Result<usize, Failure> {
+    if STRUCT_SIZES.contains(&size) && size.is_multiple_of(4) {
+        Ok(size as usize)
+    } else {
+        Err(Failure::StructSize(name, size))
+    }
+}
+
+/// Reads a struct of integers that grows at the end. Fields that an older caller lacks keep
+/// their value from `defaults`; fields that only a newer caller has must be zero.
+pub(super) unsafe fn read_sized<T: Copy>(
+    name: &'static str,
+    pointer: *const T,
+    size: u32,
+    defaults: T,
+) -> Result<T, Failure> {
+    let known = check_struct_size(name, size)?.min(size_of::<T>());
+    // SAFETY: valid for `size` bytes by this module's contract.
+    let given = unsafe { bytes(name, pointer.cast(), size) }?;
+    if given[known..].iter().any(|&byte| byte != 0) {
+        return Err(Failure::StructSize(name, size));
+    }
+    let mut value = defaults;
+    // SAFETY: `known` fits both sides, and any bytes are a valid struct of integers.
+    unsafe { ptr::copy_nonoverlapping(given.as_ptr(), (&raw mut value).cast(), known) };
+    Ok(value)
+}
+
+/// Writes as much of a struct without padding as the caller has room for, and zeroes the rest.
+pub(super) unsafe fn write_sized<T: Copy>(
+    name: &'static str,
+    pointer: *mut T,
+    size: u32,
+    value: &T,
+) -> Result<(), Failure> {
+    let target = NonNull::new(pointer).ok_or(Failure::Null(name))?.cast::<u8>();
+    let size = check_struct_size(name, size)?;
+    let known = size.min(size_of::<T>());
+    // SAFETY: `target` is valid for `size` bytes by this module's contract, and `known` fits both.
+    unsafe {
+        target.copy_from_nonoverlapping(NonNull::from(value).cast(), known);
+        target.add(known).write_bytes(0, size - known);
+    }
+    Ok(())
+}
+
+/// Copies `source` to the start of a zeroed array.
+pub(super) fn padded<const N: usize>(source: &[u8]) -> [u8; N] {
+    std::array::from_fn(|index| source.get(index).copied().unwrap_or(0))
+}

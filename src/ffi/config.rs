@@ -1,0 +1,173 @@
+//! `HawserConfig`.
+
+use std::time::Duration;
+
+use super::args;
+use super::constants::*;
+use super::guard::{Failure, guard};
+use crate::{Cipher, Config, SecretKey, WireKind};
+
+/// An endpoint's settings. Fill it with `hawser_config_init`, then change fields.
+/// Sizes are in bytes.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct HawserConfig {
+    /// The size of this struct. Set by `hawser_config_init`.
+    pub size: u32,
+    /// A `HAWSER_WIRE_` value. Set by `hawser_config_init`.
+    pub wire: u32,
+    /// The player's id, which a client tells the server.
+    pub uuid: u32,
+    /// The message id of the ack wire's heartbeats.
+    pub heartbeat_msg_id: u16,
+    /// 1 to start no thread and do the I/O inside `hawser_poll_received` and `hawser_flush`.
+    pub threadless: u16,
+    /// The most connections at once.
+    pub max_peers: u32,
+    /// The largest reliable message, sent or received. At most 64 MiB.
+    pub max_reliable_size: u32,
+    /// The largest unreliable message, sent or received. At most 1 MiB.
+    pub max_unreliable_size: u32,
+    /// The largest UDP payload to send.
+    pub max_packet_size: u32,
+    /// How much may wait for one peer, unsent or unacknowledged.
+    pub send_queue_size: u32,
+    /// How much from one peer may wait to be polled.
+    pub receive_queue_size: u32,
+    /// How much all peers may hold together before the largest holder is disconnected.
+    pub memory_limit: u64,
+    /// How long a peer may be silent.
+    pub timeout_ms: u32,
+    /// How long a connect may take, the name lookup included.
+    pub connect_timeout_ms: u32,
+    /// How often a quiet connection is pinged. A quarter of `timeout_ms` applies if that is shorter.
+    pub keepalive_ms: u32,
+    /// How long `hawser_disconnect` keeps trying to deliver what was accepted.
+    pub disconnect_timeout_ms: u32,
+    /// How long `hawser_destroy` keeps trying to deliver what was accepted.
+    pub linger_ms: u32,
+    /// How long an unreliable message may wait for a congested link before it is dropped.
+    pub unreliable_expiry_ms: u32,
+    /// Busy channels share the link in proportion to their priority plus one.
+    pub channel_priorities: [u8; 32],
+    /// The server's identity, from `hawser_generate_key`. If all zero, the endpoint makes one.
+    pub secret_key: [u8; 32],
+    /// Unless all zero, the server admits only clients with a token sealed by this key.
+    pub token_key: [u8; 32],
+    /// Tokens must name this number. It tells apart servers that share their keys.
+    pub server_id: u64,
+    /// A `HAWSER_CIPHER_` value.
+    pub cipher: u32,
+    /// Must be zero.
+    pub reserved: u32,
+}
+
+impl HawserConfig {
+    fn defaults(wire: u32, size: u32) -> Result<Self, Failure> {
+        let config = Config::new(wire_kind(wire)?);
+        let ms = |span: Duration| span.as_millis() as u32;
+        Ok(Self {
+            size,
+            wire,
+            uuid: config.uuid,
+            heartbeat_msg_id: config.heartbeat_msg_id,
+            threadless: config.threadless.into(),
+            max_peers: config.max_peers,
+            max_reliable_size: config.max_reliable_size,
+            max_unreliable_size: config.max_unreliable_size,
+            max_packet_size: config.max_packet_size,
+            send_queue_size: config.send_queue_size,
+            receive_queue_size: config.receive_queue_size,
+            memory_limit: config.memory_limit,
+            timeout_ms: ms(config.timeout),
+            connect_timeout_ms: ms(config.connect_timeout),
+            keepalive_ms: ms(config.keepalive),
+            disconnect_timeout_ms: ms(config.disconnect_timeout),
+            linger_ms: ms(config.linger),
+            unreliable_expiry_ms: ms(config.unreliable_expiry),
+            channel_priorities: config.channel_priorities,
+            secret_key: [0; 32],
+            token_key: [0; 32],
+            server_id: config.server_id,
+            cipher: config.cipher as u32,
+            reserved: 0,
+        })
+    }
+
+    /// # Safety
+    /// `config` is null, or valid for as many bytes as its `size` field says.
+    pub(super) unsafe fn read(config: *const Self) -> Result<Config, Failure> {
+        // SAFETY: every version of the struct starts with its size and its wire.
+        let [size, wire] = unsafe { args::read("config", config.cast::<[u32; 2]>()) }?;
+        args::check_struct_size("HawserConfig", size)?;
+        // SAFETY: valid for `size` bytes by this function's contract.
+        unsafe { args::read_sized("HawserConfig", config, size, Self::defaults(wire, size)?) }?
+            .convert()
+    }
+
+    fn convert(&self) -> Result<Config, Failure> {
+        if self.reserved != 0 {
+            return Err(Failure::Reserved("HawserConfig"));
+        }
+        let ms = |count: u32| Duration::from_millis(count.into());
+        let key = |bytes: [u8; 32]| (bytes != [0; 32]).then(|| SecretKey::from_bytes(bytes));
+        Ok(Config {
+            wire: wire_kind(self.wire)?,
+            threadless: flag("threadless", self.threadless.into())?,
+            uuid: self.uuid,
+            heartbeat_msg_id: self.heartbeat_msg_id,
+            max_peers: self.max_peers,
+            max_reliable_size: self.max_reliable_size,
+            max_unreliable_size: self.max_unreliable_size,
+            max_packet_size: self.max_packet_size,
+            send_queue_size: self.send_queue_size,
+            receive_queue_size: self.receive_queue_size,
+            memory_limit: self.memory_limit,
+            timeout: ms(self.timeout_ms),
+            connect_timeout: ms(self.connect_timeout_ms),
+            keepalive: ms(self.keepalive_ms),
+            disconnect_timeout: ms(self.disconnect_timeout_ms),
+            linger: ms(self.linger_ms),
+            unreliable_expiry: ms(self.unreliable_expiry_ms),
+            channel_priorities: self.channel_priorities,
+            cipher: match self.cipher {
+                HAWSER_CIPHER_AUTO => Cipher::Auto,
+                HAWSER_CIPHER_CHACHA20_POLY1305 => Cipher::ChaCha20Poly1305,
+                other => return Err(Failure::UnknownConstant("cipher", other.into())),
+            },
+            secret_key: key(self.secret_key),
+            token_key: key(self.token_key),
+            server_id: self.server_id,
+        })
+    }
+}
+
+fn wire_kind(wire: u32) -> Result<WireKind, Failure> {
+    match wire {
+        HAWSER_WIRE_NATIVE => Ok(WireKind::Native),
+        HAWSER_WIRE_ACK_UDP..=HAWSER_WIRE_DATAGRAM => {
+            Err(crate::Error::Unsupported(format!("this library does not have wire {wire}")).into())
+        }
+        other => Err(Failure::UnknownConstant("wire", other.into())),
+    }
+}
+
+fn flag(name: &'static str, value: u32) -> Result<bool, Failure> {
+    match value {
+        0 | 1 => Ok(value == 1),
+        other => Err(Failure::UnknownConstant(name, other.into())),
+    }
+}
+
+/// Fills `config` with the defaults of a `HAWSER_WIRE_` value. Pass `sizeof(HawserConfig)` as `size`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hawser_config_init(
+    config: *mut HawserConfig,
+    size: u32,
+    wire: u32,
+) -> HawserStatus {
+    // SAFETY: the header's pointer rules.
+    guard(|| unsafe {
+        args::write_sized("HawserConfig", config, size, &HawserConfig::defaults(wire, size)?)
+    })
+}

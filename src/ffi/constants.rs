@@ -1,0 +1,175 @@
+//! The ABI's integer types and their values.
+
+/// Names an endpoint. Zero, a destroyed handle and a made-up one are all `HAWSER_ERR_INVALID_HANDLE`.
+pub type HawserHandle = u64;
+/// Names one connection of one endpoint. Peers count up from 1 and fit an `int32_t`.
+pub type HawserPeer = u32;
+/// `HAWSER_OK` or a negative `HAWSER_ERR_` value.
+pub type HawserStatus = i32;
+
+/// What `hawser_abi_version` returns for a library built with this header.
+pub const HAWSER_ABI_VERSION: u32 = 1;
+/// The number of channels on a native connection.
+pub const HAWSER_CHANNELS: u32 = 32;
+/// The size of every key, in bytes.
+pub const HAWSER_KEY_SIZE: u32 = 32;
+/// The largest connect payload, in bytes.
+pub const HAWSER_MAX_CONNECT_PAYLOAD_SIZE: u32 = 512;
+/// The most bytes of the game's own data in a token.
+pub const HAWSER_MAX_TOKEN_DATA_SIZE: u32 = 256;
+/// A buffer of this many bytes holds any token.
+pub const HAWSER_MAX_TOKEN_SIZE: u32 = 512;
+/// The longest text that a disconnect can carry, in bytes.
+pub const HAWSER_MAX_DISCONNECT_TEXT_SIZE: u32 = 256;
+
+/// The call succeeded.
+pub const HAWSER_OK: HawserStatus = 0;
+
+/// The handle is zero, destroyed or made up.
+pub const HAWSER_ERR_INVALID_HANDLE: HawserStatus = -1;
+/// An argument or a setting is wrong. `hawser_last_error` says which.
+pub const HAWSER_ERR_INVALID_ARGUMENT: HawserStatus = -2;
+/// The peer never existed, has left or is being disconnected.
+pub const HAWSER_ERR_UNKNOWN_PEER: HawserStatus = -3;
+/// The data is over its size limit.
+pub const HAWSER_ERR_TOO_LARGE: HawserStatus = -4;
+/// There is no room for the message now. It was not accepted; try again later.
+pub const HAWSER_ERR_QUEUE_FULL: HawserStatus = -5;
+/// The caller's buffer cannot hold the result.
+pub const HAWSER_ERR_BUFFER_TOO_SMALL: HawserStatus = -6;
+/// The wire, or this version of the library, cannot do what was asked.
+pub const HAWSER_ERR_UNSUPPORTED: HawserStatus = -7;
+/// The operating system refused, for instance because the port is in use.
+pub const HAWSER_ERR_IO: HawserStatus = -8;
+/// A bug in the library stopped the call or the endpoint. Destroy the endpoint.
+pub const HAWSER_ERR_PANIC: HawserStatus = -9;
+/// There are too many peers, sockets or endpoints.
+pub const HAWSER_ERR_LIMIT: HawserStatus = -10;
+
+/// The status says all there is to say.
+pub const HAWSER_CAUSE_OTHER: u32 = 0;
+/// A required pointer was null.
+pub const HAWSER_CAUSE_NULL_POINTER: u32 = 1;
+/// A field held a value that no constant names, or a reserved field was not zero.
+pub const HAWSER_CAUSE_UNKNOWN_CONSTANT: u32 = 2;
+/// A struct's size was not one that it can have.
+pub const HAWSER_CAUSE_STRUCT_SIZE: u32 = 3;
+/// Text was not UTF-8.
+pub const HAWSER_CAUSE_NOT_UTF8: u32 = 4;
+/// The port is in use.
+pub const HAWSER_CAUSE_ADDRESS_IN_USE: u32 = 5;
+
+/// Hawser's own encrypted wire.
+pub const HAWSER_WIRE_NATIVE: u32 = 0;
+/// UDP with a 14-byte ack header.
+pub const HAWSER_WIRE_ACK_UDP: u32 = 1;
+/// Length-prefixed commands over TCP.
+pub const HAWSER_WIRE_COMMAND_TCP: u32 = 2;
+/// One command in each datagram.
+pub const HAWSER_WIRE_COMMAND_UDP: u32 = 3;
+/// Plain datagrams with a ping.
+pub const HAWSER_WIRE_DATAGRAM: u32 = 4;
+
+/// AES-256-GCM if both ends have it in hardware, else ChaCha20-Poly1305.
+pub const HAWSER_CIPHER_AUTO: u32 = 0;
+/// Always ChaCha20-Poly1305.
+pub const HAWSER_CIPHER_CHACHA20_POLY1305: u32 = 1;
+
+/// The wire's usual mode: reliable and ordered on the native wire.
+pub const HAWSER_DELIVERY_DEFAULT: u8 = 0;
+/// Exactly once, in the order sent on its channel.
+pub const HAWSER_DELIVERY_RELIABLE_ORDERED: u8 = 1;
+/// Exactly once, as soon as it is whole.
+pub const HAWSER_DELIVERY_RELIABLE_UNORDERED: u8 = 2;
+/// At most once, in any order.
+pub const HAWSER_DELIVERY_UNRELIABLE: u8 = 3;
+/// At most once, and never after a newer sequenced message on its channel.
+pub const HAWSER_DELIVERY_UNRELIABLE_SEQUENCED: u8 = 4;
+
+/// A connection was made. On a server the payload is the client's connect payload.
+pub const HAWSER_EVENT_CONNECTED: u32 = 1;
+/// A connection ended or a connect failed. The payload is UTF-8 that a player could be shown.
+pub const HAWSER_EVENT_DISCONNECTED: u32 = 2;
+/// A message arrived. The payload is its body.
+pub const HAWSER_EVENT_MESSAGE: u32 = 3;
+/// The message with this receipt is in the peer's receive queue.
+pub const HAWSER_EVENT_DELIVERED: u32 = 4;
+/// The message with this receipt was not confirmed, and will not be sent again.
+pub const HAWSER_EVENT_LOST: u32 = 5;
+/// A silent server answered again.
+pub const HAWSER_EVENT_AVAILABLE: u32 = 6;
+/// The server has gone silent.
+pub const HAWSER_EVENT_UNAVAILABLE: u32 = 7;
+
+/// The event is not a disconnect.
+pub const HAWSER_REASON_NONE: u32 = 0;
+/// The connection was closed.
+pub const HAWSER_REASON_CLOSED: u32 = 1;
+/// The other side closed the connection.
+pub const HAWSER_REASON_CLOSED_BY_PEER: u32 = 2;
+/// The other side shut down.
+pub const HAWSER_REASON_PEER_SHUT_DOWN: u32 = 3;
+/// The other side stopped answering.
+pub const HAWSER_REASON_TIMEOUT: u32 = 4;
+/// The server never answered. It may be down, or a firewall may be blocking it.
+pub const HAWSER_REASON_NO_ANSWER: u32 = 5;
+/// The server answered, but the connection could not be completed in time.
+pub const HAWSER_REASON_HANDSHAKE_TIMEOUT: u32 = 6;
+/// The server's name could not be resolved.
+pub const HAWSER_REASON_NAME_NOT_RESOLVED: u32 = 7;
+/// The server is full.
+pub const HAWSER_REASON_SERVER_FULL: u32 = 8;
+/// The server uses another version of the network protocol.
+pub const HAWSER_REASON_VERSION_MISMATCH: u32 = 9;
+/// The server is not the one that was expected.
+pub const HAWSER_REASON_SERVER_KEY_MISMATCH: u32 = 10;
+/// The server only admits players who have a connect token.
+pub const HAWSER_REASON_TOKEN_REQUIRED: u32 = 11;
+/// The server does not recognise the connect token.
+pub const HAWSER_REASON_TOKEN_INVALID: u32 = 12;
+/// The connect token has expired.
+pub const HAWSER_REASON_TOKEN_EXPIRED: u32 = 13;
+/// The connect token has already been used.
+pub const HAWSER_REASON_TOKEN_USED: u32 = 14;
+/// The connect token is for another server.
+pub const HAWSER_REASON_TOKEN_WRONG_SERVER: u32 = 15;
+/// The same player connected from somewhere else.
+pub const HAWSER_REASON_REPLACED: u32 = 16;
+/// One side broke the network protocol.
+pub const HAWSER_REASON_PROTOCOL_ERROR: u32 = 17;
+/// A message was larger than its receiver allows.
+pub const HAWSER_REASON_MESSAGE_TOO_LARGE: u32 = 18;
+/// The connection held too much data when memory ran short.
+pub const HAWSER_REASON_MEMORY_LIMIT: u32 = 19;
+/// The connection was closed before its last messages could be delivered.
+pub const HAWSER_REASON_UNDELIVERED: u32 = 20;
+/// The network could not be used.
+pub const HAWSER_REASON_SOCKET_ERROR: u32 = 21;
+/// The network library hit an internal error.
+pub const HAWSER_REASON_INTERNAL_ERROR: u32 = 22;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::reason::Farewell;
+    use crate::{CHANNELS, ConnectOptions, KEY_SIZE, Reason, TokenRequest};
+
+    #[test]
+    fn sizes_are_those_of_the_rust_api() {
+        assert_eq!(HAWSER_CHANNELS as usize, CHANNELS);
+        assert_eq!(HAWSER_KEY_SIZE as usize, KEY_SIZE);
+        assert_eq!(HAWSER_MAX_CONNECT_PAYLOAD_SIZE as usize, ConnectOptions::MAX_PAYLOAD_SIZE);
+        assert_eq!(HAWSER_MAX_TOKEN_DATA_SIZE as usize, TokenRequest::MAX_DATA_SIZE);
+        assert_eq!(HAWSER_MAX_DISCONNECT_TEXT_SIZE as usize, Farewell::MAX_TEXT_SIZE);
+    }
+
+    #[test]
+    fn every_reason_has_its_constant() {
+        let source = include_str!("constants.rs").replace('_', "").to_lowercase();
+        for reason in (0..256).filter_map(Reason::from_code) {
+            let name = format!("{reason:?}").to_lowercase();
+            let definition = format!("const hawserreason{name}: u32 = {};", reason as u32);
+            assert!(source.contains(&definition), "{reason:?} has no constant");
+        }
+    }
+}

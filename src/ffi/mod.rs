@@ -1,0 +1,26 @@
+//! The C ABI. It only converts: the work is done by [`Endpoint`](crate::Endpoint).
+//!
+//! The doc comments of the exports and structs are written for a C caller and become
+//! `include/hawser.h`.
+#![allow(clippy::missing_safety_doc)] // The header states the pointer rules once, for all calls.
+
+mod args;
+mod config;
+mod constants;
+mod endpoint;
+mod guard;
+mod handles;
+mod keys;
+mod link;
+mod messages;
+mod peers;
+mod text;
+
+pub use config::*;
+pub use constants::*;
+pub use endpoint::*;
+pub use keys::*;
+pub use link::*;
+pub use messages::*;
+pub use peers::*;
+pub use text::*;

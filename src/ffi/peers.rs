@@ -1,0 +1,174 @@
+//! Connecting, inspecting and disconnecting peers.
+
+use std::ffi::c_char;
+use std::ptr;
+
+use super::args::{self, Out};
+use super::constants::*;
+use super::guard::{Failure, guard};
+use super::handles;
+use crate::{ConnectOptions, PeerId, PeerInfo, PublicKey, Stats};
+
+/// What is known about a peer.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct HawserPeerInfo {
+    /// The id in the client's token, or else the `uuid` that the client claims.
+    pub player_id: u64,
+    /// The largest reliable message that both ends allow.
+    pub max_reliable_size: u32,
+    /// The largest unreliable message that both ends allow.
+    pub max_unreliable_size: u32,
+    /// The peer's port.
+    pub port: u16,
+    /// 1 if the client showed a valid token, so that `player_id` can be trusted.
+    pub has_token: u16,
+    /// How many bytes of `token_data` are used.
+    pub token_data_length: u32,
+    /// The peer's IP address as NUL-terminated text. Empty until the connection is made.
+    pub address: [u8; 64],
+    /// On a client, the key that the server proved it holds.
+    pub server_key: [u8; 32],
+    /// The game's data from the client's token.
+    pub token_data: [u8; 256],
+}
+
+impl From<PeerInfo> for HawserPeerInfo {
+    fn from(info: PeerInfo) -> Self {
+        let ip = info.address.map(|address| address.ip().to_string()).unwrap_or_default();
+        let token_data = info.token_data.as_deref().unwrap_or_default();
+        Self {
+            player_id: info.player_id,
+            max_reliable_size: info.max_reliable_size,
+            max_unreliable_size: info.max_unreliable_size,
+            port: info.address.map_or(0, |address| address.port()),
+            has_token: info.token_data.is_some().into(),
+            token_data_length: token_data.len() as u32,
+            address: args::padded(ip.as_bytes()),
+            server_key: info.server_key.map_or([0; 32], |key| key.0),
+            token_data: args::padded(token_data),
+        }
+    }
+}
+
+/// Starts to connect to a host name or an IP address, and returns at once.
+///
+/// The connect ends in `HAWSER_EVENT_CONNECTED` or `HAWSER_EVENT_DISCONNECTED` for `*out`; a name
+/// that does not resolve is the latter. Messages sent meanwhile wait for the connection.
+/// The native wire is encrypted, but this call accepts any server: see `hawser_connect_with`.
+///
+/// Fails with `HAWSER_ERR_LIMIT` at `max_peers`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hawser_connect(
+    h: HawserHandle,
+    host: *const c_char,
+    port: u16,
+    out: *mut HawserPeer,
+) -> HawserStatus {
+    // SAFETY: the header's pointer rules, and null is allowed for the rest.
+    unsafe { hawser_connect_with(h, host, port, ptr::null(), ptr::null(), 0, ptr::null(), 0, out) }
+}
+
+/// Like `hawser_connect`, with credentials for the native wire. Each of them may be NULL.
+///
+/// `server_key` is the `HAWSER_KEY_SIZE` bytes of the only server to accept. `token` comes from
+/// `hawser_issue_token` and pins its server's key. `payload` reaches the server, encrypted, with
+/// its `HAWSER_EVENT_CONNECTED`.
+///
+/// Fails with `HAWSER_ERR_INVALID_ARGUMENT` if `token` is not a token, and with
+/// `HAWSER_ERR_TOO_LARGE` over `HAWSER_MAX_CONNECT_PAYLOAD_SIZE`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hawser_connect_with(
+    h: HawserHandle,
+    host: *const c_char,
+    port: u16,
+    server_key: *const u8,
+    token: *const u8,
+    token_length: u32,
+    payload: *const u8,
+    payload_length: u32,
+    out: *mut HawserPeer,
+) -> HawserStatus {
+    guard(|| {
+        let endpoint = handles::get(h)?;
+        // SAFETY: the header's pointer rules.
+        let (out, host, server_key, token, payload) = unsafe {
+            (
+                Out::new("out", out)?,
+                args::text("host", host)?.ok_or(Failure::Null("host"))?,
+                args::read("server_key", server_key.cast()).ok().map(PublicKey),
+                args::bytes("token", token, token_length)?,
+                args::bytes("payload", payload, payload_length)?,
+            )
+        };
+        let token = (!token.is_empty()).then(|| token.to_vec());
+        let options = ConnectOptions { server_key, token, payload: payload.to_vec() };
+        out.set(endpoint.connect_with(host, port, options)?.0);
+        Ok(())
+    })
+}
+
+/// Ends a connection, or cancels a connect, and returns at once.
+///
+/// The reliable messages already accepted get up to `disconnect_timeout_ms` to arrive; then both
+/// ends get `HAWSER_EVENT_DISCONNECTED`. Further sends fail with `HAWSER_ERR_UNKNOWN_PEER`.
+#[unsafe(no_mangle)]
+pub extern "C" fn hawser_disconnect(h: HawserHandle, peer: HawserPeer) -> HawserStatus {
+    guard(|| Ok(handles::get(h)?.disconnect(PeerId(peer))?))
+}
+
+/// Like `hawser_disconnect`, and says why. Both ends' events carry `code` as their `tag` and `text`
+/// as their payload. `text` may be NULL.
+///
+/// Fails with `HAWSER_ERR_TOO_LARGE` over `HAWSER_MAX_DISCONNECT_TEXT_SIZE`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hawser_disconnect_with(
+    h: HawserHandle,
+    peer: HawserPeer,
+    code: u32,
+    text: *const c_char,
+) -> HawserStatus {
+    guard(|| {
+        let endpoint = handles::get(h)?;
+        // SAFETY: the header's pointer rules.
+        let text = unsafe { args::text("text", text) }?;
+        Ok(endpoint.disconnect_with(PeerId(peer), code, text.unwrap_or_default())?)
+    })
+}
+
+/// Describes a peer. Pass `sizeof(HawserPeerInfo)` as `size`.
+///
+/// A peer that has left can be described until the poll after the one that reported it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hawser_peer_info(
+    h: HawserHandle,
+    peer: HawserPeer,
+    out: *mut HawserPeerInfo,
+    size: u32,
+) -> HawserStatus {
+    guard(|| {
+        let info = handles::get(h)?.peer_info(PeerId(peer))?;
+        // SAFETY: the header's pointer rules.
+        unsafe { args::write_sized("HawserPeerInfo", out, size, &info.into()) }
+    })
+}
+
+/// Reads the figures of a peer, or of the whole endpoint if `peer` is 0. Pass
+/// `sizeof(HawserStats)` as `size`.
+///
+/// It may wait for the I/O thread to finish one batch of packets. The endpoint's figures cost
+/// time in proportion to its peers.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hawser_stats(
+    h: HawserHandle,
+    peer: HawserPeer,
+    out: *mut Stats,
+    size: u32,
+) -> HawserStatus {
+    guard(|| {
+        let endpoint = handles::get(h)?;
+        let stats = if peer == 0 { endpoint.stats() } else { endpoint.peer_stats(PeerId(peer)) }?;
+        // SAFETY: the header's pointer rules.
+        unsafe { args::write_sized("HawserStats", out, size, &stats) }
+    })
+}

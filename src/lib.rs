@@ -1,0 +1,50 @@
+//! Encrypted reliable UDP for games.
+//!
+//! An [`Endpoint`] listens, connects or both. Its calls never wait on the network: a thread of
+//! its own does the I/O, and the game collects [`Events`] when it suits it.
+//!
+//! ```
+//! use hawser::{Config, Endpoint, EventKind, Events, Message};
+//! use std::time::Duration;
+//!
+//! let server = Endpoint::new(Config::default())?;
+//! let address = server.listen("127.0.0.1", 0)?;
+//!
+//! let client = Endpoint::new(Config::default())?;
+//! let peer = client.connect("127.0.0.1", address.port())?;
+//! client.send(&Message::to(peer), b"ahoy")?;
+//!
+//! let mut events = Events::new();
+//! let received = loop {
+//!     server.wait(Duration::from_secs(1));
+//!     server.poll(&mut events)?;
+//!     if let Some((_, data)) = events.iter().find(|(event, _)| event.kind == EventKind::Message) {
+//!         break data;
+//!     }
+//! };
+//! assert_eq!(received, b"ahoy");
+//! # Ok::<(), hawser::Error>(())
+//! ```
+#![deny(unsafe_code)]
+
+mod base;
+#[allow(unsafe_code)]
+pub mod ffi;
+mod link;
+mod native;
+mod runtime;
+#[cfg(feature = "testing")]
+#[doc(hidden)]
+pub mod testing;
+
+pub use base::config::{Cipher, Config, WireKind};
+pub use base::error::Error;
+pub use base::event::{Event, EventKind, Events};
+pub use base::key::{KEY_SIZE, PublicKey, SecretKey};
+pub use base::message::{CHANNELS, Delivery, Message};
+pub use base::peer::{ConnectOptions, PeerId, PeerInfo};
+pub use base::reason::Reason;
+pub use base::stats::Stats;
+pub use link::LinkConfig;
+pub use native::token::TokenRequest;
+pub use runtime::Endpoint;
