@@ -1,0 +1,662 @@
+// Hawser: encrypted reliable UDP for games. MIT OR Apache-2.0.
+//
+// Generated from src/ffi by `cargo xtask generate`. Do not edit.
+//
+// These rules hold for every call:
+//
+// - A pointer must be valid for the size given, or else for its type, until the call returns.
+//   It must not be NULL unless the call says so. A pointer to no bytes may be NULL.
+// - Text that you pass is NUL-terminated UTF-8.
+// - You own every buffer. The library keeps no pointer of yours and gives you none of its own.
+// - There are no callbacks. What happens is reported by `hawser_poll_received`.
+// - Any call may be made from any thread, also while another thread destroys the handle.
+//   Only `hawser_destroy` and `hawser_destroy_all` wait on the network.
+// - A call that returns a `HawserStatus` can fail with `HAWSER_ERR_INVALID_ARGUMENT` or
+//   `HAWSER_ERR_PANIC`, and with `HAWSER_ERR_INVALID_HANDLE` if it takes a handle. Its comment names
+//   what else to expect. Treat any negative status as a failure; `hawser_last_error` explains it.
+// - `HawserMessage` and `HawserEvent` never change size, and grow into their reserved bytes, which
+//   must be zero. The other structs grow at the end and are passed with their size, so a program
+//   keeps working with a newer library. Ignore event kinds that you don't know.
+
+#ifndef HAWSER_H
+#define HAWSER_H
+
+#include <stdint.h>
+
+/// What `hawser_abi_version` returns for a library built with this header.
+#define HAWSER_ABI_VERSION 1
+
+/// The number of channels on a native connection.
+#define HAWSER_CHANNELS 32
+
+/// The size of every key, in bytes.
+#define HAWSER_KEY_SIZE 32
+
+/// The largest connect payload, in bytes.
+#define HAWSER_MAX_CONNECT_PAYLOAD_SIZE 512
+
+/// The most bytes of the game's own data in a token.
+#define HAWSER_MAX_TOKEN_DATA_SIZE 256
+
+/// A buffer of this many bytes holds any token.
+#define HAWSER_MAX_TOKEN_SIZE 512
+
+/// The longest text that a disconnect can carry, in bytes.
+#define HAWSER_MAX_DISCONNECT_TEXT_SIZE 256
+
+/// The status says all there is to say.
+#define HAWSER_CAUSE_OTHER 0
+
+/// A required pointer was null.
+#define HAWSER_CAUSE_NULL_POINTER 1
+
+/// A field held a value that no constant names, or a reserved field was not zero.
+#define HAWSER_CAUSE_UNKNOWN_CONSTANT 2
+
+/// A struct's size was not one that it can have.
+#define HAWSER_CAUSE_STRUCT_SIZE 3
+
+/// Text was not UTF-8.
+#define HAWSER_CAUSE_NOT_UTF8 4
+
+/// The port is in use.
+#define HAWSER_CAUSE_ADDRESS_IN_USE 5
+
+/// Hawser's own encrypted wire.
+#define HAWSER_WIRE_NATIVE 0
+
+/// UDP with a 14-byte ack header.
+#define HAWSER_WIRE_ACK_UDP 1
+
+/// Length-prefixed commands over TCP.
+#define HAWSER_WIRE_COMMAND_TCP 2
+
+/// One command in each datagram.
+#define HAWSER_WIRE_COMMAND_UDP 3
+
+/// Plain datagrams with a ping.
+#define HAWSER_WIRE_DATAGRAM 4
+
+/// AES-256-GCM if both ends have it in hardware, else ChaCha20-Poly1305.
+#define HAWSER_CIPHER_AUTO 0
+
+/// Always ChaCha20-Poly1305.
+#define HAWSER_CIPHER_CHACHA20_POLY1305 1
+
+/// The wire's usual mode: reliable and ordered on the native wire.
+#define HAWSER_DELIVERY_DEFAULT 0
+
+/// Exactly once, in the order sent on its channel.
+#define HAWSER_DELIVERY_RELIABLE_ORDERED 1
+
+/// Exactly once, as soon as it is whole.
+#define HAWSER_DELIVERY_RELIABLE_UNORDERED 2
+
+/// At most once, in any order.
+#define HAWSER_DELIVERY_UNRELIABLE 3
+
+/// At most once, and never after a newer sequenced message on its channel.
+#define HAWSER_DELIVERY_UNRELIABLE_SEQUENCED 4
+
+/// A connection was made. On a server the payload is the client's connect payload.
+#define HAWSER_EVENT_CONNECTED 1
+
+/// A connection ended or a connect failed. The payload is UTF-8 that a player could be shown.
+#define HAWSER_EVENT_DISCONNECTED 2
+
+/// A message arrived. The payload is its body.
+#define HAWSER_EVENT_MESSAGE 3
+
+/// The message with this receipt is in the peer's receive queue.
+#define HAWSER_EVENT_DELIVERED 4
+
+/// The message with this receipt was not confirmed, and will not be sent again.
+#define HAWSER_EVENT_LOST 5
+
+/// A silent server answered again.
+#define HAWSER_EVENT_AVAILABLE 6
+
+/// The server has gone silent.
+#define HAWSER_EVENT_UNAVAILABLE 7
+
+/// The event is not a disconnect.
+#define HAWSER_REASON_NONE 0
+
+/// The connection was closed.
+#define HAWSER_REASON_CLOSED 1
+
+/// The other side closed the connection.
+#define HAWSER_REASON_CLOSED_BY_PEER 2
+
+/// The other side shut down.
+#define HAWSER_REASON_PEER_SHUT_DOWN 3
+
+/// The other side stopped answering.
+#define HAWSER_REASON_TIMEOUT 4
+
+/// The server never answered. It may be down, or a firewall may be blocking it.
+#define HAWSER_REASON_NO_ANSWER 5
+
+/// The server answered, but the connection could not be completed in time.
+#define HAWSER_REASON_HANDSHAKE_TIMEOUT 6
+
+/// The server's name could not be resolved.
+#define HAWSER_REASON_NAME_NOT_RESOLVED 7
+
+/// The server is full.
+#define HAWSER_REASON_SERVER_FULL 8
+
+/// The server uses another version of the network protocol.
+#define HAWSER_REASON_VERSION_MISMATCH 9
+
+/// The server is not the one that was expected.
+#define HAWSER_REASON_SERVER_KEY_MISMATCH 10
+
+/// The server only admits players who have a connect token.
+#define HAWSER_REASON_TOKEN_REQUIRED 11
+
+/// The server does not recognise the connect token.
+#define HAWSER_REASON_TOKEN_INVALID 12
+
+/// The connect token has expired.
+#define HAWSER_REASON_TOKEN_EXPIRED 13
+
+/// The connect token has already been used.
+#define HAWSER_REASON_TOKEN_USED 14
+
+/// The connect token is for another server.
+#define HAWSER_REASON_TOKEN_WRONG_SERVER 15
+
+/// The same player connected from somewhere else.
+#define HAWSER_REASON_REPLACED 16
+
+/// One side broke the network protocol.
+#define HAWSER_REASON_PROTOCOL_ERROR 17
+
+/// A message was larger than its receiver allows.
+#define HAWSER_REASON_MESSAGE_TOO_LARGE 18
+
+/// The connection held too much data when memory ran short.
+#define HAWSER_REASON_MEMORY_LIMIT 19
+
+/// The connection was closed before its last messages could be delivered.
+#define HAWSER_REASON_UNDELIVERED 20
+
+/// The network could not be used.
+#define HAWSER_REASON_SOCKET_ERROR 21
+
+/// The network library hit an internal error.
+#define HAWSER_REASON_INTERNAL_ERROR 22
+
+/// `HAWSER_OK` or a negative `HAWSER_ERR_` value.
+typedef int32_t HawserStatus;
+
+/// An endpoint's settings. Fill it with `hawser_config_init`, then change fields.
+/// Sizes are in bytes.
+typedef struct HawserConfig {
+    /// The size of this struct. Set by `hawser_config_init`.
+    uint32_t size;
+    /// A `HAWSER_WIRE_` value. Set by `hawser_config_init`.
+    uint32_t wire;
+    /// The player's id, which a client tells the server.
+    uint32_t uuid;
+    /// The message id of the ack wire's heartbeats.
+    uint16_t heartbeat_msg_id;
+    /// 1 to start no thread and do the I/O inside `hawser_poll_received` and `hawser_flush`.
+    uint16_t threadless;
+    /// The most connections at once.
+    uint32_t max_peers;
+    /// The largest reliable message, sent or received. At most 64 MiB.
+    uint32_t max_reliable_size;
+    /// The largest unreliable message, sent or received. At most 1 MiB.
+    uint32_t max_unreliable_size;
+    /// The largest UDP payload to send.
+    uint32_t max_packet_size;
+    /// How much may wait for one peer, unsent or unacknowledged.
+    uint32_t send_queue_size;
+    /// How much from one peer may wait to be polled.
+    uint32_t receive_queue_size;
+    /// How much all peers may hold together before the largest holder is disconnected.
+    uint64_t memory_limit;
+    /// How long a peer may be silent.
+    uint32_t timeout_ms;
+    /// How long a connect may take, the name lookup included.
+    uint32_t connect_timeout_ms;
+    /// How often a quiet connection is pinged. A quarter of `timeout_ms` applies if that is shorter.
+    uint32_t keepalive_ms;
+    /// How long `hawser_disconnect` keeps trying to deliver what was accepted.
+    uint32_t disconnect_timeout_ms;
+    /// How long `hawser_destroy` keeps trying to deliver what was accepted.
+    uint32_t linger_ms;
+    /// How long an unreliable message may wait for a congested link before it is dropped.
+    uint32_t unreliable_expiry_ms;
+    /// Busy channels share the link in proportion to their priority plus one.
+    uint8_t channel_priorities[32];
+    /// The server's identity, from `hawser_generate_key`. If all zero, the endpoint makes one.
+    uint8_t secret_key[32];
+    /// Unless all zero, the server admits only clients with a token sealed by this key.
+    uint8_t token_key[32];
+    /// Tokens must name this number. It tells apart servers that share their keys.
+    uint64_t server_id;
+    /// A `HAWSER_CIPHER_` value.
+    uint32_t cipher;
+    /// Must be zero.
+    uint32_t reserved;
+} HawserConfig;
+
+/// Names an endpoint. Zero, a destroyed handle and a made-up one are all `HAWSER_ERR_INVALID_HANDLE`.
+typedef uint64_t HawserHandle;
+
+/// What a connect token says.
+typedef struct HawserTokenRequest {
+    /// The secret that the server has as its `token_key`.
+    uint8_t token_key[32];
+    /// The server's public key.
+    uint8_t server_key[32];
+    /// The player. A second connection with the same id replaces the first.
+    uint64_t player_id;
+    /// The server's `server_id`.
+    uint64_t server_id;
+    /// How long the token can be used to connect, from 1 second to a week.
+    uint32_t lifetime_seconds;
+    /// Must be zero.
+    uint32_t reserved;
+} HawserTokenRequest;
+
+/// A bad network to simulate. Each figure applies to each direction separately, so the round trip
+/// grows by twice `delay_ms`. Zero it, then set what you want. A million parts per million is all.
+typedef struct HawserLink {
+    /// The same seed makes the same choices for the same packets.
+    uint64_t seed;
+    /// Delay added to every packet.
+    uint32_t delay_ms;
+    /// Up to this much more delay, at random. It does not reorder packets.
+    uint32_t jitter_ms;
+    /// The chance that a packet is lost, in parts per million.
+    uint32_t loss_ppm;
+    /// The chance that a packet arrives twice, in parts per million.
+    uint32_t duplicate_ppm;
+    /// The chance that a packet is held back and overtaken, in parts per million.
+    uint32_t reorder_ppm;
+    /// The longest that such a packet is held back. 0 means 20 ms.
+    uint32_t reorder_delay_ms;
+    /// The share of the time in which nothing gets through, in parts per million.
+    uint32_t outage_ppm;
+    /// The mean length of one outage. 0 means 100 ms.
+    uint32_t outage_ms;
+    /// The link's rate in kilobits per second, IP and UDP headers included. 0 means no limit.
+    uint32_t rate_kbps;
+    /// How long a packet may queue for that rate before it is dropped. 0 means 100 ms.
+    uint32_t queue_ms;
+    /// Larger UDP payloads vanish. 0 means no limit.
+    uint32_t max_packet_size;
+    /// Must be zero.
+    uint32_t reserved;
+} HawserLink;
+
+/// Names one connection of one endpoint. Peers count up from 1 and fit an `int32_t`.
+typedef uint32_t HawserPeer;
+
+/// Where a message goes and how. Zero it, then set at least `peer`.
+typedef struct HawserMessage {
+    /// The receiver.
+    HawserPeer peer;
+    /// A label for the game's own routing. On the native wire a zero label takes no bytes.
+    uint16_t service;
+    /// A label for the game's own routing.
+    uint16_t msg_id;
+    /// A label for the game's own routing.
+    uint32_t tag;
+    /// If not zero, exactly one `HAWSER_EVENT_DELIVERED` or `HAWSER_EVENT_LOST` carries this value.
+    uint32_t receipt;
+    /// Below `HAWSER_CHANNELS`. Channels do not hold each other up.
+    uint8_t channel;
+    /// A `HAWSER_DELIVERY_` value.
+    uint8_t delivery;
+    /// Must be zero.
+    uint8_t reserved[14];
+} HawserMessage;
+
+/// Something that happened. Fields that don't apply to its kind are zero.
+typedef struct HawserEvent {
+    /// A `HAWSER_EVENT_` value. Ignore kinds that you don't know.
+    uint32_t kind;
+    /// Whom it concerns.
+    HawserPeer peer;
+    /// Where the payload starts in the caller's buffer. It has no particular alignment.
+    uint32_t offset;
+    /// The payload's length. Text is not NUL-terminated.
+    uint32_t length;
+    /// The message's label.
+    uint16_t service;
+    /// The message's label.
+    uint16_t msg_id;
+    /// The message's label; the player's id, if it fits, for a connect; the game's code for a
+    /// disconnect.
+    uint32_t tag;
+    /// The value given with the message that was delivered or lost.
+    uint32_t receipt;
+    /// A `HAWSER_REASON_` value.
+    uint32_t reason;
+    /// The message's channel.
+    uint8_t channel;
+    /// How the message travelled: a `HAWSER_DELIVERY_` value.
+    uint8_t delivery;
+    /// Zero.
+    uint8_t reserved[14];
+} HawserEvent;
+
+/// What is known about a peer.
+typedef struct HawserPeerInfo {
+    /// The id in the client's token, or else the `uuid` that the client claims.
+    uint64_t player_id;
+    /// The largest reliable message that both ends allow.
+    uint32_t max_reliable_size;
+    /// The largest unreliable message that both ends allow.
+    uint32_t max_unreliable_size;
+    /// The peer's port.
+    uint16_t port;
+    /// 1 if the client showed a valid token, so that `player_id` can be trusted.
+    uint16_t has_token;
+    /// How many bytes of `token_data` are used.
+    uint32_t token_data_length;
+    /// The peer's IP address as NUL-terminated text. Empty until the connection is made.
+    uint8_t address[64];
+    /// On a client, the key that the server proved it holds.
+    uint8_t server_key[32];
+    /// The game's data from the client's token.
+    uint8_t token_data[256];
+} HawserPeerInfo;
+
+/// Figures for one peer, or for the whole endpoint.
+///
+/// For an endpoint, counters include the peers that have left, rates and queues are sums over
+/// the present peers, and round trip, jitter and loss are means. Bytes are payloads of the
+/// socket, without IP and UDP headers.
+typedef struct HawserStats {
+    /// Smoothed round-trip time in microseconds.
+    uint32_t rtt_us;
+    /// Mean deviation of the round-trip time in microseconds.
+    uint32_t jitter_us;
+    /// Recent share of sent packets that were lost, in parts per million.
+    uint32_t loss_ppm;
+    /// Connected peers.
+    uint32_t peers;
+    /// Packets sent.
+    uint64_t packets_sent;
+    /// Valid packets received.
+    uint64_t packets_received;
+    /// Bytes sent.
+    uint64_t bytes_sent;
+    /// Bytes received in valid packets.
+    uint64_t bytes_received;
+    /// Messages taken from the game.
+    uint64_t messages_sent;
+    /// Messages queued for the game.
+    uint64_t messages_received;
+    /// Sent packets that were given up as lost.
+    uint64_t packets_lost;
+    /// Packets that carried data again.
+    uint64_t resends;
+    /// Bytes sent per second, over the last second.
+    uint64_t send_rate;
+    /// Bytes received per second, over the last second.
+    uint64_t receive_rate;
+    /// Packets sent per second, over the last second.
+    uint32_t send_packet_rate;
+    /// Packets received per second, over the last second.
+    uint32_t receive_packet_rate;
+    /// The bytes per second that congestion control believes the path can carry.
+    uint64_t bandwidth;
+    /// Bytes waiting to be sent or acknowledged.
+    uint64_t send_queue_bytes;
+    /// Bytes received and not yet polled.
+    uint64_t receive_queue_bytes;
+    /// Bytes sent and neither acknowledged nor lost.
+    uint64_t bytes_in_flight;
+    /// Packets dropped because they could not be parsed.
+    uint64_t dropped_malformed;
+    /// Packets dropped because they failed authentication.
+    uint64_t dropped_unauthenticated;
+    /// Packets dropped because they had been seen before or were too old to tell.
+    uint64_t dropped_duplicate;
+    /// Packets dropped because they belong to no connection.
+    uint64_t dropped_unknown_peer;
+    /// Handshakes dropped because too many came at once.
+    uint64_t dropped_rate_limited;
+    /// Unreliable messages dropped because the game was not polling.
+    uint64_t dropped_queue_full;
+    /// Unreliable messages dropped because they were over the size limit.
+    uint64_t dropped_too_large;
+    /// Unreliable messages dropped because a newer one came first or a part never came.
+    uint64_t dropped_stale;
+    /// Unreliable messages dropped unsent because they waited too long.
+    uint64_t dropped_expired;
+    /// Packets that the operating system refused to send. Endpoint only.
+    uint64_t dropped_by_socket;
+    /// Packets that the link simulator dropped. Endpoint only.
+    uint64_t dropped_by_link;
+} HawserStats;
+
+/// The call succeeded.
+#define HAWSER_OK 0
+
+/// The handle is zero, destroyed or made up.
+#define HAWSER_ERR_INVALID_HANDLE -1
+
+/// An argument or a setting is wrong. `hawser_last_error` says which.
+#define HAWSER_ERR_INVALID_ARGUMENT -2
+
+/// The peer never existed, has left or is being disconnected.
+#define HAWSER_ERR_UNKNOWN_PEER -3
+
+/// The data is over its size limit.
+#define HAWSER_ERR_TOO_LARGE -4
+
+/// There is no room for the message now. It was not accepted; try again later.
+#define HAWSER_ERR_QUEUE_FULL -5
+
+/// The caller's buffer cannot hold the result.
+#define HAWSER_ERR_BUFFER_TOO_SMALL -6
+
+/// The wire, or this version of the library, cannot do what was asked.
+#define HAWSER_ERR_UNSUPPORTED -7
+
+/// The operating system refused, for instance because the port is in use.
+#define HAWSER_ERR_IO -8
+
+/// A bug in the library stopped the call or the endpoint. Destroy the endpoint.
+#define HAWSER_ERR_PANIC -9
+
+/// There are too many peers, sockets or endpoints.
+#define HAWSER_ERR_LIMIT -10
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/// Fills `config` with the defaults of a `HAWSER_WIRE_` value. Pass `sizeof(HawserConfig)` as `size`.
+HawserStatus hawser_config_init(struct HawserConfig *config,
+                                uint32_t size,
+                                uint32_t wire);
+
+/// Makes an endpoint, which can then listen, connect or both. It starts one thread unless
+/// `config->threadless` is set. `*out` is zero after a failure.
+///
+/// Fails with `HAWSER_ERR_INVALID_ARGUMENT` if a setting is out of range.
+HawserStatus hawser_create(const struct HawserConfig *config, HawserHandle *out);
+
+/// Accepts connections on a local address. Call it again to listen on several.
+///
+/// `host` is an IP address, never a name: "127.0.0.1" or "::1" for this machine alone, "0.0.0.0"
+/// for all of IPv4, and "::", "" or NULL for IPv4 and IPv6. Port 0 picks a free port.
+/// `bound_port` receives the port and may be NULL.
+///
+/// Fails with `HAWSER_ERR_IO` if the port is in use or the address is not this machine's.
+HawserStatus hawser_listen(HawserHandle h, const char *host, uint16_t port, uint16_t *bound_port);
+
+/// Tells the peers, stops the thread and frees the port and the handle.
+///
+/// Reliable messages that were accepted get up to `linger_ms` to arrive, and the call waits for
+/// them. With none pending it returns at once. Events that were not polled are discarded.
+HawserStatus hawser_destroy(HawserHandle h);
+
+/// Destroys every endpoint in the process. They linger side by side, not one after another.
+/// The library can be used again afterwards.
+HawserStatus hawser_destroy_all(void);
+
+/// Writes `HAWSER_KEY_SIZE` random bytes: a `secret_key` or a `token_key`. Keep both kinds
+/// out of the game's client.
+HawserStatus hawser_generate_key(uint8_t *secret_key);
+
+/// Writes the public key that belongs to a server's `secret_key`. Both are `HAWSER_KEY_SIZE` bytes.
+HawserStatus hawser_public_key(const uint8_t *secret_key, uint8_t *public_key);
+
+/// Writes the `HAWSER_KEY_SIZE` bytes that clients can pin to reach this endpoint.
+HawserStatus hawser_server_key(HawserHandle h, uint8_t *public_key);
+
+/// Makes a token that admits one player to one server once. A game's backend calls this, and
+/// hands the token to the player over a secure channel. It needs no endpoint.
+///
+/// Pass `sizeof(HawserTokenRequest)` as `size`. `data` is the game's own, up to
+/// `HAWSER_MAX_TOKEN_DATA_SIZE` bytes; the server can read it and the player cannot. A `token` buffer
+/// of `HAWSER_MAX_TOKEN_SIZE` always suffices. `*token_length` receives the token's length, also with
+/// `HAWSER_ERR_BUFFER_TOO_SMALL`.
+HawserStatus hawser_issue_token(const struct HawserTokenRequest *request,
+                                uint32_t size,
+                                const uint8_t *data,
+                                uint32_t data_length,
+                                uint8_t *token,
+                                uint32_t token_size,
+                                uint32_t *token_length);
+
+/// Passes everything that a UDP endpoint sends and receives through a simulated bad network, from
+/// now on. Pass `sizeof(HawserLink)` as `size`, or NULL as `link` to switch it off.
+/// Set it on one end only.
+HawserStatus hawser_set_link(HawserHandle h, const struct HawserLink *link, uint32_t size);
+
+/// Copies a message into the send queue. It leaves within about a millisecond, packed with its
+/// neighbours; on a threadless endpoint, at the next poll or flush. `data` may be NULL if `length`
+/// is 0.
+///
+/// A reliable message that was accepted arrives, unless the connection ends first.
+///
+/// Fails with `HAWSER_ERR_UNKNOWN_PEER`, `HAWSER_ERR_TOO_LARGE`, `HAWSER_ERR_QUEUE_FULL`, or
+/// `HAWSER_ERR_UNSUPPORTED` for a promise that the wire cannot keep.
+HawserStatus hawser_send(HawserHandle h,
+                         const struct HawserMessage *message,
+                         const uint8_t *data,
+                         uint32_t length);
+
+/// Sends one message to each of `peer_count` peers, ignoring `message->peer`.
+///
+/// A peer that cannot take it does not stop the others. `statuses`, unless NULL, receives each
+/// peer's status, and the call returns the first that is an error. If the message itself is
+/// wrong, nobody gets it and `statuses` is untouched.
+HawserStatus hawser_send_many(HawserHandle h,
+                              const struct HawserMessage *message,
+                              const HawserPeer *peers,
+                              uint32_t peer_count,
+                              const uint8_t *data,
+                              uint32_t length,
+                              HawserStatus *statuses);
+
+/// Sends what is queued now, as far as congestion control allows, instead of within a millisecond.
+/// Call it once after a frame's sends.
+HawserStatus hawser_flush(HawserHandle h);
+
+/// Takes up to `max_events` events, in order, and copies their payloads into `buffer`. It never
+/// waits. `*count` receives the number taken; call again until that is 0.
+///
+/// If the next payload cannot fit the empty buffer, the call fails with
+/// `HAWSER_ERR_BUFFER_TOO_SMALL`, puts the size needed in `events[0].length` and keeps the event.
+HawserStatus hawser_poll_received(HawserHandle h,
+                                  struct HawserEvent *events,
+                                  uint32_t max_events,
+                                  uint8_t *buffer,
+                                  uint32_t buffer_size,
+                                  uint32_t *count);
+
+/// Starts to connect to a host name or an IP address, and returns at once.
+///
+/// The connect ends in `HAWSER_EVENT_CONNECTED` or `HAWSER_EVENT_DISCONNECTED` for `*out`; a name
+/// that does not resolve is the latter. Messages sent meanwhile wait for the connection.
+/// The native wire is encrypted, but this call accepts any server: see `hawser_connect_with`.
+///
+/// Fails with `HAWSER_ERR_LIMIT` at `max_peers`.
+HawserStatus hawser_connect(HawserHandle h, const char *host, uint16_t port, HawserPeer *out);
+
+/// Like `hawser_connect`, with credentials for the native wire. Each of them may be NULL.
+///
+/// `server_key` is the `HAWSER_KEY_SIZE` bytes of the only server to accept. `token` comes from
+/// `hawser_issue_token` and pins its server's key. `payload` reaches the server, encrypted, with
+/// its `HAWSER_EVENT_CONNECTED`.
+///
+/// Fails with `HAWSER_ERR_INVALID_ARGUMENT` if `token` is not a token, and with
+/// `HAWSER_ERR_TOO_LARGE` over `HAWSER_MAX_CONNECT_PAYLOAD_SIZE`.
+HawserStatus hawser_connect_with(HawserHandle h,
+                                 const char *host,
+                                 uint16_t port,
+                                 const uint8_t *server_key,
+                                 const uint8_t *token,
+                                 uint32_t token_length,
+                                 const uint8_t *payload,
+                                 uint32_t payload_length,
+                                 HawserPeer *out);
+
+/// Ends a connection, or cancels a connect, and returns at once.
+///
+/// The reliable messages already accepted get up to `disconnect_timeout_ms` to arrive; then both
+/// ends get `HAWSER_EVENT_DISCONNECTED`. Further sends fail with `HAWSER_ERR_UNKNOWN_PEER`.
+HawserStatus hawser_disconnect(HawserHandle h, HawserPeer peer);
+
+/// Like `hawser_disconnect`, and says why. Both ends' events carry `code` as their `tag` and `text`
+/// as their payload. `text` may be NULL.
+///
+/// Fails with `HAWSER_ERR_TOO_LARGE` over `HAWSER_MAX_DISCONNECT_TEXT_SIZE`.
+HawserStatus hawser_disconnect_with(HawserHandle h,
+                                    HawserPeer peer,
+                                    uint32_t code,
+                                    const char *text);
+
+/// Describes a peer. Pass `sizeof(HawserPeerInfo)` as `size`.
+///
+/// A peer that has left can be described until the poll after the one that reported it.
+HawserStatus hawser_peer_info(HawserHandle h,
+                              HawserPeer peer,
+                              struct HawserPeerInfo *out,
+                              uint32_t size);
+
+/// Reads the figures of a peer, or of the whole endpoint if `peer` is 0. Pass
+/// `sizeof(HawserStats)` as `size`.
+///
+/// It may wait for the I/O thread to finish one batch of packets. The endpoint's figures cost
+/// time in proportion to its peers.
+HawserStatus hawser_stats(HawserHandle h, HawserPeer peer, struct HawserStats *out, uint32_t size);
+
+/// The library's `HAWSER_ABI_VERSION`. It goes up when calls or fields are added, so a program
+/// works with any library whose number is at least that of its header.
+uint32_t hawser_abi_version(void);
+
+/// Copies the library's release, such as "1.2.3", in the manner of `hawser_last_error`.
+uint32_t hawser_version(char *buffer, uint32_t size);
+
+/// Copies the text of the calling thread's last failure. A later success does not clear it.
+///
+/// Returns the length of the whole text without its NUL. The copy is NUL-terminated UTF-8, cut at
+/// a character to fit `size`. `buffer` may be NULL.
+uint32_t hawser_last_error(char *buffer, uint32_t size);
+
+/// Writes the `HAWSER_CAUSE_` value of the calling thread's last failure, for code that has to tell
+/// apart failures that share a status.
+HawserStatus hawser_last_error_cause(uint32_t *cause);
+
+/// Copies the English sentence for a `HAWSER_REASON_` value, in the manner of `hawser_last_error`.
+/// It is empty for a value that names no reason.
+uint32_t hawser_reason_text(uint32_t reason, char *buffer, uint32_t size);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* HAWSER_H */

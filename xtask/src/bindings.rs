@@ -1,0 +1,81 @@
+//! The C header and the C# imports, both generated from the source of `src/ffi`.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+use xshell::Shell;
+
+use crate::workspace::Workspace;
+
+pub const HEADER: &str = "include/hawser.h";
+pub const IMPORTS: &str = "unity-bindings/Runtime/Core/Interop/NativeMethods.g.cs";
+
+const FFI: &str = "src/ffi";
+/// The one struct that the Rust API and the C ABI share.
+const STATS: &str = "src/base/stats.rs";
+
+pub fn generate(workspace: &Workspace) -> Result<()> {
+    let sh = workspace.shell()?;
+    for (path, text) in render(&sh, &workspace.root)? {
+        sh.write_file(path, text)?;
+        eprintln!("wrote {path}");
+    }
+    Ok(())
+}
+
+fn render(sh: &Shell, root: &Path) -> Result<[(&'static str, String); 2]> {
+    let header = render_header(root)?;
+    let imports = render_imports(sh, root)? + &render_negative_constants(&header);
+    Ok([(HEADER, header), (IMPORTS, imports)])
+}
+
+fn render_header(root: &Path) -> Result<String> {
+    let config =
+        cbindgen::Config::from_file(root.join("cbindgen.toml")).map_err(anyhow::Error::msg)?;
+    let mut header = Vec::new();
+    cbindgen::Builder::new()
+        .with_config(config)
+        .with_src(root.join(FFI).join("mod.rs"))
+        .with_src(root.join(STATS))
+        .generate()?
+        .write(&mut header);
+    Ok(String::from_utf8(header)?)
+}
+
+fn render_imports(sh: &Shell, root: &Path) -> Result<String> {
+    let scratch = sh.create_temp_dir()?;
+    let output = scratch.path().join("imports.cs");
+    // The guard exports nothing, and csbindgen warns about its error enum.
+    let sources = sh.read_dir(FFI)?.into_iter().filter(|path| !path.ends_with("guard.rs"));
+    sources
+        .chain([root.join(STATS)])
+        .fold(csbindgen::Builder::new(), csbindgen::Builder::input_extern_file)
+        .csharp_namespace("Hawser.Interop")
+        .csharp_class_name("NativeMethods")
+        .csharp_dll_name("hawser")
+        .csharp_dll_name_if("UNITY_IOS && !UNITY_EDITOR", "__Internal")
+        .csharp_generate_const_filter(|name| name.starts_with("HAWSER_"))
+        .csharp_type_rename(|name| if name == "Stats" { "HawserStats".into() } else { name })
+        .generate_csharp_file(&output)
+        .map_err(|error| anyhow!("csbindgen failed: {error}"))?;
+    Ok(sh.read_file(output)?)
+}
+
+/// csbindgen leaves out negative constants, so they are copied from the header.
+fn render_negative_constants(header: &str) -> String {
+    let constants: String = header
+        .lines()
+        .filter_map(|line| line.strip_prefix("#define ")?.split_once(" -"))
+        .map(|(name, value)| format!("        internal const int {name} = -{value};\n"))
+        .collect();
+    format!(
+        "
+namespace Hawser.Interop
+{{
+    internal static partial class NativeMethods
+    {{
+{constants}    }}
+}}
+"
+    )
+}
