@@ -1,0 +1,43 @@
+//! Measures Hawser, through its C ABI, beside other game transports. Linux only.
+//!
+//! `docs/benchmarks.md` gives the method.
+
+mod machine;
+mod options;
+mod payload;
+mod peers;
+mod procfs;
+mod report;
+mod scenarios;
+mod statistics;
+mod watchdog;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+
+use machine::Machine;
+use options::{Options, Role};
+use report::Report;
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    match &options.role {
+        Some(Role::EchoServer(server)) => scenarios::echo::server::serve(server),
+        None => run_scenarios(&options),
+    }
+}
+
+fn run_scenarios(options: &Options) -> Result<()> {
+    let machine = Machine::detect()?;
+    let mut figures = Vec::new();
+    for scenario in options.scenarios() {
+        figures.extend(scenario.run(options)?);
+    }
+    ensure!(!figures.is_empty(), "none of the chosen peers takes part in the chosen scenarios");
+
+    let report = Report { machine, quick: options.quick, figures };
+    print!("{}", report.markdown());
+    report.write_json(&options.json)?;
+    eprintln!("Wrote {}", options.json.display());
+    Ok(())
+}

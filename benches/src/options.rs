@@ -1,0 +1,60 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand, ValueEnum, value_parser};
+
+use crate::peers::Peer;
+use crate::scenarios::Scenario;
+use crate::scenarios::echo::server::ServerOptions;
+
+/// Measures Hawser beside other game transports, over loopback.
+///
+/// Progress goes to stderr and a Markdown report to stdout. HAWSER_LIBRARY names the shared
+/// library to measure.
+#[derive(Parser)]
+pub struct Options {
+    /// The scenarios to run, separated by commas [default: all]
+    #[arg(short, long = "scenario", value_name = "ID", value_delimiter = ',', ignore_case = true)]
+    scenarios: Vec<Scenario>,
+
+    /// The peers to run, separated by commas [default: all]
+    #[arg(short, long = "peer", value_name = "NAME", value_delimiter = ',', ignore_case = true)]
+    peers: Vec<Peer>,
+
+    /// Shorter and fewer runs, for rough figures
+    #[arg(short, long)]
+    pub quick: bool,
+
+    /// The number of clients in C1
+    #[arg(short, long, default_value_t = 1000, value_parser = value_parser!(u32).range(1..=20_000))]
+    pub clients: u32,
+
+    /// Where to write the figures of every run
+    #[arg(long, value_name = "FILE", default_value = "target/bench/results.json")]
+    pub json: PathBuf,
+
+    #[command(subcommand)]
+    pub role: Option<Role>,
+}
+
+/// The parts that the benchmark plays in child processes.
+#[derive(Subcommand)]
+pub enum Role {
+    #[command(hide = true)]
+    EchoServer(ServerOptions),
+}
+
+impl Options {
+    pub fn scenarios(&self) -> Vec<Scenario> {
+        chosen(Scenario::value_variants(), &self.scenarios)
+    }
+
+    pub fn peers_among(&self, entrants: &[Peer]) -> Vec<Peer> {
+        chosen(entrants, &self.peers)
+    }
+}
+
+fn chosen<T: Copy + PartialEq>(all: &[T], filter: &[T]) -> Vec<T> {
+    all.iter().copied().filter(|item| filter.is_empty() || filter.contains(item)).collect()
+}

@@ -1,0 +1,118 @@
+//! Messages that prove their order, their sender and their content, for the cost of a copy.
+
+use std::sync::LazyLock;
+
+use anyhow::{Result, bail, ensure};
+
+/// The sequence number and the stream's id.
+const HEADER_SIZE: usize = 12;
+const MAX_BODY_SIZE: usize = 1024;
+/// A prime, so that bodies don't repeat in step with any window.
+const BODY_OFFSETS: u64 = 4093;
+
+static NOISE: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let mut noise = vec![0; BODY_OFFSETS as usize + MAX_BODY_SIZE];
+    fastrand::Rng::with_seed(1).fill(&mut noise);
+    noise
+});
+
+fn body(stream: u32, sequence: u64, size: usize) -> &'static [u8] {
+    let offset = (sequence + u64::from(stream)) % BODY_OFFSETS;
+    &NOISE[offset as usize..][..size - HEADER_SIZE]
+}
+
+/// Makes one stream's messages.
+pub struct Source {
+    stream: u32,
+    sent: u64,
+    message: Vec<u8>,
+}
+
+impl Source {
+    pub fn new(stream: u32, size: usize) -> Self {
+        Self { stream, sent: 0, message: vec![0; size] }
+    }
+
+    /// Offers the next message to `send`, and moves on only if that accepts it.
+    pub fn offer(&mut self, send: impl FnOnce(&[u8]) -> Result<bool>) -> Result<bool> {
+        let body = body(self.stream, self.sent, self.message.len());
+        self.message[..8].copy_from_slice(&self.sent.to_le_bytes());
+        self.message[8..HEADER_SIZE].copy_from_slice(&self.stream.to_le_bytes());
+        self.message[HEADER_SIZE..].copy_from_slice(body);
+        let accepted = send(&self.message)?;
+        self.sent += u64::from(accepted);
+        Ok(accepted)
+    }
+
+    pub fn sent(&self) -> u64 {
+        self.sent
+    }
+}
+
+/// Accepts exactly what the [`Source`] with the same arguments makes, in order.
+pub struct Verifier {
+    stream: u32,
+    size: usize,
+    verified: u64,
+}
+
+impl Verifier {
+    pub fn new(stream: u32, size: usize) -> Self {
+        Self { stream, size, verified: 0 }
+    }
+
+    pub fn verify(&mut self, message: &[u8]) -> Result<()> {
+        let Self { stream, size, verified: due } = *self;
+        if message.len() != size {
+            bail!("message {due} has {} bytes instead of {size}", message.len());
+        }
+        let sequence = u64::from_le_bytes(message[..8].try_into()?);
+        let sender = u32::from_le_bytes(message[8..HEADER_SIZE].try_into()?);
+        ensure!(sender == stream, "stream {stream} received a message of stream {sender}");
+        ensure!(sequence == due, "message {sequence} arrived when {due} was due");
+        ensure!(message[HEADER_SIZE..] == *body(stream, due, size), "message {due} is damaged");
+        self.verified += 1;
+        Ok(())
+    }
+
+    pub fn verified(&self) -> u64 {
+        self.verified
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn messages<const COUNT: usize>(stream: u32) -> [Vec<u8>; COUNT] {
+        let mut source = Source::new(stream, 32);
+        std::array::from_fn(|_| {
+            assert!(!source.offer(|_| Ok(false)).unwrap());
+            source.offer(|_| Ok(true)).unwrap();
+            source.message.clone()
+        })
+    }
+
+    #[test]
+    fn only_the_next_message_of_the_stream_passes() {
+        let [first, second, third] = messages(7);
+        let [_, foreign] = messages(8);
+        let mut verifier = Verifier::new(7, 32);
+        verifier.verify(&first).unwrap();
+        for wrong in [&first[..], &third, &foreign, &second[..31]] {
+            assert!(verifier.verify(wrong).is_err());
+        }
+        verifier.verify(&second).unwrap();
+        assert_eq!(verifier.verified(), 2);
+    }
+
+    #[test]
+    fn damage_to_any_byte_is_found() {
+        let [message] = messages(7);
+        for index in 0..message.len() {
+            let mut damaged = message.clone();
+            damaged[index] ^= 1;
+            assert!(Verifier::new(7, 32).verify(&damaged).is_err(), "byte {index}");
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The transports under test, behind one interface, so that a scenario treats them all alike.
+
+mod bare_udp;
+mod batch_socket;
+mod enet;
+mod hawser;
+mod kcp;
+
+use std::fmt;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use serde::Serialize;
+
+pub use batch_socket::granted_socket_buffer_size;
+
+/// What Hawser asks for, each way.
+const SOCKET_BUFFER_SIZE: usize = 4 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Peer {
+    Hawser,
+    Enet,
+    Kcp,
+    /// Batched datagrams with no protocol: a floor, not a rival
+    BareUdp,
+}
+
+impl Peer {
+    pub fn transport(self) -> &'static dyn Transport {
+        match self {
+            Self::Hawser => &hawser::Hawser,
+            Self::Enet => &enet::Enet,
+            Self::Kcp => &kcp::Kcp,
+            Self::BareUdp => &bare_udp::BareUdp,
+        }
+    }
+
+    /// Whether it counts when Hawser is compared with the best of the others.
+    pub fn is_rival(self) -> bool {
+        !matches!(self, Self::Hawser | Self::BareUdp)
+    }
+}
+
+impl fmt::Display for Peer {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(match self {
+            Self::Hawser => "Hawser",
+            Self::Enet => "ENet",
+            Self::Kcp => "KCP",
+            Self::BareUdp => "Bare UDP",
+        })
+    }
+}
+
+/// Names one of an endpoint's connections.
+#[derive(Clone, Copy)]
+pub struct Connection(u32);
+
+#[derive(Clone, Copy, Default)]
+pub struct Settings {
+    /// The most unacknowledged messages, for a transport that leaves that to its user.
+    pub window: Option<u16>,
+    /// The endpoint is one of very many in a load generator, so it must start no thread.
+    pub load_generator: bool,
+}
+
+/// Makes endpoints on 127.0.0.1, each with a socket of its own.
+pub trait Transport: Sync {
+    /// Loads the library, if there is one, so that no measurement includes that.
+    fn load(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// The values of [`Settings::window`] worth trying. Empty if the transport finds its own.
+    fn windows(&self) -> &'static [u16] {
+        &[]
+    }
+
+    /// Returns the endpoint and its port.
+    fn listen(&self, clients: u32, settings: Settings) -> Result<(Box<dyn Endpoint>, u16)>;
+
+    /// Starts to connect, and returns at once.
+    fn connect(&self, port: u16, settings: Settings) -> Result<(Box<dyn Endpoint>, Connection)>;
+}
+
+pub type OnMessage<'a> = &'a mut dyn FnMut(Connection, &[u8]) -> Result<()>;
+
+/// A client or a server. Callers flush after a poll as well as after sends, so that a transport
+/// can put its acks and the replies in one packet.
+pub trait Endpoint {
+    /// Queues a reliable ordered message. False means not yet: it is connecting or has no room.
+    fn send(&mut self, connection: Connection, message: &[u8]) -> Result<bool>;
+
+    fn flush(&mut self) -> Result<()>;
+
+    /// Hands over messages that have arrived, without waiting. A disconnect is an error.
+    fn poll(&mut self, on_message: OnMessage) -> Result<()>;
+
+    /// Called by a busy loop that got nowhere. Spinning is fastest unless the transport has
+    /// threads that need the core.
+    fn idle(&self) {
+        std::hint::spin_loop();
+    }
+}

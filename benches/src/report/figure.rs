@@ -1,0 +1,130 @@
+//! One quantity measured for several peers, and how Hawser compares in it.
+
+use serde::Serialize;
+
+use crate::peers::Peer;
+use crate::statistics::percentile;
+
+#[derive(Serialize)]
+pub struct Measurement {
+    pub peer: Peer,
+    pub median: f64,
+    pub runs: Vec<f64>,
+    pub tuning: Option<String>,
+}
+
+impl Measurement {
+    pub fn new(peer: Peer, runs: Vec<f64>) -> Self {
+        let median = percentile(&runs, 50).expect("every scenario makes at least one run");
+        Self { peer, median, runs, tuning: None }
+    }
+
+    pub fn with_tuning(self, tuning: impl ToString) -> Self {
+        Self { tuning: Some(tuning.to_string()), ..self }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Better {
+    Higher,
+    Lower,
+}
+
+impl Better {
+    /// Makes the better of two values the greater.
+    fn score(self, value: f64) -> f64 {
+        match self {
+            Self::Higher => value,
+            Self::Lower => -value,
+        }
+    }
+}
+
+/// Hawser's median divided by that of the best rival.
+#[derive(Serialize)]
+pub struct Ratio {
+    pub best_rival: Peer,
+    pub value: f64,
+}
+
+#[derive(Serialize)]
+pub struct Target {
+    pub must_match: &'static [Peer],
+    /// `None` if Hawser or one of those peers was left out.
+    pub held: Option<bool>,
+}
+
+#[derive(Serialize)]
+pub struct Figure {
+    pub scenario: &'static str,
+    pub title: String,
+    pub unit: &'static str,
+    pub measurements: Vec<Measurement>,
+    pub ratio: Option<Ratio>,
+    pub target: Option<Target>,
+}
+
+impl Figure {
+    pub fn new(
+        scenario: &'static str,
+        title: String,
+        unit: &'static str,
+        measurements: Vec<Measurement>,
+    ) -> Self {
+        Self { scenario, title, unit, measurements, ratio: None, target: None }
+    }
+
+    /// Compares Hawser with the best rival, and with each peer that it must at least match.
+    pub fn ranked(self, better: Better, must_match: &'static [Peer]) -> Self {
+        let held = self.matches_all(better, must_match);
+        let target = (!must_match.is_empty()).then_some(Target { must_match, held });
+        Self { ratio: self.ratio_to_best(better), target, ..self }
+    }
+
+    pub fn measurement(&self, peer: Peer) -> Option<&Measurement> {
+        self.measurements.iter().find(|measurement| measurement.peer == peer)
+    }
+
+    fn ratio_to_best(&self, better: Better) -> Option<Ratio> {
+        let rivals = self.measurements.iter().filter(|measurement| measurement.peer.is_rival());
+        let best = rivals.max_by(|left, right| {
+            better.score(left.median).total_cmp(&better.score(right.median))
+        })?;
+        let value = self.measurement(Peer::Hawser)?.median / best.median;
+        Some(Ratio { best_rival: best.peer, value })
+    }
+
+    fn matches_all(&self, better: Better, peers: &[Peer]) -> Option<bool> {
+        let score = |peer| Some(better.score(self.measurement(peer)?.median));
+        let hawser = score(Peer::Hawser)?;
+        peers.iter().try_fold(true, |held, &peer| Some((hawser >= score(peer)?) && held))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ranked(better: Better, must_match: &'static [Peer], values: &[(Peer, f64)]) -> Figure {
+        let measurements = values.iter().map(|&(peer, value)| Measurement::new(peer, vec![value]));
+        Figure::new("T", String::new(), "", measurements.collect()).ranked(better, must_match)
+    }
+
+    const ALL: &[(Peer, f64)] =
+        &[(Peer::Hawser, 4.0), (Peer::Enet, 8.0), (Peer::Kcp, 2.0), (Peer::BareUdp, 1.0)];
+
+    #[test]
+    fn the_ratio_is_to_the_best_rival_and_never_to_the_floor() {
+        let ratio = |better| ranked(better, &[], ALL).ratio.map(|r| (r.best_rival, r.value));
+        assert_eq!(ratio(Better::Higher), Some((Peer::Enet, 0.5)));
+        assert_eq!(ratio(Better::Lower), Some((Peer::Kcp, 2.0)));
+    }
+
+    #[test]
+    fn a_target_holds_only_against_every_peer_that_it_names() {
+        let held = |better, peers, values| ranked(better, peers, values).target.unwrap().held;
+        assert_eq!(held(Better::Lower, &[Peer::Enet], ALL), Some(true));
+        assert_eq!(held(Better::Higher, &[Peer::Enet, Peer::Kcp], ALL), Some(false));
+        assert_eq!(held(Better::Lower, &[Peer::Enet, Peer::Kcp], &ALL[..2]), None);
+    }
+}

@@ -1,0 +1,72 @@
+//! The report as a table with a row per figure and a column per peer.
+
+use clap::ValueEnum;
+
+use super::Report;
+use super::figure::{Figure, Target};
+use crate::peers::Peer;
+
+pub fn render(report: &Report) -> String {
+    let took_part = |peer| report.figures.iter().any(|figure| figure.measurement(peer).is_some());
+    let peers: Vec<_> =
+        Peer::value_variants().iter().copied().filter(|&peer| took_part(peer)).collect();
+
+    let mut header = vec!["Scenario".to_owned()];
+    header.extend(peers.iter().map(Peer::to_string));
+    header.extend(["Hawser ÷ best peer", "Target"].map(String::from));
+
+    let kind = if report.quick { "A quick run, so only a rough guide" } else { "Medians" };
+    let mut text = format!("{}. {kind}.\n\n", report.machine);
+    text += &table_line(&header);
+    text += &table_line(&vec!["---".to_owned(); header.len()]);
+    text.extend(report.figures.iter().map(|figure| table_line(&cells(figure, &peers))));
+
+    let tunings: String = report.figures.iter().filter_map(tunings_line).collect();
+    if !tunings.is_empty() {
+        text += &format!("\n{tunings}");
+    }
+    text
+}
+
+fn table_line(cells: &[String]) -> String {
+    format!("| {} |\n", cells.join(" | "))
+}
+
+fn cells(figure: &Figure, peers: &[Peer]) -> Vec<String> {
+    let median = |&peer| figure.measurement(peer).map(|measured| three_digits(measured.median));
+    let ratio =
+        figure.ratio.as_ref().map(|ratio| format!("{:.2}× {}", ratio.value, ratio.best_rival));
+
+    let mut cells = vec![format!("{}. {} ({})", figure.scenario, figure.title, figure.unit)];
+    let optional = peers.iter().map(median).chain([ratio, figure.target.as_ref().map(verdict)]);
+    cells.extend(optional.map(Option::unwrap_or_default));
+    cells
+}
+
+fn verdict(target: &Target) -> String {
+    let peers: Vec<_> = target.must_match.iter().map(Peer::to_string).collect();
+    let outcome = match target.held {
+        Some(true) => "held",
+        Some(false) => "**missed**",
+        None => "not measured",
+    };
+    format!("match {}: {outcome}", peers.join(" and "))
+}
+
+fn tunings_line(figure: &Figure) -> Option<String> {
+    let tunings: Vec<_> = figure
+        .measurements
+        .iter()
+        .filter_map(|measured| Some(format!("{} {}", measured.peer, measured.tuning.as_ref()?)))
+        .collect();
+    (!tunings.is_empty()).then(|| format!("- {}: {}.\n", figure.scenario, tunings.join("; ")))
+}
+
+fn three_digits(value: f64) -> String {
+    let decimals = match value {
+        100.0.. => 0,
+        10.0.. => 1,
+        _ => 2,
+    };
+    format!("{value:.decimals$}")
+}

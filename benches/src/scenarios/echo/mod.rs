@@ -1,0 +1,116 @@
+//! C1 and C2: what a server spends on many clients that each send a little.
+
+mod clients;
+pub mod server;
+mod server_process;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
+
+use crate::options::Options;
+use crate::peers::Peer;
+use crate::report::{Better, Figure, Measurement};
+use crate::statistics::percentile;
+use crate::watchdog;
+use clients::{Clients, SEND_RATE_HZ};
+use server_process::ServerProcess;
+
+const ENTRANTS: &[Peer] = &[Peer::Hawser, Peer::Enet, Peer::Kcp, Peer::BareUdp];
+const MUST_MATCH: &[Peer] = &[Peer::Enet];
+/// Below this share of the intended load, the machine was too busy for the run to mean much.
+const MIN_LOAD_SHARE: f64 = 0.95;
+
+struct Effort {
+    warm_up: Duration,
+    run: Duration,
+    runs: usize,
+}
+
+const FULL: Effort =
+    Effort { warm_up: Duration::from_secs(1), run: Duration::from_secs(3), runs: 3 };
+const QUICK: Effort =
+    Effort { warm_up: Duration::from_millis(500), run: Duration::from_secs(2), runs: 1 };
+
+struct Sample {
+    cpu_us_per_echo: f64,
+    echoes_per_second: f64,
+    round_trip_p50_ms: f64,
+    round_trip_p99_ms: f64,
+    kilobytes_per_connection: f64,
+}
+
+pub fn run(options: &Options) -> Result<Vec<Figure>> {
+    let (effort, clients) = (if options.quick { QUICK } else { FULL }, options.clients);
+    let mut entrants: Vec<_> =
+        options.peers_among(ENTRANTS).into_iter().map(|peer| (peer, Vec::new())).collect();
+    raise_descriptor_limit()?;
+
+    // The peers take turns, so that a slow spell of the machine hits them all.
+    for run in 1..=effort.runs {
+        for (peer, samples) in &mut entrants {
+            let name = format!("C1 with {peer}");
+            let sample = watchdog::bounded(&name, || measure(*peer, clients, &effort))?;
+            eprintln!("C1 {run}/{} {peer:8} {:.2} µs", effort.runs, sample.cpu_us_per_echo);
+            let load_share = sample.echoes_per_second / f64::from(clients * SEND_RATE_HZ);
+            if load_share < MIN_LOAD_SHARE {
+                eprintln!("Warning: that run reached only {:.0}% of its load", load_share * 100.0);
+            }
+            samples.push(sample);
+        }
+    }
+    Ok(figures(clients, &entrants))
+}
+
+fn figures(clients: u32, entrants: &[(Peer, Vec<Sample>)]) -> Vec<Figure> {
+    let figure = |id, title: &str, unit, value: fn(&Sample) -> f64| {
+        let measurements = entrants
+            .iter()
+            .map(|(peer, samples)| Measurement::new(*peer, samples.iter().map(value).collect()));
+        Figure::new(id, title.to_owned(), unit, measurements.collect())
+    };
+    let cpu_title = format!("Server CPU per echo, {clients} clients");
+    vec![
+        figure("C1", &cpu_title, "µs", |sample| sample.cpu_us_per_echo)
+            .ranked(Better::Lower, MUST_MATCH),
+        figure("C1", "Round trip p50", "ms", |sample| sample.round_trip_p50_ms)
+            .ranked(Better::Lower, &[]),
+        figure("C1", "Round trip p99", "ms", |sample| sample.round_trip_p99_ms)
+            .ranked(Better::Lower, &[]),
+        figure("C1", "Load reached", "echoes/s", |sample| sample.echoes_per_second),
+        figure("C2", "Server memory per connection", "kB", |sample| {
+            sample.kilobytes_per_connection
+        })
+        .ranked(Better::Lower, &[]),
+    ]
+}
+
+fn measure(peer: Peer, client_count: u32, effort: &Effort) -> Result<Sample> {
+    peer.transport().load()?;
+    let server = ServerProcess::start(peer, client_count)?;
+    let mut clients = Clients::connect(peer.transport(), server.port(), client_count)?;
+    clients.run_for(effort.warm_up)?;
+
+    let (start, cpu_before) = (Instant::now(), server.cpu_time()?);
+    let round_trips_ms = clients.run_for(effort.run)?;
+    let (elapsed, cpu) = (start.elapsed(), server.cpu_time()? - cpu_before);
+    let memory = server.memory_growth()?;
+    clients.await_last_echoes()?;
+
+    let echoes = round_trips_ms.len() as f64;
+    let round_trip = |percent| percentile(&round_trips_ms, percent).context("no echo came back");
+    ensure!(!cpu.is_zero(), "the server's CPU clock did not advance");
+    Ok(Sample {
+        cpu_us_per_echo: cpu.as_secs_f64() * 1e6 / echoes,
+        echoes_per_second: echoes / elapsed.as_secs_f64(),
+        round_trip_p50_ms: round_trip(50)?,
+        round_trip_p99_ms: round_trip(99)?,
+        kilobytes_per_connection: memory as f64 / 1e3 / f64::from(client_count),
+    })
+}
+
+fn raise_descriptor_limit() -> Result<()> {
+    let (_, hard) = getrlimit(Resource::RLIMIT_NOFILE)?;
+    setrlimit(Resource::RLIMIT_NOFILE, hard, hard).context("cannot raise the descriptor limit")
+}
