@@ -15,7 +15,7 @@ const MUST_MATCH: &[Peer] = &[Peer::Enet, Peer::Kcp];
 
 /// For a transport that has no window to sweep.
 const UNTUNED: Tuning = Tuning { window: None, batch: 1024 };
-const BATCHES_PER_WINDOW: [u16; 3] = [1, 2, 8];
+const BATCHES_PER_WINDOW: [u16; 3] = [1, 2, 4];
 /// Short trials are noisy, so the best few get a second, longer one.
 const FINALISTS: usize = 3;
 

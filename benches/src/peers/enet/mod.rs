@@ -25,7 +25,7 @@ impl Transport for Enet {
 
     /// ENet's queue has no bound, and it walks all of it on every flush.
     fn windows(&self) -> &'static [u16] {
-        &[64, 128, 512, 2048]
+        &[32, 64, 128, 512, 1024, 2048]
     }
 
     fn listen(&self, clients: u32, settings: Settings) -> Result<(Box<dyn Endpoint>, u16)> {
