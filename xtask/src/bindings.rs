@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use xshell::Shell;
 
 use crate::workspace::Workspace;
@@ -19,6 +19,18 @@ pub fn generate(workspace: &Workspace) -> Result<()> {
     for (path, text) in render(&sh, &workspace.root)? {
         sh.write_file(path, text)?;
         eprintln!("wrote {path}");
+    }
+    Ok(())
+}
+
+/// Fails if a committed file differs from what `generate` would write.
+pub fn check(workspace: &Workspace) -> Result<()> {
+    let sh = workspace.shell()?;
+    for (path, text) in render(&sh, &workspace.root)? {
+        // By line, because git may have changed the line endings.
+        let is_current = sh.read_file(path)?.lines().eq(text.lines());
+        ensure!(is_current, "{path} is out of date: run `cargo xtask generate`");
+        eprintln!("{path} is up to date");
     }
     Ok(())
 }

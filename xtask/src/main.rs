@@ -1,25 +1,52 @@
 //! The project's commands, run as `cargo xtask`.
 
+mod bench;
 mod bindings;
+mod c;
+mod csharp;
+mod exports;
+mod library;
+mod rust;
+mod steps;
+mod tools;
 mod workspace;
 
 use anyhow::Result;
-use clap::Parser;
+use clap::{Args, Parser};
 
+use steps::Step;
 use workspace::Workspace;
 
 /// Builds, tests and shows Hawser. Each command sets up the tools that it needs.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Command {
+    /// Run every check and test, or only the steps named
+    Test { steps: Vec<Step> },
+    /// Run a C# server and client over a simulated bad link
+    Demo(Forwarded),
+    /// Measure Hawser beside other libraries
+    Bench(Forwarded),
     /// Write the C header and the C# imports from src/ffi
     Generate,
+}
+
+/// Arguments for the program that a command runs, `--help` included.
+#[derive(Args)]
+#[command(disable_help_flag = true)]
+struct Forwarded {
+    /// Passed to the program
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    args: Vec<String>,
 }
 
 fn main() -> Result<()> {
     let command = Command::parse();
     let workspace = Workspace::locate()?;
     match command {
+        Command::Test { steps } => steps::run(&workspace, &steps),
+        Command::Demo(Forwarded { args }) => csharp::demo(&workspace, &args),
+        Command::Bench(Forwarded { args }) => bench::run(&workspace, &args),
         Command::Generate => bindings::generate(&workspace),
     }
 }

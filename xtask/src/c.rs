@@ -1,0 +1,78 @@
+//! The C tests, and the example in the C manual.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use xshell::{Shell, cmd};
+
+use crate::bindings::HEADER;
+use crate::library::Library;
+use crate::tools::system;
+use crate::workspace::Workspace;
+
+const TESTS: &str = "tests/c";
+const MANUAL: &str = "docs/c-api.md";
+const STRICT: [&str; 4] = ["-Wall", "-Wextra", "-Werror", "-pedantic"];
+
+pub fn test(workspace: &Workspace) -> Result<()> {
+    let sh = workspace.shell()?;
+    for tool in [system::C_COMPILER, system::CPP_COMPILER, system::VALGRIND] {
+        tool.require(&sh)?;
+    }
+    let library = Library::build(workspace)?;
+    library.add_to_loader_path(&sh)?;
+    let out = sh.create_dir(workspace.target.join("c"))?;
+
+    let mut sources = sh.read_dir(TESTS)?;
+    sources.retain(|path| path.extension().is_some_and(|extension| extension == "c"));
+    let shared_tests = out.join("tests-shared");
+    let static_tests = out.join("tests-static");
+    compile(&sh, "c11", &sources, &link_shared(&library), &shared_tests)?;
+    compile(&sh, "c11", &sources, &link_static(&library), &static_tests)?;
+    cmd!(sh, "{shared_tests}").run()?;
+    cmd!(sh, "{static_tests}").run()?;
+    // Without fair scheduling, a thread that polls can starve the I/O thread.
+    cmd!(sh, "valgrind --error-exitcode=1 --leak-check=full --fair-sched=yes {shared_tests}")
+        .run()?;
+
+    cmd!(sh, "c++ -std=c++11 {STRICT...} -fsyntax-only -x c++ {HEADER}").run()?;
+    run_manual_example(&sh, &library, &out)
+}
+
+/// The manual's first C block is a whole program.
+fn run_manual_example(sh: &Shell, library: &Library, out: &Path) -> Result<()> {
+    let manual = sh.read_file(MANUAL)?;
+    let (code, _) = manual
+        .split_once("```c\n")
+        .and_then(|(_, rest)| rest.split_once("```"))
+        .with_context(|| format!("{MANUAL} has no C example"))?;
+    let (source, program) = (out.join("example.c"), out.join("example"));
+    sh.write_file(&source, code)?;
+    compile(sh, "c99", &[source], &link_shared(library), &program)?;
+    Ok(cmd!(sh, "{program}").run()?)
+}
+
+fn compile(
+    sh: &Shell,
+    standard: &str,
+    sources: &[PathBuf],
+    link: &[OsString],
+    program: &Path,
+) -> Result<()> {
+    eprintln!("compiling {}", program.display());
+    cmd!(sh, "cc -std={standard} {STRICT...} -g -O1 -pthread -Iinclude {sources...} {link...}")
+        .arg("-o")
+        .arg(program)
+        .quiet()
+        .run()?;
+    Ok(())
+}
+
+fn link_shared(library: &Library) -> [OsString; 3] {
+    ["-L".into(), library.folder.clone().into(), "-lhawser".into()]
+}
+
+fn link_static(library: &Library) -> [OsString; 3] {
+    [library.archive().into(), "-ldl".into(), "-lm".into()]
+}

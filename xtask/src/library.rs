@@ -1,0 +1,45 @@
+//! The native library, built as it is shipped.
+
+use std::env::{self, consts};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+use crate::workspace::Workspace;
+
+const LOADER_PATH: &str = if cfg!(windows) {
+    "PATH"
+} else if cfg!(target_os = "macos") {
+    "DYLD_LIBRARY_PATH"
+} else {
+    "LD_LIBRARY_PATH"
+};
+
+pub struct Library {
+    pub folder: PathBuf,
+}
+
+impl Library {
+    pub fn build(workspace: &Workspace) -> Result<Self> {
+        let sh = workspace.shell()?;
+        cmd!(sh, "cargo build --release --package hawser --lib --no-default-features").run()?;
+        Ok(Self { folder: workspace.target.join("release") })
+    }
+
+    pub fn shared(&self) -> PathBuf {
+        self.folder.join(format!("{}hawser{}", consts::DLL_PREFIX, consts::DLL_SUFFIX))
+    }
+
+    pub fn archive(&self) -> PathBuf {
+        self.folder.join("libhawser.a")
+    }
+
+    /// Makes the programs that `sh` starts load this build before any other.
+    pub fn add_to_loader_path(&self, sh: &Shell) -> Result<()> {
+        let inherited = sh.var_os(LOADER_PATH);
+        let folders = inherited.iter().flat_map(env::split_paths);
+        sh.set_var(LOADER_PATH, env::join_paths([self.folder.clone()].into_iter().chain(folders))?);
+        Ok(())
+    }
+}

@@ -1,0 +1,77 @@
+//! Tools that come from the system's package manager or from rustup.
+
+use anyhow::{Result, ensure};
+use xshell::{Shell, cmd};
+
+use super::output_of;
+
+pub const RUSTFMT: Tool = Tool::rustup("rustfmt", "cargo fmt --version");
+pub const CLIPPY: Tool = Tool::rustup("clippy", "cargo clippy --version");
+pub const C_COMPILER: Tool = Tool::apt("gcc", "cc --version");
+pub const CPP_COMPILER: Tool = Tool::apt("g++", "c++ --version");
+pub const VALGRIND: Tool = Tool::apt("valgrind", "valgrind --version");
+pub const ENET: Tool = Tool::apt("libenet-dev", "cc -E -x c -include enet/enet.h /dev/null");
+
+pub struct Tool {
+    source: Source,
+    package: &'static str,
+    /// A command that succeeds if the tool is there.
+    probe: &'static str,
+}
+
+enum Source {
+    Apt,
+    Rustup,
+}
+
+impl Tool {
+    const fn apt(package: &'static str, probe: &'static str) -> Self {
+        Self { source: Source::Apt, package, probe }
+    }
+
+    const fn rustup(package: &'static str, probe: &'static str) -> Self {
+        Self { source: Source::Rustup, package, probe }
+    }
+
+    pub fn require(&self, sh: &Shell) -> Result<()> {
+        if !succeeds(sh, self.probe) {
+            self.install(sh)?;
+            ensure!(succeeds(sh, self.probe), "`{}` fails after installing it", self.probe);
+        }
+        Ok(())
+    }
+
+    fn install(&self, sh: &Shell) -> Result<()> {
+        let package = self.package;
+        match self.source {
+            Source::Rustup => {
+                ensure!(
+                    succeeds(sh, "rustup --version"),
+                    "{package} is missing. Install it from where you got Rust."
+                );
+                cmd!(sh, "rustup component add {package}").run()?;
+            }
+            Source::Apt => {
+                ensure!(
+                    is_root(sh) && succeeds(sh, "apt-get --version"),
+                    "{package} is missing. Run `sudo apt-get install {package}`, or install it \
+                     with your system's package manager."
+                );
+                cmd!(sh, "apt-get update -qq").run()?;
+                cmd!(sh, "apt-get install -qq --no-install-recommends {package}")
+                    .env("DEBIAN_FRONTEND", "noninteractive")
+                    .run()?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn succeeds(sh: &Shell, command: &str) -> bool {
+    let words: Vec<_> = command.split(' ').collect();
+    output_of(sh, words[0], &words[1..]).is_some()
+}
+
+fn is_root(sh: &Shell) -> bool {
+    output_of(sh, "id", &["-u"]).is_some_and(|id| id == "0")
+}
