@@ -1,0 +1,57 @@
+// Endpoints on loopback, and ways to wait for their events. The harness destroys them.
+#ifndef FIXTURES_H
+#define FIXTURES_H
+
+#include "harness.h"
+
+#define LOOPBACK "127.0.0.1"
+// Only a broken library waits this long, even under valgrind or an emulator.
+#define PATIENCE_MS 30000
+#define LARGEST_MESSAGE (4u << 20)
+
+typedef struct {
+    HawserHandle handle;
+    uint16_t port;
+} Server;
+
+// A client and a server whose HAWSER_EVENT_CONNECTED have both been taken.
+typedef struct {
+    HawserHandle client, server;
+    HawserPeer to_server, to_client;
+} Pair;
+
+// `payload` is good until the next event is taken.
+typedef struct {
+    HawserEvent event;
+    const uint8_t *payload;
+} Received;
+
+// The native wire's defaults, with timeouts that a slow machine cannot trip.
+HawserConfig patient_config(void);
+HawserHandle make_endpoint(HawserConfig config);
+Server start_server(HawserConfig config);
+Pair connect_to(Server server, HawserConfig client_config);
+Pair connect_pair(void);
+
+// The next event must be of this kind.
+Received expect_event(HawserHandle endpoint, uint32_t kind);
+// The same, while doing the I/O of a threadless endpoint at the other end.
+Received expect_event_driving(HawserHandle endpoint, uint32_t kind, HawserHandle threadless);
+Received expect_disconnect(HawserHandle endpoint, uint32_t reason);
+void expect_no_event(HawserHandle endpoint);
+
+void send_text(HawserHandle endpoint, HawserMessage message, const char *text);
+bool payload_is(Received received, const char *text);
+
+// Messages of NUMBERED_SIZE bytes that show their order.
+#define NUMBERED_SIZE 100
+HawserStatus send_numbered(HawserHandle endpoint, HawserMessage message, uint32_t number);
+uint32_t number_of(Received received);
+
+// LARGEST_MESSAGE + 1 bytes that do not repeat.
+const uint8_t *noise(void);
+
+HawserStats stats_of(HawserHandle endpoint, HawserPeer peer);
+HawserPeerInfo info_of(HawserHandle endpoint, HawserPeer peer);
+
+#endif

@@ -1,0 +1,132 @@
+// Pins every struct's layout, so that a change which would break built programs fails to compile.
+#include <stddef.h>
+
+#include "hawser.h"
+
+// Each field covers the bytes from `start` up to `end`, and the next starts there: no padding.
+#define FIELD(type, name, start, end)                                \
+    _Static_assert(offsetof(type, name) == (start) &&                \
+                       sizeof(((type *)0)->name) == (end) - (start), \
+                   #type "." #name " has moved or changed size")
+#define SIZE(type, size) _Static_assert(sizeof(type) == (size), #type " has changed size")
+
+SIZE(HawserHandle, 8);
+SIZE(HawserPeer, 4);
+SIZE(HawserStatus, 4);
+
+FIELD(HawserConfig, size, 0, 4);
+FIELD(HawserConfig, wire, 4, 8);
+FIELD(HawserConfig, uuid, 8, 12);
+FIELD(HawserConfig, heartbeat_msg_id, 12, 14);
+FIELD(HawserConfig, threadless, 14, 16);
+FIELD(HawserConfig, max_peers, 16, 20);
+FIELD(HawserConfig, max_reliable_size, 20, 24);
+FIELD(HawserConfig, max_unreliable_size, 24, 28);
+FIELD(HawserConfig, max_packet_size, 28, 32);
+FIELD(HawserConfig, send_queue_size, 32, 36);
+FIELD(HawserConfig, receive_queue_size, 36, 40);
+FIELD(HawserConfig, memory_limit, 40, 48);
+FIELD(HawserConfig, timeout_ms, 48, 52);
+FIELD(HawserConfig, connect_timeout_ms, 52, 56);
+FIELD(HawserConfig, keepalive_ms, 56, 60);
+FIELD(HawserConfig, disconnect_timeout_ms, 60, 64);
+FIELD(HawserConfig, linger_ms, 64, 68);
+FIELD(HawserConfig, unreliable_expiry_ms, 68, 72);
+FIELD(HawserConfig, channel_priorities, 72, 104);
+FIELD(HawserConfig, secret_key, 104, 136);
+FIELD(HawserConfig, token_key, 136, 168);
+FIELD(HawserConfig, server_id, 168, 176);
+FIELD(HawserConfig, cipher, 176, 180);
+FIELD(HawserConfig, reserved, 180, 184);
+SIZE(HawserConfig, 184);
+
+FIELD(HawserTokenRequest, token_key, 0, 32);
+FIELD(HawserTokenRequest, server_key, 32, 64);
+FIELD(HawserTokenRequest, player_id, 64, 72);
+FIELD(HawserTokenRequest, server_id, 72, 80);
+FIELD(HawserTokenRequest, lifetime_seconds, 80, 84);
+FIELD(HawserTokenRequest, reserved, 84, 88);
+SIZE(HawserTokenRequest, 88);
+
+FIELD(HawserLink, seed, 0, 8);
+FIELD(HawserLink, delay_ms, 8, 12);
+FIELD(HawserLink, jitter_ms, 12, 16);
+FIELD(HawserLink, loss_ppm, 16, 20);
+FIELD(HawserLink, duplicate_ppm, 20, 24);
+FIELD(HawserLink, reorder_ppm, 24, 28);
+FIELD(HawserLink, reorder_delay_ms, 28, 32);
+FIELD(HawserLink, outage_ppm, 32, 36);
+FIELD(HawserLink, outage_ms, 36, 40);
+FIELD(HawserLink, rate_kbps, 40, 44);
+FIELD(HawserLink, queue_ms, 44, 48);
+FIELD(HawserLink, max_packet_size, 48, 52);
+FIELD(HawserLink, reserved, 52, 56);
+SIZE(HawserLink, 56);
+
+FIELD(HawserMessage, peer, 0, 4);
+FIELD(HawserMessage, service, 4, 6);
+FIELD(HawserMessage, msg_id, 6, 8);
+FIELD(HawserMessage, tag, 8, 12);
+FIELD(HawserMessage, receipt, 12, 16);
+FIELD(HawserMessage, channel, 16, 17);
+FIELD(HawserMessage, delivery, 17, 18);
+FIELD(HawserMessage, reserved, 18, 32);
+SIZE(HawserMessage, 32);
+
+FIELD(HawserEvent, kind, 0, 4);
+FIELD(HawserEvent, peer, 4, 8);
+FIELD(HawserEvent, offset, 8, 12);
+FIELD(HawserEvent, length, 12, 16);
+FIELD(HawserEvent, service, 16, 18);
+FIELD(HawserEvent, msg_id, 18, 20);
+FIELD(HawserEvent, tag, 20, 24);
+FIELD(HawserEvent, receipt, 24, 28);
+FIELD(HawserEvent, reason, 28, 32);
+FIELD(HawserEvent, channel, 32, 33);
+FIELD(HawserEvent, delivery, 33, 34);
+FIELD(HawserEvent, reserved, 34, 48);
+SIZE(HawserEvent, 48);
+
+FIELD(HawserPeerInfo, player_id, 0, 8);
+FIELD(HawserPeerInfo, max_reliable_size, 8, 12);
+FIELD(HawserPeerInfo, max_unreliable_size, 12, 16);
+FIELD(HawserPeerInfo, port, 16, 18);
+FIELD(HawserPeerInfo, has_token, 18, 20);
+FIELD(HawserPeerInfo, token_data_length, 20, 24);
+FIELD(HawserPeerInfo, address, 24, 88);
+FIELD(HawserPeerInfo, server_key, 88, 120);
+FIELD(HawserPeerInfo, token_data, 120, 376);
+SIZE(HawserPeerInfo, 376);
+
+FIELD(HawserStats, rtt_us, 0, 4);
+FIELD(HawserStats, jitter_us, 4, 8);
+FIELD(HawserStats, loss_ppm, 8, 12);
+FIELD(HawserStats, peers, 12, 16);
+FIELD(HawserStats, packets_sent, 16, 24);
+FIELD(HawserStats, packets_received, 24, 32);
+FIELD(HawserStats, bytes_sent, 32, 40);
+FIELD(HawserStats, bytes_received, 40, 48);
+FIELD(HawserStats, messages_sent, 48, 56);
+FIELD(HawserStats, messages_received, 56, 64);
+FIELD(HawserStats, packets_lost, 64, 72);
+FIELD(HawserStats, resends, 72, 80);
+FIELD(HawserStats, send_rate, 80, 88);
+FIELD(HawserStats, receive_rate, 88, 96);
+FIELD(HawserStats, send_packet_rate, 96, 100);
+FIELD(HawserStats, receive_packet_rate, 100, 104);
+FIELD(HawserStats, bandwidth, 104, 112);
+FIELD(HawserStats, send_queue_bytes, 112, 120);
+FIELD(HawserStats, receive_queue_bytes, 120, 128);
+FIELD(HawserStats, bytes_in_flight, 128, 136);
+FIELD(HawserStats, dropped_malformed, 136, 144);
+FIELD(HawserStats, dropped_unauthenticated, 144, 152);
+FIELD(HawserStats, dropped_duplicate, 152, 160);
+FIELD(HawserStats, dropped_unknown_peer, 160, 168);
+FIELD(HawserStats, dropped_rate_limited, 168, 176);
+FIELD(HawserStats, dropped_queue_full, 176, 184);
+FIELD(HawserStats, dropped_too_large, 184, 192);
+FIELD(HawserStats, dropped_stale, 192, 200);
+FIELD(HawserStats, dropped_expired, 200, 208);
+FIELD(HawserStats, dropped_by_socket, 208, 216);
+FIELD(HawserStats, dropped_by_link, 216, 224);
+SIZE(HawserStats, 224);

@@ -1,0 +1,27 @@
+// Tests the library through its header alone. layout.c does its checks while compiling.
+#include "harness.h"
+
+void run_text_tests(void);
+void run_connection_tests(void);
+void run_message_tests(void);
+void run_credential_tests(void);
+void run_link_tests(void);
+void run_thread_tests(void);
+void run_struct_size_tests(void);
+void run_bad_handle_tests(void);
+void run_bad_argument_tests(void);
+void run_limit_tests(void);
+
+int main(void) {
+    run_text_tests();
+    run_connection_tests();
+    run_message_tests();
+    run_credential_tests();
+    run_link_tests();
+    run_thread_tests();
+    run_struct_size_tests();
+    run_bad_handle_tests();
+    run_bad_argument_tests();
+    run_limit_tests();
+    return report_totals();
+}
