@@ -1,0 +1,79 @@
+#nullable enable
+
+using static Hawser.Interop.NativeMethods;
+
+namespace Hawser
+{
+    /// <summary>Why a connection ended or a connect failed.</summary>
+    public enum DisconnectReason
+    {
+        /// <summary>The event is not a disconnect.</summary>
+        None = (int)HAWSER_REASON_NONE,
+
+        /// <summary>This side closed the connection.</summary>
+        Closed = (int)HAWSER_REASON_CLOSED,
+
+        /// <summary>The other side closed the connection.</summary>
+        ClosedByPeer = (int)HAWSER_REASON_CLOSED_BY_PEER,
+
+        /// <summary>The other side shut down.</summary>
+        PeerShutDown = (int)HAWSER_REASON_PEER_SHUT_DOWN,
+
+        /// <summary>The other side stopped answering.</summary>
+        Timeout = (int)HAWSER_REASON_TIMEOUT,
+
+        /// <summary>The server never answered. It may be down, or a firewall may be blocking it.</summary>
+        NoAnswer = (int)HAWSER_REASON_NO_ANSWER,
+
+        /// <summary>The server answered, but the connection could not be completed in time.</summary>
+        HandshakeTimeout = (int)HAWSER_REASON_HANDSHAKE_TIMEOUT,
+
+        /// <summary>The server's name could not be resolved.</summary>
+        NameNotResolved = (int)HAWSER_REASON_NAME_NOT_RESOLVED,
+
+        /// <summary>The server is full.</summary>
+        ServerFull = (int)HAWSER_REASON_SERVER_FULL,
+
+        /// <summary>The server uses another version of the network protocol.</summary>
+        VersionMismatch = (int)HAWSER_REASON_VERSION_MISMATCH,
+
+        /// <summary>The server is not the one that was expected.</summary>
+        ServerKeyMismatch = (int)HAWSER_REASON_SERVER_KEY_MISMATCH,
+
+        /// <summary>The server only admits players who have a connect token.</summary>
+        TokenRequired = (int)HAWSER_REASON_TOKEN_REQUIRED,
+
+        /// <summary>The server does not recognise the connect token.</summary>
+        TokenInvalid = (int)HAWSER_REASON_TOKEN_INVALID,
+
+        /// <summary>The connect token has expired.</summary>
+        TokenExpired = (int)HAWSER_REASON_TOKEN_EXPIRED,
+
+        /// <summary>The connect token has already been used.</summary>
+        TokenUsed = (int)HAWSER_REASON_TOKEN_USED,
+
+        /// <summary>The connect token is for another server.</summary>
+        TokenWrongServer = (int)HAWSER_REASON_TOKEN_WRONG_SERVER,
+
+        /// <summary>The same player connected from somewhere else.</summary>
+        Replaced = (int)HAWSER_REASON_REPLACED,
+
+        /// <summary>One side broke the network protocol.</summary>
+        ProtocolError = (int)HAWSER_REASON_PROTOCOL_ERROR,
+
+        /// <summary>A message was larger than its receiver allows.</summary>
+        MessageTooLarge = (int)HAWSER_REASON_MESSAGE_TOO_LARGE,
+
+        /// <summary>The connection held too much data when memory ran short.</summary>
+        MemoryLimit = (int)HAWSER_REASON_MEMORY_LIMIT,
+
+        /// <summary>The connection was closed before its last messages could be delivered.</summary>
+        Undelivered = (int)HAWSER_REASON_UNDELIVERED,
+
+        /// <summary>The network could not be used.</summary>
+        SocketError = (int)HAWSER_REASON_SOCKET_ERROR,
+
+        /// <summary>The network library hit an internal error.</summary>
+        InternalError = (int)HAWSER_REASON_INTERNAL_ERROR,
+    }
+}

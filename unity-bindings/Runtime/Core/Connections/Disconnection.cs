@@ -1,0 +1,37 @@
+#nullable enable
+
+using Hawser.Interop;
+
+namespace Hawser
+{
+    /// <summary>How a connection ended, or why a connect failed.</summary>
+    public sealed class Disconnection
+    {
+        /// <summary>The longest text that a disconnect can carry, in bytes of UTF-8.</summary>
+        public const int MaxTextSize = (int)NativeMethods.HAWSER_MAX_DISCONNECT_TEXT_SIZE;
+
+        internal Disconnection(Peer peer, DisconnectReason reason, uint code, string text)
+        {
+            Peer = peer;
+            Reason = reason;
+            Code = code;
+            Text = text;
+        }
+
+        /// <summary>The other end.</summary>
+        public Peer Peer { get; }
+
+        /// <summary>Why it ended.</summary>
+        public DisconnectReason Reason { get; }
+
+        /// <summary>The game's own code that either end gave to <c>Disconnect</c>, or 0.</summary>
+        public uint Code { get; }
+
+        /// <summary>The text that either end gave to <c>Disconnect</c>, or else a sentence for the reason.</summary>
+        /// <remarks>The other end can choose it, so do not display it as rich text.</remarks>
+        public string Text { get; }
+
+        /// <summary>The same as <see cref="Text"/>.</summary>
+        public override string ToString() => Text;
+    }
+}

@@ -1,0 +1,32 @@
+#nullable enable
+
+using System;
+using System.Collections.Generic;
+using System.Runtime.ExceptionServices;
+
+namespace Hawser.Dispatch
+{
+    /// <summary>Exceptions that are put off until the rest of the work is done. It allocates only if there are any.</summary>
+    internal struct Failures
+    {
+        private List<Exception>? _errors;
+
+        internal void Add(Exception error) => (_errors ??= new List<Exception>()).Add(error);
+
+        /// <summary>Throws a lone exception as itself, with its stack trace, and several together.</summary>
+        internal readonly void ThrowIfAny()
+        {
+            if (_errors is null)
+            {
+                return;
+            }
+
+            if (_errors.Count == 1)
+            {
+                ExceptionDispatchInfo.Capture(_errors[0]).Throw();
+            }
+
+            throw new AggregateException(_errors);
+        }
+    }
+}

@@ -1,0 +1,115 @@
+#nullable enable
+
+using System;
+using System.Diagnostics.CodeAnalysis;
+
+namespace Hawser.Dispatch
+{
+    /// <summary>Calls an endpoint's handlers so that one that throws costs the others nothing.</summary>
+    /// <remarks>A ref struct cannot be a type argument, which is why there are three loops.</remarks>
+    [SuppressMessage("Design", "CA1031", Justification = "Each exception is handed to the game, by an event or by Poll.")]
+    internal sealed class Handlers
+    {
+        private readonly RawEndpoint _endpoint;
+        private Failures _unreported;
+
+        internal Handlers(RawEndpoint endpoint) => _endpoint = endpoint;
+
+        internal HandlerList<ConnectionHandler> Connected { get; } = new();
+
+        internal HandlerList<Action<Disconnection>> Disconnected { get; } = new();
+
+        internal HandlerList<MessageHandler> MessageReceived { get; } = new();
+
+        internal HandlerList<Action<Receipt>> Delivered { get; } = new();
+
+        internal HandlerList<Action<Receipt>> Lost { get; } = new();
+
+        internal HandlerList<Action<Peer>> Available { get; } = new();
+
+        internal HandlerList<Action<Peer>> Unavailable { get; } = new();
+
+        internal HandlerList<Action<Exception>> HandlerFailed { get; } = new();
+
+        internal void Raise(in Message message)
+        {
+            MessageHandler[] handlers = MessageReceived.Snapshot;
+            for (int index = 0; index < handlers.Length && !_endpoint.IsDisposed; index++)
+            {
+                try
+                {
+                    handlers[index](message);
+                }
+                catch (Exception error)
+                {
+                    Report(error);
+                }
+            }
+        }
+
+        internal void Raise(in Connection connection)
+        {
+            ConnectionHandler[] handlers = Connected.Snapshot;
+            for (int index = 0; index < handlers.Length && !_endpoint.IsDisposed; index++)
+            {
+                try
+                {
+                    handlers[index](connection);
+                }
+                catch (Exception error)
+                {
+                    Report(error);
+                }
+            }
+        }
+
+        internal void Raise<T>(HandlerList<Action<T>> list, T argument)
+        {
+            Action<T>[] handlers = list.Snapshot;
+            for (int index = 0; index < handlers.Length && !_endpoint.IsDisposed; index++)
+            {
+                try
+                {
+                    handlers[index](argument);
+                }
+                catch (Exception error)
+                {
+                    Report(error);
+                }
+            }
+        }
+
+        /// <summary>Hands over the exceptions that no <see cref="HandlerFailed"/> handler dealt with.</summary>
+        internal Failures TakeUnreported()
+        {
+            Failures taken = _unreported;
+            _unreported = default;
+            return taken;
+        }
+
+        private void Report(Exception error)
+        {
+            bool reported = false;
+            foreach (Action<Exception> listener in HandlerFailed.Snapshot)
+            {
+                try
+                {
+                    listener(error);
+                    reported = true;
+                }
+                catch (Exception listenerError)
+                {
+                    if (listenerError != error)
+                    {
+                        _unreported.Add(listenerError);
+                    }
+                }
+            }
+
+            if (!reported)
+            {
+                _unreported.Add(error);
+            }
+        }
+    }
+}

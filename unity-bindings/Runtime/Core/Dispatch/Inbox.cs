@@ -1,0 +1,72 @@
+#nullable enable
+
+using System;
+using System.Collections.Generic;
+
+namespace Hawser.Dispatch
+{
+    /// <summary>An endpoint's events on their way from the library to the polling thread.</summary>
+    internal sealed class Inbox
+    {
+        private readonly RawEndpoint _endpoint;
+        private readonly Action<EventBatch> _onRead;
+        private readonly EventBatch _reused = new EventBatch();
+        private readonly Queue<EventBatch> _readAhead = new Queue<EventBatch>();
+        private EventBatch _current;
+        private int _next;
+
+        /// <param name="endpoint">The source of the events.</param>
+        /// <param name="onRead">Sees each batch, in order, as soon as it leaves the library.</param>
+        internal Inbox(RawEndpoint endpoint, Action<EventBatch> onRead)
+        {
+            _endpoint = endpoint;
+            _onRead = onRead;
+            _current = _reused;
+        }
+
+        /// <summary>Whether <see cref="Take"/> has an event to give. Only the polling thread calls this.</summary>
+        internal bool HasNext() => _next < _current.Count || Refill();
+
+        /// <summary>The next event, which stays valid until <see cref="HasNext"/> is called again.</summary>
+        internal RawEvent Take() => _current[_next++];
+
+        /// <summary>Takes one event from the library and keeps it for the polling thread. Any thread may call this.</summary>
+        /// <returns>The batch that holds it, or null if there was none.</returns>
+        internal EventBatch? ReadAhead()
+        {
+            var batch = new EventBatch(capacity: 1, bufferSize: 0);
+            lock (_readAhead)
+            {
+                if (!Read(batch))
+                {
+                    return null;
+                }
+
+                _readAhead.Enqueue(batch);
+                return batch;
+            }
+        }
+
+        private bool Refill()
+        {
+            lock (_readAhead)
+            {
+                bool waiting = _readAhead.Count > 0;
+                _current = waiting ? _readAhead.Dequeue() : _reused;
+                _next = 0;
+                return waiting || Read(_reused);
+            }
+        }
+
+        private bool Read(EventBatch batch)
+        {
+            if (_endpoint.Poll(batch) == 0)
+            {
+                return false;
+            }
+
+            _onRead(batch);
+            return true;
+        }
+    }
+}

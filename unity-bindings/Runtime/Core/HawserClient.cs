@@ -1,0 +1,154 @@
+#nullable enable
+
+using System;
+using System.Threading;
+using System.Threading.Tasks;
+using Hawser.Dispatch;
+
+namespace Hawser
+{
+    /// <summary>Connects to one server at a time and exchanges messages with it.</summary>
+    /// <remarks>
+    /// Every connect ends in exactly one <see cref="HawserEndpoint.Disconnected"/> event, with a
+    /// <see cref="HawserEndpoint.Connected"/> event before it if it succeeded. The client can then connect again.
+    /// </remarks>
+    public sealed class HawserClient : HawserEndpoint
+    {
+        private const int WatchIntervalMs = 2;
+
+        private readonly Attempts _attempts;
+
+        /// <summary>The peer whose messages the game expects. Only the polling thread uses it.</summary>
+        private Peer _announced;
+
+        /// <summary>Makes a client, with the default settings if none are given.</summary>
+        /// <exception cref="HawserException">A setting is out of range, or the native library is unusable.</exception>
+        public HawserClient(EndpointSettings? settings = null)
+            : base(settings)
+        {
+            _attempts = new Attempts(Raw);
+            LiveEndpoints.Add(this);
+        }
+
+        /// <summary>Where the latest connect stands. News from the network changes it during a poll or an awaited connect.</summary>
+        public ConnectionState State => IsDisposed ? ConnectionState.Disconnected : _attempts.State;
+
+        /// <summary>Whether <see cref="State"/> is <see cref="ConnectionState.Connected"/>.</summary>
+        public bool IsConnected => State == ConnectionState.Connected;
+
+        /// <summary>Starts to connect and returns at once. An event tells how it went. Messages sent meanwhile wait.</summary>
+        /// <param name="host">A host name or an IP address.</param>
+        /// <param name="port">The server's port.</param>
+        /// <param name="options">A key to pin, a token or a payload.</param>
+        /// <exception cref="InvalidOperationException">The client is already connecting or connected.</exception>
+        /// <exception cref="HawserException">The host, the token or the payload is malformed.</exception>
+        public void Connect(string host, int port, ConnectOptions? options = null) =>
+            _attempts.Start(host, port, options, awaited: false);
+
+        /// <summary>Connects, and completes when the connection is made or has failed.</summary>
+        /// <remarks>
+        /// The task completes whether or not anything polls, and never from inside <see cref="HawserEndpoint.Poll"/>.
+        /// The usual events are raised too, by a poll, which may come just before or after the task completes.
+        /// </remarks>
+        /// <param name="host">A host name or an IP address.</param>
+        /// <param name="port">The server's port.</param>
+        /// <param name="options">A key to pin, a token or a payload.</param>
+        /// <param name="cancellationToken">Gives up the connect. It has no effect once the connection is made.</param>
+        /// <exception cref="ConnectException">The server refused or never answered, or <see cref="Disconnect"/> was called.</exception>
+        /// <exception cref="OperationCanceledException">The token was cancelled.</exception>
+        /// <exception cref="ObjectDisposedException">The client was disposed of.</exception>
+        /// <exception cref="InvalidOperationException">The client is already connecting or connected.</exception>
+        public Task ConnectAsync(string host, int port, ConnectOptions? options = null, CancellationToken cancellationToken = default) =>
+            cancellationToken.IsCancellationRequested
+                ? Task.FromCanceled(cancellationToken)
+                : WatchAsync(_attempts.Start(host, port, options, awaited: true), cancellationToken);
+
+        /// <summary>Queues a message for the server. It leaves within about a millisecond.</summary>
+        /// <param name="data">The body, which is copied.</param>
+        /// <param name="options">The channel, delivery, labels and receipt.</param>
+        /// <exception cref="HawserException">The message is over this endpoint's size limit, or an option is wrong.</exception>
+        public SendResult Send(ReadOnlySpan<byte> data, SendOptions options = default) => Raw.Send(_attempts.Peer, data, options);
+
+        /// <summary>Ends the connection once its reliable messages have arrived, or gives up a connect. It returns at once.</summary>
+        /// <remarks>With no connection it does nothing.</remarks>
+        /// <param name="text">Words for both ends' <see cref="Disconnection.Text"/>.</param>
+        /// <param name="code">A number for both ends' <see cref="Disconnection.Code"/>.</param>
+        /// <exception cref="HawserException">The text is over <see cref="Disconnection.MaxTextSize"/>.</exception>
+        public void Disconnect(string? text = null, uint code = 0) => _attempts.Disconnect(text, code);
+
+        /// <summary>The server's address, key and size limits, or null if there is no connection.</summary>
+        public PeerInfo? GetServerInfo() => Raw.GetPeerInfo(_attempts.Peer);
+
+        private protected override void OnRead(EventBatch batch) => _attempts.SettleAwaited(batch);
+
+        private protected override void OnConnected(in Connection connection)
+        {
+            AnnounceEndsBefore(connection.Peer);
+            if (_attempts.MarkConnected(connection.Peer))
+            {
+                _announced = connection.Peer;
+                base.OnConnected(connection);
+            }
+        }
+
+        private protected override void OnDisconnected(Disconnection disconnection)
+        {
+            AnnounceEndsBefore(disconnection.Peer);
+            if (_attempts.Finish(disconnection))
+            {
+                AnnounceEnd(disconnection);
+            }
+        }
+
+        private protected override void OnMessage(in Message message)
+        {
+            if (message.Peer == _announced)
+            {
+                base.OnMessage(message);
+            }
+        }
+
+        // An old connection can still be draining when the next is made. The game must not hear
+        // of its end after the new one's start, so it hears of it now.
+        private void AnnounceEndsBefore(Peer peer)
+        {
+            while (_attempts.FinishOneBefore(peer) is Disconnection ending)
+            {
+                AnnounceEnd(ending);
+            }
+        }
+
+        private void AnnounceEnd(Disconnection ending)
+        {
+            _announced = Peer.None;
+            base.OnDisconnected(ending);
+        }
+
+        // Only the timer ever resumes this method, so the caller's continuation cannot run inside a handler.
+        private async Task WatchAsync(Attempt attempt, CancellationToken cancellationToken)
+        {
+            using CancellationTokenRegistration registration = cancellationToken.Register(() => _attempts.Cancel(attempt));
+            bool idle = true;
+            while (_attempts.IsPending(attempt))
+            {
+                if (idle)
+                {
+                    await Task.Delay(WatchIntervalMs, CancellationToken.None).ConfigureAwait(false);
+                }
+
+                // The game may not be polling, so look for the outcome and keep the events for it.
+                idle = Inbox.ReadAhead() is null;
+                if (IsDisposed)
+                {
+                    throw RawEndpoint.Disposed();
+                }
+            }
+
+            if (!attempt.Succeeded)
+            {
+                cancellationToken.ThrowIfCancellationRequested();
+                throw new ConnectException(attempt.Ending!);
+            }
+        }
+    }
+}

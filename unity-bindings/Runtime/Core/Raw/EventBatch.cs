@@ -1,0 +1,57 @@
+#nullable enable
+
+using System;
+using Hawser.Interop;
+using static Hawser.Interop.NativeMethods;
+
+namespace Hawser
+{
+    /// <summary>Room for the events of one <see cref="RawEndpoint.Poll"/>. Reuse one, and polling allocates nothing.</summary>
+    /// <remarks>It is for one thread at a time.</remarks>
+    public sealed class EventBatch
+    {
+        private byte[] _buffer;
+
+        /// <summary>Makes an empty batch.</summary>
+        /// <param name="capacity">The most events that one poll takes.</param>
+        /// <param name="bufferSize">The room for their data, in bytes. It grows when one message needs more.</param>
+        public EventBatch(int capacity = 256, int bufferSize = 64 * 1024)
+        {
+            Events = new HawserEvent[Check.Positive(capacity, nameof(capacity))];
+            _buffer = new byte[Check.NotNegative(bufferSize, nameof(bufferSize))];
+        }
+
+        /// <summary>The number of events that the last poll took.</summary>
+        public int Count { get; private set; }
+
+        internal HawserEvent[] Events { get; }
+
+        /// <summary>The event at a place from 0 to below <see cref="Count"/>, oldest first.</summary>
+        public RawEvent this[int index] =>
+            (uint)index < (uint)Count ? new RawEvent(Events[index], _buffer) : throw new ArgumentOutOfRangeException(nameof(index));
+
+        /// <summary>Replaces the contents with the endpoint's next events, and returns the native status.</summary>
+        internal unsafe int Fill(ulong handle)
+        {
+            while (true)
+            {
+                int status;
+                uint count = 0;
+                fixed (HawserEvent* events = Events)
+                fixed (byte* buffer = _buffer)
+                {
+                    status = hawser_poll_received(handle, events, (uint)Events.Length, buffer, (uint)_buffer.Length, &count);
+                }
+
+                Count = (int)count;
+                if (status != HAWSER_ERR_BUFFER_TOO_SMALL)
+                {
+                    return status;
+                }
+
+                // Doubling keeps a run of ever larger messages from allocating each time.
+                _buffer = new byte[Math.Max(Events[0].length, 2L * _buffer.Length)];
+            }
+        }
+    }
+}

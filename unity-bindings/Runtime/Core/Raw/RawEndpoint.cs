@@ -1,0 +1,234 @@
+#nullable enable
+
+using System;
+using System.Runtime.InteropServices;
+using Hawser.Interop;
+using static Hawser.Interop.NativeMethods;
+
+namespace Hawser
+{
+    /// <summary>A native endpoint with nothing on top: it can listen, connect or both, and hands over batches of events.</summary>
+    /// <remarks>
+    /// Most games want <see cref="HawserClient"/> and <see cref="HawserServer"/>, whose members describe these calls in full.
+    /// Any thread may call it. Once it is disposed of, it behaves as if every peer had left.
+    /// </remarks>
+    public sealed unsafe class RawEndpoint : IDisposable
+    {
+        private readonly EndpointHandle _owner;
+        private readonly ulong _handle;
+        private readonly SizeLimits _limits;
+        private volatile bool _disposed;
+
+        /// <summary>Makes an endpoint, with the default settings if none are given.</summary>
+        /// <exception cref="HawserException">A setting is out of range, or the native library is unusable.</exception>
+        public RawEndpoint(EndpointSettings? settings = null)
+        {
+            settings ??= new EndpointSettings();
+            HawserConfig config = settings.ToNative();
+            ulong handle;
+            NativeError.ThrowIfFailed(hawser_create(&config, &handle));
+            _owner = new EndpointHandle(handle);
+            _handle = handle;
+            _limits = new SizeLimits(settings);
+        }
+
+        /// <summary>Whether the endpoint has been disposed of.</summary>
+        public bool IsDisposed => _disposed;
+
+        /// <summary>The key that clients can pin to reach this endpoint.</summary>
+        public PublicKey PublicKey
+        {
+            get
+            {
+                byte* key = stackalloc byte[KeyFormat.Size];
+                Require(hawser_server_key(_handle, key));
+                return PublicKey.FromBytes(new ReadOnlySpan<byte>(key, KeyFormat.Size));
+            }
+        }
+
+        /// <inheritdoc cref="HawserServer.Listen(string, int)"/>
+        public int Listen(string address, int port)
+        {
+            ushort boundPort;
+            fixed (byte* text = NativeText.Encode(address, nameof(address)))
+            {
+                Require(hawser_listen(_handle, text, Check.Port(port), &boundPort));
+            }
+
+            return boundPort;
+        }
+
+        /// <summary>Starts to connect. It ends in a connected or a disconnected event for the peer returned.</summary>
+        /// <exception cref="HawserException">An argument is malformed, or the endpoint has its most peers.</exception>
+        public Peer Connect(string host, int port, ConnectOptions? options = null)
+        {
+            uint peer;
+            fixed (byte* text = NativeText.Encode(host, nameof(host)))
+            {
+                Require(options is null
+                    ? hawser_connect(_handle, text, Check.Port(port), &peer)
+                    : ConnectWith(text, Check.Port(port), options, &peer));
+            }
+
+            return new Peer((int)peer);
+        }
+
+        /// <inheritdoc cref="HawserServer.Send"/>
+        public SendResult Send(Peer peer, ReadOnlySpan<byte> data, SendOptions options = default)
+        {
+            HawserMessage message = default;
+            Describe(&message, ref options);
+            message.peer = (uint)peer.Id;
+            int status;
+            fixed (byte* bytes = &MemoryMarshal.GetReference(data))
+            {
+                status = hawser_send(_handle, &message, bytes, (uint)data.Length);
+            }
+
+            return status == HAWSER_OK ? SendResult.Queued : ToResult(status, data.Length, options.Delivery);
+        }
+
+        /// <summary>Queues one message for several peers in one native call. One that cannot take it does not stop the rest.</summary>
+        /// <param name="peers">The receivers.</param>
+        /// <param name="data">The body, which is copied.</param>
+        /// <param name="options">The channel, delivery, labels and receipt.</param>
+        /// <param name="results">Receives each peer's result. It must be at least as long as <paramref name="peers"/>.</param>
+        /// <exception cref="HawserException">The message is over this endpoint's size limit, or an option is wrong.</exception>
+        public void SendToMany(ReadOnlySpan<Peer> peers, ReadOnlySpan<byte> data, SendOptions options, Span<SendResult> results)
+        {
+            if (results.Length < peers.Length)
+            {
+                throw new ArgumentException($"There are {peers.Length} peers, but room for {results.Length} results.", nameof(results));
+            }
+
+            // The library leaves the results alone if it is the endpoint that has gone.
+            results.Slice(0, peers.Length).Fill(SendResult.NotConnected);
+            HawserMessage message = default;
+            Describe(&message, ref options);
+            int status;
+            fixed (Peer* ids = peers)
+            fixed (byte* bytes = data)
+            fixed (SendResult* statuses = results)
+            {
+                status = hawser_send_many(_handle, &message, (uint*)ids, (uint)peers.Length, bytes, (uint)data.Length, (int*)statuses);
+            }
+
+            _ = ToResult(status, data.Length, options.Delivery);
+        }
+
+        /// <inheritdoc cref="HawserEndpoint.Flush"/>
+        public void Flush() => Found(hawser_flush(_handle));
+
+        /// <summary>Replaces the batch's contents with the next events. It never waits.</summary>
+        /// <returns>The number of events. Call again until it is 0.</returns>
+        public int Poll(EventBatch batch) => Found(Check.NotNull(batch, nameof(batch)).Fill(_handle)) ? batch.Count : 0;
+
+        /// <summary>Ends a connection once its reliable messages have arrived, or cancels a connect. It returns at once.</summary>
+        /// <returns>False if the peer had already left.</returns>
+        public bool Disconnect(Peer peer) => Found(hawser_disconnect(_handle, (uint)peer.Id));
+
+        /// <inheritdoc cref="HawserServer.Disconnect"/>
+        public bool Disconnect(Peer peer, string? text, uint code = 0)
+        {
+            fixed (byte* bytes = NativeText.Encode(text ?? "", nameof(text)))
+            {
+                return Found(hawser_disconnect_with(_handle, (uint)peer.Id, code, bytes));
+            }
+        }
+
+        /// <inheritdoc cref="HawserServer.GetPeerInfo"/>
+        public PeerInfo? GetPeerInfo(Peer peer)
+        {
+            HawserPeerInfo info;
+            return Found(hawser_peer_info(_handle, (uint)peer.Id, &info, (uint)sizeof(HawserPeerInfo))) ? new PeerInfo(&info) : null;
+        }
+
+        /// <inheritdoc cref="HawserEndpoint.GetStats"/>
+        public NetworkStats GetStats() => ReadStats(Peer.None) ?? default;
+
+        /// <inheritdoc cref="HawserServer.GetStats(Peer)"/>
+        public NetworkStats? GetStats(Peer peer) => peer == Peer.None ? null : ReadStats(peer);
+
+        /// <inheritdoc cref="HawserEndpoint.SimulateLink"/>
+        public void SimulateLink(SimulatedLink? link)
+        {
+            HawserLink native = link?.ToNative() ?? default;
+            Require(hawser_set_link(_handle, link is null ? null : &native, (uint)sizeof(HawserLink)));
+        }
+
+        /// <inheritdoc cref="HawserEndpoint.Dispose"/>
+        public void Dispose()
+        {
+            _disposed = true;
+            _owner.Dispose();
+        }
+
+        /// <summary>Destroys every native endpoint in the process. Each object notices on its next call.</summary>
+        internal static void DestroyAll() => NativeError.ThrowIfFailed(hawser_destroy_all());
+
+        internal static ObjectDisposedException Disposed() => new ObjectDisposedException(null, "The Hawser endpoint has been disposed of.");
+
+        // Fills in place, because Mono copies a returned struct several times.
+        private static void Describe(HawserMessage* message, ref SendOptions options)
+        {
+            // Saturates, so that a wild value is refused instead of wrapping round to a real mode.
+            message->delivery = (uint)options.Delivery < byte.MaxValue ? (byte)options.Delivery : byte.MaxValue;
+            message->channel = options.Channel;
+            message->service = options.Service;
+            message->msg_id = options.MessageId;
+            message->tag = options.Tag;
+            message->receipt = options.Receipt;
+        }
+
+        private int ConnectWith(byte* host, ushort port, ConnectOptions options, uint* peer)
+        {
+            ReadOnlySpan<byte> serverKey = options.ServerKey is null ? default : options.ServerKey.Bytes;
+            ReadOnlySpan<byte> token = options.Token is null ? default : options.Token.Bytes;
+            ReadOnlySpan<byte> payload = options.Payload.Span;
+            fixed (byte* keyBytes = serverKey, tokenBytes = token, payloadBytes = payload)
+            {
+                return hawser_connect_with(
+                    _handle, host, port, keyBytes, tokenBytes, (uint)token.Length, payloadBytes, (uint)payload.Length, peer);
+            }
+        }
+
+        private NetworkStats? ReadStats(Peer peer)
+        {
+            HawserStats stats = default;
+            return Found(hawser_stats(_handle, (uint)peer.Id, &stats, (uint)sizeof(HawserStats))) ? new NetworkStats(stats) : (NetworkStats?)null;
+        }
+
+        // A peer chooses its own size limit, and must not be able to make the game throw with it.
+        private SendResult ToResult(int status, int size, Delivery delivery) => status switch
+        {
+            HAWSER_ERR_QUEUE_FULL => SendResult.QueueFull,
+            HAWSER_ERR_TOO_LARGE when _limits.Allow(size, delivery) => SendResult.TooLargeForPeer,
+            _ => Found(status) ? SendResult.Queued : SendResult.NotConnected,
+        };
+
+        /// <summary>False if the peer or the endpoint has gone, which is an ordinary race. Other failures throw.</summary>
+        private bool Found(int status)
+        {
+            switch (status)
+            {
+                case HAWSER_OK:
+                    return true;
+                case HAWSER_ERR_UNKNOWN_PEER:
+                    return false;
+                case HAWSER_ERR_INVALID_HANDLE:
+                    Dispose();
+                    return false;
+                default:
+                    throw NativeError.Last(status);
+            }
+        }
+
+        private void Require(int status)
+        {
+            if (!Found(status))
+            {
+                throw Disposed();
+            }
+        }
+    }
+}

@@ -1,0 +1,183 @@
+#nullable enable
+
+using System;
+using Hawser.Interop;
+
+namespace Hawser
+{
+    /// <summary>The settings of a client or a server. Sizes are in bytes.</summary>
+    /// <remarks>
+    /// A new instance holds its wire's defaults. An endpoint checks and copies the settings when it is
+    /// made, so later changes do not affect it.
+    /// </remarks>
+    public sealed class EndpointSettings
+    {
+        private readonly byte[] _channelPriorities;
+        private HawserConfig _native;
+
+        /// <summary>The defaults of the native wire.</summary>
+        /// <exception cref="LibraryLoadException">The native library is missing or too old.</exception>
+        public EndpointSettings()
+            : this(Wire.Native)
+        {
+        }
+
+        /// <summary>The defaults of a wire.</summary>
+        /// <exception cref="HawserException">The native library is unusable, or does not have this wire.</exception>
+        public unsafe EndpointSettings(Wire wire)
+        {
+            HawserLibrary.EnsureLoaded();
+            HawserConfig native;
+            NativeError.ThrowIfFailed(NativeMethods.hawser_config_init(&native, (uint)sizeof(HawserConfig), (uint)wire));
+            _native = native;
+            _channelPriorities = new Span<byte>(native.channel_priorities, SendOptions.ChannelCount).ToArray();
+        }
+
+        /// <summary>The protocol to speak.</summary>
+        public Wire Wire => (Wire)_native.wire;
+
+        /// <summary>Start no I/O thread, and do the I/O inside <c>Poll</c> and <c>Flush</c>. Poll often, or peers time out.</summary>
+        public bool Threadless
+        {
+            get => _native.threadless != 0;
+            set => _native.threadless = value ? (ushort)1 : (ushort)0;
+        }
+
+        /// <summary>The id that a client claims. Nothing proves it; the id in a <see cref="ConnectToken"/> overrides it.</summary>
+        public uint PlayerId
+        {
+            get => _native.uuid;
+            set => _native.uuid = value;
+        }
+
+        /// <summary>The message id of the ack wire's heartbeats.</summary>
+        public ushort HeartbeatMessageId
+        {
+            get => _native.heartbeat_msg_id;
+            set => _native.heartbeat_msg_id = value;
+        }
+
+        /// <summary>The most connections at once.</summary>
+        public int MaxPeers
+        {
+            get => (int)_native.max_peers;
+            set => _native.max_peers = Check.NotNegative(value, nameof(MaxPeers));
+        }
+
+        /// <summary>The largest reliable message, sent or received. At most 64 MiB.</summary>
+        public int MaxReliableSize
+        {
+            get => (int)_native.max_reliable_size;
+            set => _native.max_reliable_size = Check.NotNegative(value, nameof(MaxReliableSize));
+        }
+
+        /// <summary>The largest unreliable message, sent or received. At most 1 MiB.</summary>
+        public int MaxUnreliableSize
+        {
+            get => (int)_native.max_unreliable_size;
+            set => _native.max_unreliable_size = Check.NotNegative(value, nameof(MaxUnreliableSize));
+        }
+
+        /// <summary>The largest UDP payload to send.</summary>
+        public int MaxPacketSize
+        {
+            get => (int)_native.max_packet_size;
+            set => _native.max_packet_size = Check.NotNegative(value, nameof(MaxPacketSize));
+        }
+
+        /// <summary>How much may wait for one peer before sends return <see cref="SendResult.QueueFull"/>.</summary>
+        public int SendQueueSize
+        {
+            get => (int)_native.send_queue_size;
+            set => _native.send_queue_size = Check.NotNegative(value, nameof(SendQueueSize));
+        }
+
+        /// <summary>How much from one peer may wait to be polled.</summary>
+        public int ReceiveQueueSize
+        {
+            get => (int)_native.receive_queue_size;
+            set => _native.receive_queue_size = Check.NotNegative(value, nameof(ReceiveQueueSize));
+        }
+
+        /// <summary>How much all peers may hold together before the largest holder is disconnected.</summary>
+        public long MemoryLimit
+        {
+            get => (long)_native.memory_limit;
+            set => _native.memory_limit = Check.NotNegative(value, nameof(MemoryLimit));
+        }
+
+        /// <summary>How long a peer may be silent.</summary>
+        public TimeSpan Timeout
+        {
+            get => TimeSpan.FromMilliseconds(_native.timeout_ms);
+            set => _native.timeout_ms = Check.Milliseconds(value, nameof(Timeout));
+        }
+
+        /// <summary>How long a connect may take, the name lookup included.</summary>
+        public TimeSpan ConnectTimeout
+        {
+            get => TimeSpan.FromMilliseconds(_native.connect_timeout_ms);
+            set => _native.connect_timeout_ms = Check.Milliseconds(value, nameof(ConnectTimeout));
+        }
+
+        /// <summary>How often a quiet connection is pinged. A quarter of <see cref="Timeout"/> applies if that is shorter.</summary>
+        public TimeSpan KeepAlive
+        {
+            get => TimeSpan.FromMilliseconds(_native.keepalive_ms);
+            set => _native.keepalive_ms = Check.Milliseconds(value, nameof(KeepAlive));
+        }
+
+        /// <summary>How long a disconnect keeps trying to deliver the reliable messages already queued.</summary>
+        public TimeSpan DisconnectTimeout
+        {
+            get => TimeSpan.FromMilliseconds(_native.disconnect_timeout_ms);
+            set => _native.disconnect_timeout_ms = Check.Milliseconds(value, nameof(DisconnectTimeout));
+        }
+
+        /// <summary>How long <c>Dispose</c> waits for the reliable messages already queued.</summary>
+        public TimeSpan Linger
+        {
+            get => TimeSpan.FromMilliseconds(_native.linger_ms);
+            set => _native.linger_ms = Check.Milliseconds(value, nameof(Linger));
+        }
+
+        /// <summary>How long an unreliable message may wait for a congested link before it is dropped.</summary>
+        public TimeSpan UnreliableExpiry
+        {
+            get => TimeSpan.FromMilliseconds(_native.unreliable_expiry_ms);
+            set => _native.unreliable_expiry_ms = Check.Milliseconds(value, nameof(UnreliableExpiry));
+        }
+
+        /// <summary>One entry per channel. Busy channels share the link in proportion to their priority plus one.</summary>
+        public Span<byte> ChannelPriorities => _channelPriorities;
+
+        /// <summary>What encrypts packets.</summary>
+        public Cipher Cipher
+        {
+            get => (Cipher)_native.cipher;
+            set => _native.cipher = (uint)value;
+        }
+
+        /// <summary>The server's identity. Without one the server makes a new key each time it starts.</summary>
+        public SecretKey? SecretKey { get; set; }
+
+        /// <summary>If set, the server admits only clients with a <see cref="ConnectToken"/> issued with this key.</summary>
+        public SecretKey? TokenKey { get; set; }
+
+        /// <summary>Tokens must name this number. It tells apart servers that share their keys.</summary>
+        public ulong ServerId
+        {
+            get => _native.server_id;
+            set => _native.server_id = value;
+        }
+
+        internal unsafe HawserConfig ToNative()
+        {
+            HawserConfig native = _native;
+            ChannelPriorities.CopyTo(new Span<byte>(native.channel_priorities, SendOptions.ChannelCount));
+            SecretKey?.CopyTo(native.secret_key);
+            TokenKey?.CopyTo(native.token_key);
+            return native;
+        }
+    }
+}

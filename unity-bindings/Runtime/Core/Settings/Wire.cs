@@ -1,0 +1,25 @@
+#nullable enable
+
+using static Hawser.Interop.NativeMethods;
+
+namespace Hawser
+{
+    /// <summary>The protocol that an endpoint speaks. Both ends must use the same one.</summary>
+    public enum Wire
+    {
+        /// <summary>Hawser's own encrypted wire.</summary>
+        Native = (int)HAWSER_WIRE_NATIVE,
+
+        /// <summary>UDP with a 14-byte ack header.</summary>
+        AckUdp = (int)HAWSER_WIRE_ACK_UDP,
+
+        /// <summary>Length-prefixed commands over TCP.</summary>
+        CommandTcp = (int)HAWSER_WIRE_COMMAND_TCP,
+
+        /// <summary>One command in each datagram.</summary>
+        CommandUdp = (int)HAWSER_WIRE_COMMAND_UDP,
+
+        /// <summary>Plain datagrams with a ping.</summary>
+        Datagram = (int)HAWSER_WIRE_DATAGRAM,
+    }
+}
