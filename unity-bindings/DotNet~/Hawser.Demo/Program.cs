@@ -1,0 +1,37 @@
+using System;
+using System.Threading.Tasks;
+using Hawser.Demo.BadLink;
+
+namespace Hawser.Demo
+{
+    internal static class Program
+    {
+        private const int Passed = 0;
+        private const int Failed = 1;
+        private const int Misused = 2;
+
+        private static async Task<int> Main(string[] args)
+        {
+            Func<Task<bool>>? demo = string.Join(" ", args).Trim().ToUpperInvariant() switch
+            {
+                "" or "LINK" => BadLinkDemo.RunAsync,
+                _ => null,
+            };
+            if (demo is null)
+            {
+                await Console.Error.WriteLineAsync($"There is no demo named \"{string.Join(" ", args)}\". The demos are: link (the default).");
+                return Misused;
+            }
+
+            try
+            {
+                return await demo() ? Passed : Failed;
+            }
+            catch (HawserException error)
+            {
+                await Console.Error.WriteLineAsync($"FAILED: {error.Message}");
+                return Failed;
+            }
+        }
+    }
+}

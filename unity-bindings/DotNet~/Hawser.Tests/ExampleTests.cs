@@ -1,0 +1,73 @@
+using System;
+using System.IO;
+using Hawser.Tests.Examples;
+using Hawser.Tests.Support;
+using static Hawser.Tests.Support.Pair;
+
+namespace Hawser.Tests
+{
+    internal static class ExampleTests
+    {
+        [Test]
+        internal static void TheQuickStartPrintsItsEcho()
+        {
+            Assert.Equal("Ahoy!", Printed(() => QuickStart.RunAsync().Wait()));
+        }
+
+        [Test]
+        internal static void TheConnectExampleExplainsARefusal()
+        {
+            using Pair pair = Pair.Connected(new EndpointSettings { MaxPeers = 1 });
+            using var late = new HawserClient();
+            Assert.Equal("ServerFull: The server is full.", Printed(() => Manual.ConnectAsync(late, Loopback, pair.Port, default).Wait()));
+        }
+
+        [Test]
+        internal static void TheSendExampleIsRelayedAndConfirmed()
+        {
+            using Pair pair = Pair.Connected();
+            using var listener = new HawserClient();
+            var heard = new Recorder(listener);
+            pair.Join(listener);
+            Manual.Relay(pair.Server);
+
+            Manual.Send(pair.Client, Bytes("chat"), Bytes("position"), Bytes("order"));
+            string printed = Printed(() =>
+                Wait.Until(() => heard.Messages.Count == 3 && pair.AtClient.Delivered.Count > 0, pair.Server, pair.Client, listener));
+            Assert.Equal("Order 501 has arrived.", printed);
+            Assert.Sequence(pair.AtClient.Messages);
+        }
+
+        [Test]
+        internal static void TheTokenExampleAdmitsItsPlayer()
+        {
+            Assert.Equal("Player 42 joined.", Printed(() => Manual.AdmitWithATokenAsync().Wait()));
+        }
+
+        [Test]
+        internal static void TheBadLinkExampleDropsPackets()
+        {
+            using Pair pair = Pair.Connected();
+            Assert.Contains("% loss", Printed(() => Manual.WatchABadLink(pair.Client)));
+            pair.Client.Send(new byte[200_000]);
+            pair.PollUntil(() => pair.Client.GetStats().DroppedByLink > 0);
+        }
+
+        private static string Printed(Action example)
+        {
+            TextWriter console = Console.Out;
+            using var captured = new StringWriter();
+            Console.SetOut(captured);
+            try
+            {
+                example();
+            }
+            finally
+            {
+                Console.SetOut(console);
+            }
+
+            return captured.ToString().Trim();
+        }
+    }
+}
