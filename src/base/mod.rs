@@ -1,5 +1,6 @@
 //! The vocabulary that every other layer shares.
 
+pub mod backlog;
 pub mod config;
 pub mod datagrams;
 pub mod error;
@@ -7,11 +8,11 @@ pub mod event;
 pub mod key;
 pub mod message;
 pub mod peer;
+pub mod peer_table;
 pub mod range_set;
 pub mod reason;
 pub mod sequence;
 pub mod stats;
 pub mod time;
-pub mod timers;
 pub mod trim;
 pub mod wire;

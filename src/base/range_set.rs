@@ -1,1 +1,92 @@
+//! A set of integers kept as ranges.
 
+use std::collections::VecDeque;
+use std::ops::Range;
+
+/// Sorted ranges that neither overlap nor touch. Work near either end is cheap and, once warm,
+/// allocates nothing.
+#[derive(Debug, Default)]
+pub struct RangeSet(VecDeque<Range<u64>>);
+
+impl RangeSet {
+    pub fn insert(&mut self, mut range: Range<u64>) {
+        if range.is_empty() {
+            return;
+        }
+        if let Some(last) = self.0.back_mut().filter(|last| last.end == range.start) {
+            last.end = range.end;
+            return;
+        }
+        let first = self.0.partition_point(|held| held.end < range.start);
+        let after = self.0.partition_point(|held| held.start <= range.end);
+        for merged in self.0.drain(first..after) {
+            range = range.start.min(merged.start)..range.end.max(merged.end);
+        }
+        self.0.insert(first, range);
+    }
+
+    pub fn remove(&mut self, range: Range<u64>) {
+        let first = self.0.partition_point(|held| held.end <= range.start);
+        let after = self.0.partition_point(|held| held.start < range.end);
+        if range.is_empty() || first >= after {
+            return;
+        }
+        let remains = [range.end..self.0[after - 1].end, self.0[first].start..range.start];
+        self.0.drain(first..after);
+        for part in remains.into_iter().filter(|part| !part.is_empty()) {
+            self.0.insert(first, part);
+        }
+    }
+
+    pub fn contains(&self, value: u64) -> bool {
+        self.overlapping(value..value + 1).next().is_some()
+    }
+
+    /// The ranges that share a value with `range`, whole.
+    pub fn overlapping(&self, range: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+        let first = self.0.partition_point(|held| held.end <= range.start);
+        self.0.range(first..).take_while(move |held| held.start < range.end).cloned()
+    }
+
+    pub fn first(&self) -> Option<Range<u64>> {
+        self.0.front().cloned()
+    }
+
+    pub fn pop_first(&mut self) -> Option<Range<u64>> {
+        self.0.pop_front()
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Range<u64>> + Clone {
+        self.0.iter().cloned()
+    }
+
+    /// The number of ranges, not of values.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    proptest::proptest! {
+        #[test]
+        fn behaves_like_a_set_of_its_values(
+            steps in proptest::collection::vec((proptest::bool::ANY, 0..64u64, 0..12u64), 0..60),
+        ) {
+            let (mut set, mut model) = (RangeSet::default(), [false; 80]);
+            for (insert, start, length) in steps {
+                let range = start..start + length;
+                model[range.start as usize..range.end as usize].fill(insert);
+                if insert { set.insert(range) } else { set.remove(range) }
+                assert!((0..80).all(|value| set.contains(value) == model[value as usize]));
+                assert!(set.iter().zip(set.iter().skip(1)).all(|(low, high)| low.end < high.start));
+            }
+        }
+    }
+}

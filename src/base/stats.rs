@@ -140,10 +140,10 @@ impl RateMeter {
         Self { since: now, counts: [0; 4] }
     }
 
-    /// Refreshes the rates in `stats` if a period has passed, and says whether one had.
-    pub fn update(&mut self, now: Time, stats: &mut Stats) -> bool {
+    /// Refreshes the rates in `stats` if a period has passed.
+    pub fn update(&mut self, now: Time, stats: &mut Stats) {
         if now < self.since + Self::PERIOD {
-            return false;
+            return;
         }
         let counts =
             [stats.bytes_sent, stats.bytes_received, stats.packets_sent, stats.packets_received];
@@ -154,6 +154,5 @@ impl RateMeter {
         stats.send_packet_rate = rate(2) as u32;
         stats.receive_packet_rate = rate(3) as u32;
         *self = Self { since: now, counts };
-        true
     }
 }

@@ -1,1 +1,126 @@
+//! The seam between the runtime and a protocol.
 
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use super::backlog::Amount;
+use super::config::Config;
+use super::datagrams::{Datagrams, Path};
+use super::event::Events;
+use super::message::Message;
+use super::peer::{ConnectOptions, PeerId, PeerIds, PeerInfo};
+use super::reason::Farewell;
+use super::stats::Stats;
+use super::time::Time;
+
+/// A protocol with all its peers. It does no I/O and reads no clock: inputs are arguments, and
+/// outputs go into the [`Context`].
+///
+/// The runtime has checked every message against the limits. Any call may name a peer that has
+/// just left.
+pub trait Wire: Send {
+    /// Starts to accept peers.
+    fn listen(&mut self);
+
+    /// Starts a connect. [`Wire::handle_addresses`] follows.
+    fn connect(&mut self, cx: &mut Context, peer: PeerId, options: ConnectOptions);
+
+    /// The addresses to try for a connect, best first and never none.
+    fn handle_addresses(&mut self, cx: &mut Context, peer: PeerId, addresses: Vec<SocketAddr>);
+
+    fn send(&mut self, cx: &mut Context, message: &Message, data: &[u8]);
+
+    /// Ends a connection once what it accepted has been delivered, or at `deadline`.
+    fn disconnect(&mut self, cx: &mut Context, peer: PeerId, farewell: Farewell, deadline: Time);
+
+    /// Ends a connection now and frees what it holds.
+    fn abort(&mut self, cx: &mut Context, peer: PeerId, farewell: Farewell);
+
+    /// Stops accepting, and disconnects every peer for the last time.
+    fn shut_down(&mut self, cx: &mut Context, deadline: Time);
+
+    fn has_peers(&self) -> bool;
+
+    /// The game has taken this much of a peer's messages.
+    fn handle_polled(&mut self, cx: &mut Context, peer: PeerId, polled: Amount);
+
+    fn handle_datagram(&mut self, cx: &mut Context, path: &Path, datagram: &mut [u8]);
+
+    /// Runs the timers that are due, and writes datagrams until the batch is full.
+    fn poll_transmit(&mut self, cx: &mut Context);
+
+    /// When [`Wire::poll_transmit`] next has work.
+    fn poll_deadline(&self) -> Time;
+
+    fn peer_stats(&mut self, now: Time, peer: PeerId) -> Option<Stats>;
+
+    fn stats(&mut self, now: Time) -> Stats;
+}
+
+/// What a wire tells the runtime's ledger of peers.
+#[derive(Debug)]
+pub enum Notice {
+    Opened(PeerId, Box<PeerInfo>),
+    /// The bytes that a peer holds now. It follows every send.
+    Holding {
+        peer: PeerId,
+        sending: usize,
+        receiving: usize,
+    },
+    Closed(PeerId),
+}
+
+/// A wire's view of the world.
+#[derive(Debug)]
+pub struct Context {
+    pub config: Config,
+    pub now: Time,
+    /// The wall clock, as the time since the Unix epoch.
+    pub unix_time: Duration,
+    /// The peers that the game has or is waiting for.
+    pub peer_count: usize,
+    /// The game is so far behind with polling that newcomers must be refused.
+    pub is_backlogged: bool,
+    pub peer_ids: PeerIds,
+    pub events: Events,
+    pub notices: Vec<Notice>,
+    pub datagrams: Datagrams,
+}
+
+impl Context {
+    pub fn new(config: Config, peer_ids: PeerIds) -> Self {
+        Self {
+            config,
+            now: Time::START,
+            unix_time: Duration::ZERO,
+            peer_count: 0,
+            is_backlogged: false,
+            peer_ids,
+            events: Events::new(),
+            notices: Vec::new(),
+            datagrams: Datagrams::default(),
+        }
+    }
+
+    pub fn can_accept(&self) -> bool {
+        !self.is_backlogged && self.peer_count < self.config.max_peers as usize
+    }
+
+    /// Announces a peer that came to us.
+    pub fn report_accepted(&mut self, peer: PeerId, info: PeerInfo, payload: &[u8]) {
+        self.peer_count += 1;
+        self.report_connected(peer, info, payload);
+    }
+
+    /// Announces that a connect has succeeded.
+    pub fn report_connected(&mut self, peer: PeerId, info: PeerInfo, payload: &[u8]) {
+        self.events.push_connected(peer, info.player_id, payload);
+        self.notices.push(Notice::Opened(peer, Box::new(info)));
+    }
+
+    pub fn report_disconnected(&mut self, peer: PeerId, farewell: &Farewell) {
+        self.peer_count -= 1;
+        self.events.push_disconnected(peer, farewell);
+        self.notices.push(Notice::Closed(peer));
+    }
+}

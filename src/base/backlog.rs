@@ -1,0 +1,76 @@
+//! Accounting for messages that have been received and not yet polled.
+
+use super::event::{Event, EventKind, Events};
+use super::message::Message;
+use super::stats::Stats;
+
+/// What a message of `length` bytes takes in a receive queue.
+pub fn footprint(length: usize) -> usize {
+    length + Events::OVERHEAD
+}
+
+/// What a reliable message counts against a flow-control `window`. The cap lets two messages of
+/// any size be under way, with an eighth of the window left for small ones.
+pub fn credit_cost(length: usize, window: u32) -> u64 {
+    (footprint(length) as u64).min(u64::from(window / 16 * 7))
+}
+
+/// An amount of received messages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Amount {
+    /// The sum of their footprints.
+    pub bytes: usize,
+    /// The sum of the reliable ones' credit costs.
+    pub credit: u64,
+}
+
+impl Amount {
+    #[inline]
+    pub fn add(&mut self, event: &Event, length: usize, window: u32) {
+        self.bytes += footprint(length);
+        if event.delivery.is_reliable() {
+            self.credit += credit_cost(length, window);
+        }
+    }
+}
+
+/// One peer's share of the receive queue.
+#[derive(Debug)]
+pub struct Backlog {
+    limit: u32,
+    unpolled: Amount,
+}
+
+impl Backlog {
+    pub fn new(limit: u32) -> Self {
+        Self { limit, unpolled: Amount::default() }
+    }
+
+    pub fn unpolled(&self) -> Amount {
+        self.unpolled
+    }
+
+    pub fn has_room_for(&self, length: usize) -> bool {
+        self.unpolled.bytes == 0 || self.unpolled.bytes + footprint(length) <= self.limit as usize
+    }
+
+    /// Queues a message for the game. The caller has made sure that there is room.
+    #[inline]
+    pub fn deliver(
+        &mut self,
+        events: &mut Events,
+        stats: &mut Stats,
+        message: &Message,
+        data: &[u8],
+    ) {
+        let event = Event::about(EventKind::Message, message);
+        self.unpolled.add(&event, data.len(), self.limit);
+        stats.messages_received += 1;
+        events.push(event, data);
+    }
+
+    pub fn handle_polled(&mut self, polled: Amount) {
+        self.unpolled.bytes = self.unpolled.bytes.saturating_sub(polled.bytes);
+        self.unpolled.credit = self.unpolled.credit.saturating_sub(polled.credit);
+    }
+}

@@ -1,0 +1,79 @@
+//! The conditions of a simulated link.
+
+use std::time::Duration;
+
+use crate::base::error::Error;
+use crate::base::time::millis;
+
+/// A bad network to simulate. Each figure applies to each direction separately, so the round trip
+/// grows by twice `delay`. Chances run from 0 to 1. The default is a perfect link.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LinkConfig {
+    /// The same seed makes the same choices for the same packets.
+    pub seed: u64,
+    /// Delay added to every packet.
+    pub delay: Duration,
+    /// Up to this much more delay, at random. It does not reorder packets.
+    pub jitter: Duration,
+    /// The chance that a packet is lost.
+    pub loss: f64,
+    /// The chance that a packet arrives twice.
+    pub duplicate: f64,
+    /// The chance that a packet is held back and overtaken.
+    pub reorder: f64,
+    /// The longest that such a packet is held back.
+    pub reorder_delay: Duration,
+    /// The share of the time in which nothing gets through.
+    pub outage: f64,
+    /// The mean length of one outage.
+    pub outage_length: Duration,
+    /// The link's rate, counting 28 bytes of IP and UDP headers for each packet.
+    pub bits_per_second: Option<u64>,
+    /// How long a packet may queue for that rate before it is dropped.
+    pub queue: Duration,
+    /// Larger UDP payloads vanish.
+    pub max_packet_size: Option<usize>,
+}
+
+impl Default for LinkConfig {
+    fn default() -> Self {
+        Self {
+            seed: 0,
+            delay: Duration::ZERO,
+            jitter: Duration::ZERO,
+            loss: 0.0,
+            duplicate: 0.0,
+            reorder: 0.0,
+            reorder_delay: millis(20),
+            outage: 0.0,
+            outage_length: millis(100),
+            bits_per_second: None,
+            queue: millis(100),
+            max_packet_size: None,
+        }
+    }
+}
+
+impl LinkConfig {
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        for (name, chance) in [
+            ("the chance of loss", self.loss),
+            ("the chance of duplication", self.duplicate),
+            ("the chance of reordering", self.reorder),
+            ("the share of outages", self.outage),
+        ] {
+            Error::check_range(name, chance, 0.0..=1.0)?;
+        }
+        for (name, span, shortest) in [
+            ("delay", self.delay, Duration::ZERO),
+            ("jitter", self.jitter, Duration::ZERO),
+            ("reorder_delay", self.reorder_delay, Duration::ZERO),
+            ("the length of an outage", self.outage_length, millis(1)),
+            ("queue", self.queue, Duration::ZERO),
+        ] {
+            Error::check_range(name, span, shortest..=millis(60_000))?;
+        }
+        Error::check_range("bits_per_second", self.bits_per_second.unwrap_or(1), 1..=u64::MAX)
+    }
+}

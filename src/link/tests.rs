@@ -1,0 +1,79 @@
+use super::*;
+use crate::base::time::millis;
+
+const COUNT: u32 = 50_000;
+
+/// Sends a numbered 97-byte datagram each millisecond, and returns each arrival's number and delay.
+fn run(config: LinkConfig) -> Vec<(u32, Duration)> {
+    let path = Path::to(([127, 0, 0, 1], 1).into());
+    let sent_at = |number: u32| Time::START + millis(number.into());
+    let mut link = Link::new(config, 0, Time::START);
+    for number in 0..COUNT {
+        link.send(sent_at(number), &path, &[&number.to_le_bytes()[..], &[0; 93]].concat());
+    }
+    std::iter::from_fn(|| {
+        let now = link.poll_deadline();
+        let number = u32::from_le_bytes(link.poll_arrived(now)?.1[..4].try_into().unwrap());
+        Some((number, now - sent_at(number)))
+    })
+    .collect()
+}
+
+fn assert_share(count: usize, expected: f64, tolerance: f64) {
+    let share = count as f64 / f64::from(COUNT);
+    assert!((share - expected).abs() < tolerance, "{share} is not near {expected}");
+}
+
+#[test]
+fn jitter_stays_in_range_and_keeps_the_order() {
+    let arrivals = run(LinkConfig { delay: millis(50), jitter: millis(10), ..Default::default() });
+    assert!(arrivals.iter().map(|arrival| arrival.0).eq(0..COUNT));
+    assert!(arrivals.iter().all(|(_, delay)| (millis(50)..=millis(60)).contains(delay)));
+    assert!(arrivals.iter().any(|(_, delay)| *delay > millis(59)));
+}
+
+#[test]
+fn loss_and_duplication_have_their_chances() {
+    assert_share(run(LinkConfig { loss: 0.1, ..Default::default() }).len(), 0.9, 0.01);
+    assert_share(run(LinkConfig { duplicate: 0.2, ..Default::default() }).len(), 1.2, 0.01);
+}
+
+#[test]
+fn reordered_packets_are_overtaken() {
+    let arrivals = run(LinkConfig { reorder: 0.05, ..Default::default() });
+    assert_share(arrivals.iter().filter(|(_, delay)| !delay.is_zero()).count(), 0.05, 0.01);
+    assert!(!arrivals.is_sorted_by_key(|arrival| arrival.0));
+}
+
+#[test]
+fn outages_take_their_share_in_bursts() {
+    let arrivals = run(LinkConfig { outage: 0.2, outage_length: millis(50), ..Default::default() });
+    assert_share(arrivals.len(), 0.8, 0.04);
+    let bursts = arrivals.windows(2).filter(|pair| pair[1].0 > pair[0].0 + 1).count();
+    assert!((150..250).contains(&bursts), "{bursts} bursts");
+}
+
+#[test]
+fn a_rate_limit_queues_and_then_drops() {
+    let arrivals = run(LinkConfig { bits_per_second: Some(500_000), ..Default::default() });
+    assert_share(arrivals.len(), 0.5, 0.01);
+    let longest = arrivals.iter().map(|arrival| arrival.1).max().unwrap();
+    assert!((millis(100)..=millis(102)).contains(&longest));
+}
+
+#[test]
+fn packets_over_the_largest_vanish() {
+    assert_eq!(run(LinkConfig { max_packet_size: Some(96), ..Default::default() }), []);
+    assert_share(
+        run(LinkConfig { max_packet_size: Some(97), ..Default::default() }).len(),
+        1.0,
+        1e-9,
+    );
+}
+
+#[test]
+fn the_seed_decides_everything() {
+    let config = LinkConfig { loss: 0.1, jitter: millis(5), outage: 0.1, ..Default::default() };
+    assert_eq!(run(config), run(config));
+    assert_ne!(run(config), run(LinkConfig { seed: 1, ..config }));
+}
