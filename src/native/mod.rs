@@ -1,1 +1,20 @@
+//! Hawser's own wire, as pure protocol code. `docs/native-wire.md` is its specification.
+//!
+//! [`NativeWire`] routes datagrams to a `Connection` for each peer. A connection turns messages
+//! into frames (`outgoing`), frames into sealed packets (`session`), and frames back into messages
+//! (`incoming`). `handshake` makes the session.
 
+mod codec;
+mod connection;
+mod crypto;
+mod frame;
+mod handshake;
+mod incoming;
+mod outgoing;
+mod packet;
+mod record;
+mod session;
+pub mod token;
+mod wire;
+
+pub use wire::NativeWire;

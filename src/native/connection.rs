@@ -1,0 +1,376 @@
+//! One peer from first packet to last: dialling, open, draining, closing.
+
+use std::net::SocketAddr;
+
+use super::codec::Reader;
+use super::frame::{self, Frame};
+use super::handshake::{Admission, Dial, Progress};
+use super::incoming::{Incoming, Outcome};
+use super::outgoing::Outgoing;
+use super::packet::{AckHold, ConnectionId, DataHeader, Reply};
+use super::session::{Cargo, Fate, Session};
+use crate::base::backlog::Amount;
+use crate::base::datagrams::Path;
+use crate::base::event::{EventKind, Events};
+use crate::base::message::Message;
+use crate::base::peer::PeerId;
+use crate::base::reason::{Farewell, Reason};
+use crate::base::stats::{RateMeter, Stats};
+use crate::base::time::{Time, millis};
+use crate::base::trim;
+use crate::base::wire::{Context, Notice};
+
+/// One segmentation-offload send. Then the other connections get their turn.
+const PACKETS_PER_VISIT: usize = 54;
+/// How often a close is sent to a peer that does not answer it.
+const CLOSE_ROUNDS: u8 = 8;
+/// How many copies of a close go out at once when nobody will wait for an answer.
+const LAST_CLOSE_COPIES: u8 = 4;
+
+// Nearly every connection is open, so boxing the session would only add a pointer to follow.
+#[allow(clippy::large_enum_variant)]
+enum Stage {
+    Dialling(Box<Dial>),
+    Open(Session),
+}
+
+enum Ending {
+    /// Delivering what was accepted before a disconnect.
+    Draining { farewell: Farewell, deadline: Time },
+    /// The game has been told. Only the peer may not know yet.
+    Closing { farewell: Farewell, rounds_left: u8, send_at: Time },
+}
+
+pub struct Connection {
+    pub peer: PeerId,
+    pub local_id: ConnectionId,
+    /// The player that a token vouched for.
+    pub player_id: Option<u64>,
+    stage: Stage,
+    ending: Option<Box<Ending>>,
+    /// The endpoint is going away, so it cannot wait for a close to be answered.
+    is_shutting_down: bool,
+    outgoing: Outgoing,
+    incoming: Incoming,
+    stats: Stats,
+    rates: RateMeter,
+    tidy_at: Time,
+}
+
+impl Connection {
+    pub fn dial(cx: &Context, peer: PeerId, local_id: ConnectionId, dial: Dial) -> Self {
+        Self::new(cx, peer, local_id, Stage::Dialling(Box::new(dial)))
+    }
+
+    pub fn accept(cx: &mut Context, peer: PeerId, admission: Admission) -> Self {
+        let player_id = admission.vouched_id();
+        let Admission { local_id, session, info, payload } = admission;
+        let window = session.limits.receive_window;
+        let mut connection = Self::new(cx, peer, local_id, Stage::Open(session));
+        connection.player_id = player_id;
+        connection.outgoing.open(cx.now, window);
+        cx.report_accepted(peer, info, &payload);
+        connection
+    }
+
+    fn new(cx: &Context, peer: PeerId, local_id: ConnectionId, stage: Stage) -> Self {
+        Self {
+            peer,
+            local_id,
+            player_id: None,
+            stage,
+            ending: None,
+            is_shutting_down: false,
+            outgoing: Outgoing::default(),
+            incoming: Incoming::new(peer, &cx.config),
+            stats: Stats::default(),
+            rates: RateMeter::new(cx.now),
+            tidy_at: cx.now,
+        }
+    }
+
+    /// Whether the game has had its `Disconnected`.
+    pub fn has_ended(&self) -> bool {
+        matches!(self.ending.as_deref(), Some(Ending::Closing { .. }))
+    }
+
+    #[inline]
+    pub fn send(&mut self, cx: &mut Context, message: &Message, data: &[u8]) {
+        if self.has_ended() {
+            return cx.events.push_receipt(EventKind::Lost, message);
+        }
+        self.stats.messages_sent += 1;
+        self.outgoing.push(cx.now, &cx.config, message, data);
+    }
+
+    pub fn disconnect(&mut self, farewell: Farewell, deadline: Time) {
+        self.ending.get_or_insert_with(|| Box::new(Ending::Draining { farewell, deadline }));
+    }
+
+    pub fn shut_down(&mut self, limit: Time) {
+        self.is_shutting_down = true;
+        self.disconnect(Reason::PeerShutDown.into(), limit);
+        match self.ending.as_deref_mut() {
+            Some(Ending::Draining { deadline, .. }) => *deadline = limit.min(*deadline),
+            Some(Ending::Closing { send_at, .. }) => *send_at = Time::START,
+            None => {}
+        }
+    }
+
+    /// Ends the connection for the game at once, and goes on to tell the peer.
+    pub fn close(&mut self, cx: &mut Context, farewell: Farewell) {
+        self.close_in_rounds(cx, farewell, CLOSE_ROUNDS);
+    }
+
+    fn close_in_rounds(&mut self, cx: &mut Context, farewell: Farewell, rounds_left: u8) {
+        if self.has_ended() {
+            return;
+        }
+        std::mem::take(&mut self.outgoing).abandon(&mut cx.events);
+        self.incoming = Incoming::new(self.peer, &cx.config);
+        cx.report_disconnected(self.peer, &farewell);
+        self.ending = Some(Box::new(Ending::Closing { farewell, rounds_left, send_at: cx.now }));
+    }
+
+    pub fn handle_polled(&mut self, cx: &Context, polled: Amount) {
+        self.incoming.handle_polled(polled, &cx.config);
+    }
+
+    pub fn handle_addresses(&mut self, now: Time, addresses: Vec<SocketAddr>) {
+        if let Stage::Dialling(dial) = &mut self.stage {
+            dial.handle_addresses(now, addresses);
+        }
+    }
+
+    pub fn handle_reply(&mut self, cx: &mut Context, path: &Path, kind: Reply, body: &[u8]) {
+        let progress = match &mut self.stage {
+            Stage::Dialling(dial) => dial.handle_reply(cx, path, kind, body),
+            Stage::Open(_) => Progress::Repeated,
+        };
+        match progress {
+            Progress::Invalid => self.stats.dropped_unauthenticated += 1,
+            Progress::Repeated => self.stats.dropped_duplicate += 1,
+            Progress::Advanced => self.stats.count_received(Reply::HEADER_SIZE + body.len()),
+            Progress::Failed(farewell) => self.close_in_rounds(cx, farewell, 0),
+        }
+    }
+
+    pub fn handle_data(&mut self, cx: &mut Context, header: &DataHeader, datagram: &mut [u8]) {
+        let Some(session) = self.stage.session() else {
+            return self.stats.dropped_unauthenticated += 1;
+        };
+        let Some(opened) = session.open(cx.now, &mut self.stats, header, datagram) else { return };
+        if self.has_ended() {
+            return self.handle_frames_while_closing(opened.frames);
+        }
+        if let Stage::Dialling(dial) = &mut self.stage
+            && let Some((session, info)) = dial.finish()
+        {
+            self.outgoing.open(cx.now, session.limits.receive_window);
+            self.stage = Stage::Open(session);
+            cx.report_connected(self.peer, info, &[]);
+        }
+        match self.handle_frames(cx, opened.arrival.number, opened.frames) {
+            // Its sender would take an ack for a receipt.
+            Ok(Outcome::Discarded) if header.watched => {}
+            Ok(_) => self
+                .stage
+                .session()
+                .into_iter()
+                .for_each(|open| open.acknowledge(cx.now, opened.arrival)),
+            Err(reason) => {
+                self.stats.dropped_malformed += u64::from(reason == Reason::ProtocolError);
+                self.close(cx, reason.into());
+            }
+        }
+    }
+
+    fn handle_frames(
+        &mut self,
+        cx: &mut Context,
+        packet: u64,
+        frames: &[u8],
+    ) -> Result<Outcome, Reason> {
+        let (mut reader, mut outcome) = (Reader(frames), Outcome::Kept);
+        while !reader.is_empty() {
+            match Frame::read(&mut reader).ok_or(Reason::ProtocolError)? {
+                Frame::Ack(ack) => {
+                    let report =
+                        fate_handler(&mut self.outgoing, &mut self.incoming, &mut cx.events);
+                    if !self
+                        .stage
+                        .session()
+                        .is_some_and(|session| session.handle_ack(cx.now, &ack, report))
+                    {
+                        return Err(Reason::ProtocolError);
+                    }
+                }
+                Frame::Credit(total) => self.outgoing.handle_credit(total),
+                Frame::Close(mut farewell) => {
+                    if farewell.reason == Reason::Closed {
+                        farewell.reason = Reason::ClosedByPeer;
+                    }
+                    self.close_in_rounds(cx, farewell, 1);
+                    return Ok(outcome);
+                }
+                frame => {
+                    if self.incoming.handle_frame(cx, &mut self.stats, packet, &frame)?
+                        == Outcome::Discarded
+                    {
+                        outcome = Outcome::Discarded;
+                    }
+                }
+            }
+        }
+        if self.incoming.is_overrun(&cx.config) { Err(Reason::ProtocolError) } else { Ok(outcome) }
+    }
+
+    /// A close is answered with a close, and then there is no need to repeat ours.
+    fn handle_frames_while_closing(&mut self, frames: &[u8]) {
+        let mut reader = Reader(frames);
+        let is_answer = std::iter::from_fn(|| Frame::read(&mut reader))
+            .any(|frame| matches!(frame, Frame::Close(_)));
+        if is_answer && let Some(Ending::Closing { rounds_left, .. }) = self.ending.as_deref_mut() {
+            // An answer of our own that has not left yet is still owed.
+            *rounds_left = u8::from(*rounds_left == 1);
+        }
+    }
+
+    /// Sends what is due. Returns when to call again, or `None` once the connection is over.
+    pub fn poll_transmit(&mut self, cx: &mut Context, cargo: &mut Vec<Cargo>) -> Option<Time> {
+        let mut deadline = Time::NEVER;
+        if !self.has_ended() {
+            match self.transmit(cx, cargo) {
+                Ok(next) => deadline = next.min(self.finish_draining(cx)),
+                Err(reason) => self.close_in_rounds(cx, reason.into(), 1),
+            }
+        }
+        if self.has_ended() {
+            return self.transmit_close(cx, cargo);
+        }
+        self.rates.update(cx.now, &mut self.stats);
+        if cx.now >= self.tidy_at {
+            self.tidy_at = cx.now + trim::PERIOD;
+            self.outgoing.trim();
+            self.incoming.tidy(cx.now, &mut self.stats);
+            self.stage.session().into_iter().for_each(Session::trim);
+        }
+        let (sending, receiving) = (self.outgoing.held_bytes(), self.incoming.held_bytes());
+        cx.notices.push(Notice::Holding { peer: self.peer, sending, receiving });
+        Some(deadline)
+    }
+
+    fn transmit(&mut self, cx: &mut Context, cargo: &mut Vec<Cargo>) -> Result<Time, Reason> {
+        let Self { outgoing, incoming, stats, .. } = self;
+        let session = match &mut self.stage {
+            Stage::Dialling(dial) => return dial.poll_transmit(cx, stats),
+            Stage::Open(session) if session.has_timed_out(cx.now, &cx.config) => {
+                return Err(Reason::Timeout);
+            }
+            Stage::Open(session) => session,
+        };
+        stats.dropped_expired += outgoing.expire(cx.now, &cx.config, &mut cx.events);
+        let mut forced = session.handle_timeout(
+            cx.now,
+            &cx.config,
+            fate_handler(outgoing, incoming, &mut cx.events),
+        );
+
+        for _ in 0..PACKETS_PER_VISIT {
+            let has_data = outgoing.is_ready();
+            let release = if has_data { session.release_time(cx.now) } else { Time::NEVER };
+            if !has_data {
+                session.handle_idle();
+            }
+            if release > cx.now
+                && forced.is_none()
+                && !incoming.is_credit_due()
+                && !session.is_ack_due(cx.now)
+            {
+                return Ok(release.min(session.poll_deadline(&cx.config)));
+            }
+            let is_probe = forced == Some(AckHold::None);
+            session.send(cx.now, &mut cx.datagrams, stats, cargo, |draft| {
+                incoming.write_credit(draft);
+                if release <= cx.now || is_probe {
+                    outgoing.write(draft);
+                }
+                draft.want_ack(forced.take().unwrap_or(AckHold::Forever));
+                if self.ending.is_some() && draft.ack_hold != AckHold::Forever {
+                    draft.want_ack(AckHold::None);
+                }
+            });
+        }
+        Ok(cx.now)
+    }
+
+    /// Closes a draining connection that is done or out of time. Returns when to look again.
+    fn finish_draining(&mut self, cx: &mut Context) -> Time {
+        let Some(Ending::Draining { farewell, deadline }) = self.ending.as_deref() else {
+            return Time::NEVER;
+        };
+        let is_undelivered = self.outgoing.has_unacked_reliable();
+        let is_done = match self.stage {
+            Stage::Open(_) if !self.is_shutting_down => self.outgoing.is_drained(),
+            _ => !is_undelivered,
+        };
+        if !is_done && cx.now < *deadline {
+            return *deadline;
+        }
+        let reason = if is_undelivered { Reason::Undelivered } else { farewell.reason };
+        self.close(cx, Farewell { reason, ..farewell.clone() });
+        Time::NEVER
+    }
+
+    fn transmit_close(&mut self, cx: &mut Context, cargo: &mut Vec<Cargo>) -> Option<Time> {
+        // A dial may have been accepted without our knowing, so it says goodbye if it can.
+        let session = self.stage.session()?;
+        let Some(Ending::Closing { farewell, rounds_left, send_at }) = self.ending.as_deref_mut()
+        else {
+            return None;
+        };
+        if *rounds_left > 0 && cx.now >= *send_at {
+            let copies = if self.is_shutting_down { LAST_CLOSE_COPIES } else { 1 };
+            for _ in 0..copies {
+                session.send(cx.now, &mut cx.datagrams, &mut self.stats, cargo, |draft| {
+                    frame::write_close(&mut draft.writer, farewell);
+                });
+            }
+            *rounds_left = if self.is_shutting_down { 0 } else { *rounds_left - 1 };
+            *send_at = cx.now + session.patience().clamp(millis(20), millis(250));
+        }
+        (*rounds_left > 0).then_some(*send_at)
+    }
+
+    pub fn stats(&mut self, now: Time) -> Stats {
+        self.rates.update(now, &mut self.stats);
+        let mut stats = self.stats;
+        stats.send_queue_bytes = self.outgoing.held_bytes() as u64;
+        stats.receive_queue_bytes = self.incoming.held_bytes() as u64;
+        if let Stage::Open(session) = &self.stage {
+            session.measure(&mut stats);
+            stats.peers = (!self.has_ended()).into();
+        }
+        stats
+    }
+}
+
+impl Stage {
+    fn session(&mut self) -> Option<&mut Session> {
+        match self {
+            Self::Dialling(dial) => dial.session(),
+            Self::Open(session) => Some(session),
+        }
+    }
+}
+
+fn fate_handler(
+    outgoing: &mut Outgoing,
+    incoming: &mut Incoming,
+    events: &mut Events,
+) -> impl FnMut(Cargo, Fate) {
+    move |cargo, fate| match (cargo, fate) {
+        (Cargo::Credit, Fate::Lost | Fate::Overdue) => incoming.resend_credit(),
+        _ => outgoing.handle_fate(cargo, fate, events),
+    }
+}

@@ -1,0 +1,251 @@
+//! The server's half of the handshake: who gets in.
+
+use prost::Message as _;
+
+use super::expiring::Expiring;
+use super::noise::{self, Secrets};
+use super::offers_aes;
+use super::schema::{Join, Limits, Welcome};
+use super::throttle::{Throttle, Verdict};
+use super::ticket::{Ticket, TicketOffice};
+use crate::base::datagrams::Path;
+use crate::base::key::{Entropy, PublicKey, SecretKey};
+use crate::base::peer::{ConnectOptions, PeerInfo};
+use crate::base::reason::Reason;
+use crate::base::stats::Stats;
+use crate::base::time::Time;
+use crate::base::wire::Context;
+use crate::native::crypto::counter_nonce;
+use crate::native::packet::{ConnectionId, HELLO_SIZE, Hello, Reply, VERSION};
+use crate::native::session::{Session, Terms};
+use crate::native::token::{self, Claims, TokenId};
+
+/// Twice what the throttle lets through in a ticket's lifetime.
+const MAX_SPENT_TICKETS: usize = 1 << 17;
+const MAX_SPENT_TOKENS: usize = 1 << 20;
+
+/// What the gate needs to know about those already inside.
+pub trait Vacancy {
+    fn is_id_free(&self, id: ConnectionId) -> bool;
+    /// `player_id` is set if a token vouches for it.
+    fn has_room(&self, cx: &Context, player_id: Option<u64>) -> bool;
+}
+
+/// A client that has been let in.
+pub struct Admission {
+    pub local_id: ConnectionId,
+    pub session: Session,
+    pub info: PeerInfo,
+    pub payload: Vec<u8>,
+}
+
+impl Admission {
+    /// The player's id, if a token vouches for it.
+    pub fn vouched_id(&self) -> Option<u64> {
+        self.info.token_data.is_some().then_some(self.info.player_id)
+    }
+}
+
+pub struct Gate {
+    identity: SecretKey,
+    public_key: PublicKey,
+    throttle: Throttle,
+    tickets: TicketOffice,
+    /// A ticket gets one verdict for good. A second session, or a second reason for a refusal,
+    /// would reuse a nonce.
+    spent_tickets: Expiring<ConnectionId, Option<Reason>, Time>,
+    spent_tokens: Expiring<TokenId, (), u64>,
+    /// The latest wall clock seen, so that setting it back revives no forgotten token.
+    unix_seconds: u64,
+}
+
+impl Gate {
+    pub fn new(identity: SecretKey, entropy: &mut dyn Entropy) -> Self {
+        Self {
+            public_key: identity.public_key(),
+            identity,
+            throttle: Throttle::new(entropy),
+            tickets: TicketOffice::new(entropy),
+            spent_tickets: Expiring::new(MAX_SPENT_TICKETS),
+            spent_tokens: Expiring::new(MAX_SPENT_TOKENS),
+            unix_seconds: 0,
+        }
+    }
+
+    pub fn poll_deadline(&self) -> Time {
+        self.tickets.poll_deadline()
+    }
+
+    pub fn handle_timeout(&mut self, now: Time, entropy: &mut dyn Entropy) {
+        self.tickets.handle_timeout(now, entropy);
+    }
+
+    pub fn handle_foreign_hello(
+        cx: &mut Context,
+        stats: &mut Stats,
+        path: &Path,
+        client_id: ConnectionId,
+    ) {
+        let header = Reply::Version.header(client_id);
+        stats.count_sent(cx.datagrams.push(path, &[&header, &VERSION.to_le_bytes()]));
+    }
+
+    pub fn handle_hello(
+        &mut self,
+        cx: &mut Context,
+        stats: &mut Stats,
+        entropy: &mut dyn Entropy,
+        path: &Path,
+        hello: &Hello,
+    ) {
+        let (kind, body) = match self.throttle.judge(cx.now, path.remote, hello) {
+            Verdict::Answer => match self.welcome(cx, entropy, path, hello) {
+                Some(message) => (Reply::Welcome, message),
+                None => return stats.dropped_malformed += 1,
+            },
+            Verdict::DemandCookie(cookie) => (Reply::Cookie, cookie.to_vec()),
+            Verdict::Drop => return stats.dropped_rate_limited += 1,
+        };
+        stats.count_received(HELLO_SIZE);
+        stats.count_sent(cx.datagrams.push(path, &[&kind.header(hello.connection), &body]));
+    }
+
+    fn welcome(
+        &mut self,
+        cx: &Context,
+        entropy: &mut dyn Entropy,
+        path: &Path,
+        hello: &Hello,
+    ) -> Option<Vec<u8>> {
+        let prologue = Hello::prologue(hello.connection, hello.has_aes);
+        let mut state = noise::start(&prologue, Some(&self.identity), entropy);
+        state.read_message(&hello.ephemeral, &mut []).ok()?;
+
+        let use_aes = hello.has_aes && offers_aes(&cx.config);
+        let server_id = u32::from_le_bytes(entropy.bytes());
+        let welcome =
+            Welcome { connection_id: server_id, use_aes, limits: Some(Limits::of(&cx.config)) };
+        let mut message = [0; HELLO_SIZE];
+        let length = state.write_message(&welcome.encode_to_vec(), &mut message).ok()?;
+
+        let secrets = Secrets::of(&mut state);
+        let ticket =
+            Ticket { secrets, client_id: hello.connection, server_id, use_aes, issued_at: cx.now };
+        let ticket = self.tickets.seal(&ticket, path.remote);
+        Some([&[u8::try_from(length).ok()?], &message[..length], &ticket].concat())
+    }
+
+    pub fn handle_join(
+        &mut self,
+        cx: &mut Context,
+        stats: &mut Stats,
+        vacancy: &impl Vacancy,
+        path: &Path,
+        (sealed_ticket, sealed_join): (&[u8], &[u8]),
+    ) -> Option<Admission> {
+        let opened = self.tickets.open(cx.now, sealed_ticket, path.remote).and_then(|ticket| {
+            let key = ticket.secrets.client.handshake_key();
+            Some((key.open(counter_nonce(0), sealed_ticket, sealed_join)?, ticket))
+        });
+        let Some((join, ticket)) = opened else {
+            stats.dropped_unauthenticated += 1;
+            return None;
+        };
+
+        self.spent_tickets.forget_expired(cx.now);
+        let verdict = match self.spent_tickets.get(&ticket.server_id) {
+            Some(&Some(reason)) => Err(reason),
+            Some(None) => {
+                stats.dropped_duplicate += 1;
+                return None;
+            }
+            None if self.spent_tickets.is_full() => {
+                stats.dropped_rate_limited += 1;
+                return None;
+            }
+            None => {
+                let verdict = self.judge(cx, vacancy, path, &ticket, &join);
+                let refusal = verdict.as_ref().err().copied();
+                self.spent_tickets.insert(ticket.server_id, refusal, ticket.expiry());
+                verdict
+            }
+        };
+        stats.count_received(2 + sealed_ticket.len() + sealed_join.len());
+        if let Err(reason) = verdict {
+            let header = Reply::Refusal.header(ticket.client_id);
+            let key = ticket.secrets.server.handshake_key();
+            let sealed = key.seal(counter_nonce(0), &header, &[reason as u8]);
+            stats.count_sent(cx.datagrams.push(path, &[&header, &sealed]));
+        }
+        verdict.ok()
+    }
+
+    fn judge(
+        &mut self,
+        cx: &Context,
+        vacancy: &impl Vacancy,
+        path: &Path,
+        ticket: &Ticket,
+        join: &[u8],
+    ) -> Result<Admission, Reason> {
+        let join = Join::decode(join)
+            .ok()
+            .filter(|join| join.payload.len() <= ConnectOptions::MAX_PAYLOAD_SIZE);
+        let join = join.ok_or(Reason::ProtocolError)?;
+        let limits = join.limits.and_then(|limits| limits.agree(&cx.config));
+        let limits = limits.ok_or(Reason::ProtocolError)?;
+        let token = self.check_token(cx, &join.token)?;
+
+        let vouched_id = token.as_ref().map(|(_, claims)| claims.player_id);
+        if !vacancy.has_room(cx, vouched_id)
+            || !vacancy.is_id_free(ticket.server_id)
+            || self.spent_tokens.is_full()
+        {
+            return Err(Reason::ServerFull);
+        }
+        if let Some((id, claims)) = &token {
+            self.spent_tokens.insert(*id, (), claims.expires_at);
+        }
+
+        let terms = Terms {
+            remote_id: ticket.client_id,
+            send_secret: &ticket.secrets.server,
+            receive_secret: &ticket.secrets.client,
+            use_aes: ticket.use_aes,
+            limits,
+            rtt_guess: cx.now - ticket.issued_at,
+        };
+        let session = Session::new(cx.now, *path, &terms);
+        let info = PeerInfo {
+            player_id: vouched_id.unwrap_or(join.player_id.into()),
+            token_data: token.map(|(_, claims)| claims.data),
+            ..session.peer_info()
+        };
+        Ok(Admission { local_id: ticket.server_id, session, info, payload: join.payload })
+    }
+
+    fn check_token(
+        &mut self,
+        cx: &Context,
+        sealed: &[u8],
+    ) -> Result<Option<(TokenId, Claims)>, Reason> {
+        let key = match (&cx.config.token_key, sealed.is_empty()) {
+            (None, true) => return Ok(None),
+            (None, false) => return Err(Reason::TokenInvalid),
+            (Some(_), true) => return Err(Reason::TokenRequired),
+            (Some(key), false) => key,
+        };
+        let (id, claims) = token::open(key, sealed).ok_or(Reason::TokenInvalid)?;
+        self.unix_seconds = self.unix_seconds.max(cx.unix_time.as_secs());
+        self.spent_tokens.forget_expired(self.unix_seconds);
+        if claims.server_key != self.public_key.0 || claims.server_id != cx.config.server_id {
+            Err(Reason::TokenWrongServer)
+        } else if claims.expires_at <= self.unix_seconds {
+            Err(Reason::TokenExpired)
+        } else if self.spent_tokens.get(&id).is_some() {
+            Err(Reason::TokenUsed)
+        } else {
+            Ok(Some((id, claims)))
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Keeps a flood of hellos from taking the CPU, without keeping anything about its senders.
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use ring::hmac;
+
+use super::ticket::address_bytes;
+use crate::base::key::Entropy;
+use crate::base::time::Time;
+use crate::native::packet::{COOKIE_SIZE, Hello};
+
+/// A cookie is good for the period in which it was made and for the next.
+const COOKIE_PERIOD: Duration = Duration::from_secs(30);
+
+pub enum Verdict {
+    Answer,
+    /// The sender must first show that it receives at its address, by returning this.
+    DemandCookie([u8; COOKIE_SIZE]),
+    Drop,
+}
+
+pub struct Throttle {
+    cookie_key: hmac::Key,
+    /// Spent by hellos from anywhere. Once it is empty, the server is under load.
+    unproven: Bucket,
+    /// Spent by hellos with a cookie, so forged addresses cannot touch it.
+    proven: Bucket,
+}
+
+impl Throttle {
+    pub fn new(entropy: &mut dyn Entropy) -> Self {
+        Self {
+            cookie_key: hmac::Key::new(hmac::HMAC_SHA256, &entropy.bytes::<32>()),
+            unproven: Bucket::new(200, 64),
+            proven: Bucket::new(2000, 256),
+        }
+    }
+
+    pub fn judge(&mut self, now: Time, from: SocketAddr, hello: &Hello) -> Verdict {
+        if self.unproven.take(now) {
+            return Verdict::Answer;
+        }
+        let period = (now - Time::START).as_secs() / COOKIE_PERIOD.as_secs();
+        let current = self.cookie(period, from);
+        let is_proven = hello.cookie != [0; COOKIE_SIZE]
+            && (same(current, hello.cookie)
+                || same(self.cookie(period.wrapping_sub(1), from), hello.cookie));
+        match is_proven {
+            true if self.proven.take(now) => Verdict::Answer,
+            true => Verdict::Drop,
+            false => Verdict::DemandCookie(current),
+        }
+    }
+
+    fn cookie(&self, period: u64, address: SocketAddr) -> [u8; COOKIE_SIZE] {
+        let mut signer = hmac::Context::with_key(&self.cookie_key);
+        signer.update(&period.to_le_bytes());
+        signer.update(&address_bytes(address));
+        let tag = signer.sign();
+        std::array::from_fn(|index| tag.as_ref()[index])
+    }
+}
+
+fn same(left: [u8; COOKIE_SIZE], right: [u8; COOKIE_SIZE]) -> bool {
+    subtle::ConstantTimeEq::ct_eq(&left[..], &right[..]).into()
+}
+
+/// Allows a steady rate and a burst.
+struct Bucket {
+    interval: Duration,
+    burst: u32,
+    /// When everything allowed so far will have been paid for.
+    settled_at: Time,
+}
+
+impl Bucket {
+    fn new(per_second: u32, burst: u32) -> Self {
+        Self { interval: Duration::from_secs(1) / per_second, burst, settled_at: Time::START }
+    }
+
+    fn take(&mut self, now: Time) -> bool {
+        let allowed = self.settled_at - now < self.interval * self.burst;
+        if allowed {
+            self.settled_at = self.settled_at.max(now) + self.interval;
+        }
+        allowed
+    }
+}

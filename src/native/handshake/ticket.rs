@@ -1,0 +1,105 @@
+//! A half-made connection, sealed and given to the client to keep.
+
+use std::net::{IpAddr, SocketAddr};
+use std::time::Duration;
+
+use zeroize::Zeroizing;
+
+use super::noise::Secrets;
+use crate::base::key::Entropy;
+use crate::base::time::Time;
+use crate::native::codec::Reader;
+use crate::native::crypto::{Key, Secret, counter_nonce};
+use crate::native::packet::ConnectionId;
+
+const LIFETIME: Duration = Duration::from_secs(30);
+
+pub struct Ticket {
+    pub secrets: Secrets,
+    pub client_id: ConnectionId,
+    pub server_id: ConnectionId,
+    pub use_aes: bool,
+    pub issued_at: Time,
+}
+
+impl Ticket {
+    pub fn expiry(&self) -> Time {
+        self.issued_at + LIFETIME
+    }
+}
+
+/// Seals tickets to the client's address, so that bringing one back proves the address.
+pub struct TicketOffice {
+    /// Replaced every [`LIFETIME`], so that a later break-in opens no recorded ticket.
+    current: Key,
+    previous: Option<Key>,
+    replace_at: Time,
+    issued: u64,
+}
+
+impl TicketOffice {
+    pub fn new(entropy: &mut dyn Entropy) -> Self {
+        let current = Key::chacha(&entropy.bytes());
+        Self { current, previous: None, replace_at: Time::NEVER, issued: 0 }
+    }
+
+    pub fn poll_deadline(&self) -> Time {
+        self.replace_at
+    }
+
+    pub fn handle_timeout(&mut self, now: Time, entropy: &mut dyn Entropy) {
+        if now >= self.replace_at {
+            self.previous =
+                Some(std::mem::replace(&mut self.current, Key::chacha(&entropy.bytes())));
+            self.replace_at = now + LIFETIME;
+        }
+    }
+
+    pub fn seal(&mut self, ticket: &Ticket, client: SocketAddr) -> Vec<u8> {
+        self.replace_at = self.replace_at.min(ticket.expiry());
+        self.issued += 1;
+        let text = Zeroizing::new(
+            [
+                &ticket.secrets.client.0[..],
+                &ticket.secrets.server.0[..],
+                &ticket.client_id.to_le_bytes(),
+                &ticket.server_id.to_le_bytes(),
+                &[ticket.use_aes.into()],
+                &ticket.issued_at.as_nanos().to_le_bytes(),
+            ]
+            .concat(),
+        );
+        let sealed = self.current.seal(counter_nonce(self.issued), &address_bytes(client), &text);
+        [&self.issued.to_le_bytes()[..], &sealed].concat()
+    }
+
+    pub fn open(&self, now: Time, sealed: &[u8], client: SocketAddr) -> Option<Ticket> {
+        let (count, sealed) = sealed.split_first_chunk()?;
+        let nonce = counter_nonce(u64::from_le_bytes(*count));
+        let mut keys = [&self.current].into_iter().chain(&self.previous);
+        let text = keys.find_map(|key| key.open(nonce, &address_bytes(client), sealed))?;
+        let mut reader = Reader(&text);
+        let ticket = Ticket {
+            secrets: Secrets {
+                client: Secret::new(reader.array()?),
+                server: Secret::new(reader.array()?),
+            },
+            client_id: u32::from_le_bytes(reader.array()?),
+            server_id: u32::from_le_bytes(reader.array()?),
+            use_aes: reader.byte()? != 0,
+            issued_at: Time::START + Duration::from_nanos(u64::from_le_bytes(reader.array()?)),
+        };
+        (now < ticket.expiry()).then_some(ticket)
+    }
+}
+
+pub fn address_bytes(address: SocketAddr) -> [u8; 18] {
+    let ip = match address.ip() {
+        IpAddr::V4(ip) => ip.to_ipv6_mapped(),
+        IpAddr::V6(ip) => ip,
+    };
+    let mut bytes = [0; 18];
+    bytes[..16].copy_from_slice(&ip.octets());
+    bytes[16..].copy_from_slice(&address.port().to_le_bytes());
+    bytes
+}

@@ -1,0 +1,208 @@
+//! From frames to messages, and the receiver's side of flow control.
+
+mod ordered;
+mod reassembly;
+mod unordered;
+mod unreliable;
+
+use ordered::OrderedLane;
+use unordered::UnorderedLane;
+use unreliable::UnreliableLanes;
+
+use super::frame::{self, Frame};
+use super::packet::AckHold;
+use super::record::{Header, Record};
+use super::session::{Cargo, Draft};
+use crate::base::backlog::{Amount, Backlog};
+use crate::base::config::Config;
+use crate::base::event::Events;
+use crate::base::message::{Delivery, Message};
+use crate::base::peer::PeerId;
+use crate::base::reason::Reason;
+use crate::base::stats::Stats;
+use crate::base::time::Time;
+use crate::base::wire::Context;
+
+/// What became of a frame's data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Kept,
+    Discarded,
+}
+
+/// Where the lanes put whole messages.
+struct Sink<'a> {
+    peer: PeerId,
+    now: Time,
+    /// The number of the packet being read.
+    packet: u64,
+    config: &'a Config,
+    events: &'a mut Events,
+    stats: &'a mut Stats,
+    backlog: &'a mut Backlog,
+}
+
+impl Sink<'_> {
+    #[inline]
+    fn deliver(&mut self, channel: u8, delivery: Delivery, record: &Record<'_>) {
+        let Header { service, msg_id, tag, .. } = record.header;
+        let message =
+            Message { peer: self.peer, service, msg_id, tag, channel, delivery, receipt: 0 };
+        self.backlog.deliver(self.events, self.stats, &message, record.body);
+    }
+
+    #[inline]
+    fn deliver_reliable(
+        &mut self,
+        channel: u8,
+        delivery: Delivery,
+        record: &Record<'_>,
+    ) -> Result<(), Reason> {
+        if record.body.len() > self.config.max_reliable_size as usize {
+            return Err(Reason::MessageTooLarge);
+        }
+        self.deliver(channel, delivery, record);
+        Ok(())
+    }
+}
+
+/// Lanes by channel, made on first use.
+#[derive(Debug, Default)]
+struct Lanes<T>(Vec<(u8, T)>);
+
+impl<T: Default> Lanes<T> {
+    fn get(&mut self, channel: u8) -> &mut T {
+        let index = self.0.iter().position(|(held, _)| *held == channel).unwrap_or_else(|| {
+            self.0.reserve_exact(1);
+            self.0.push((channel, T::default()));
+            self.0.len() - 1
+        });
+        &mut self.0[index].1
+    }
+
+    fn sum(&self, measure: impl Fn(&T) -> usize) -> usize {
+        self.0.iter().map(|(_, lane)| measure(lane)).sum()
+    }
+}
+
+#[derive(Debug)]
+pub struct Incoming {
+    peer: PeerId,
+    ordered: Lanes<OrderedLane>,
+    unordered: Lanes<UnorderedLane>,
+    unreliable: UnreliableLanes,
+    backlog: Backlog,
+    /// The credit cost of all that the game has polled, and the last figure that was sent.
+    credit_returned: u64,
+    credit_announced: u64,
+    is_credit_due: bool,
+}
+
+impl Incoming {
+    pub fn new(peer: PeerId, config: &Config) -> Self {
+        Self {
+            peer,
+            ordered: Lanes::default(),
+            unordered: Lanes::default(),
+            unreliable: UnreliableLanes::default(),
+            backlog: Backlog::new(config.receive_queue_size),
+            credit_returned: 0,
+            credit_announced: 0,
+            is_credit_due: false,
+        }
+    }
+
+    /// Takes a frame of packet number `packet`. Control frames are not its business.
+    #[inline]
+    pub fn handle_frame(
+        &mut self,
+        cx: &mut Context,
+        stats: &mut Stats,
+        packet: u64,
+        frame: &Frame<'_>,
+    ) -> Result<Outcome, Reason> {
+        let Context { now, config, events, .. } = cx;
+        let sink = &mut Sink {
+            peer: self.peer,
+            now: *now,
+            packet,
+            config,
+            events,
+            stats,
+            backlog: &mut self.backlog,
+        };
+        match *frame {
+            Frame::Ordered { channel, offset, bytes } => {
+                self.ordered.get(channel).handle_frame(sink, channel, offset, bytes)?;
+            }
+            Frame::Unordered { channel, offset, records } => {
+                self.unordered.get(channel).handle_records(sink, channel, offset, records)?;
+            }
+            Frame::UnorderedPiece { channel, piece, bytes } => {
+                self.unordered.get(channel).handle_piece(sink, channel, &piece, bytes)?;
+            }
+            Frame::Unreliable { channel, sequenced, record } => {
+                return Ok(self.unreliable.handle_record(
+                    sink,
+                    channel,
+                    sequenced.then_some(packet),
+                    &record,
+                ));
+            }
+            Frame::UnreliablePiece { channel, piece, bytes } => {
+                return self.unreliable.handle_piece(sink, channel, &piece, bytes);
+            }
+            Frame::Nothing | Frame::Ack(_) | Frame::Credit(_) | Frame::Close(_) => {}
+        }
+        Ok(Outcome::Kept)
+    }
+
+    /// Whether the peer has sent more than flow control could account for.
+    pub fn is_overrun(&self, config: &Config) -> bool {
+        let (window, largest) =
+            (u64::from(config.receive_queue_size), u64::from(config.max_reliable_size));
+        // Two messages can be larger than their cost, and gaps take room that costs no credit.
+        self.backlog.unpolled().credit > window
+            || self.unfinished_reliable_bytes() as u64 > 2 * (window + largest) + (64 << 10)
+    }
+
+    fn unfinished_reliable_bytes(&self) -> usize {
+        self.ordered.sum(OrderedLane::held_bytes) + self.unordered.sum(UnorderedLane::held_bytes)
+    }
+
+    pub fn held_bytes(&self) -> usize {
+        self.backlog.unpolled().bytes
+            + self.unfinished_reliable_bytes()
+            + self.unreliable.held_bytes()
+    }
+
+    pub fn handle_polled(&mut self, polled: Amount, config: &Config) {
+        self.backlog.handle_polled(polled);
+        self.credit_returned += polled.credit;
+        let threshold = u64::from(config.receive_queue_size / 16);
+        self.is_credit_due |= self.credit_returned - self.credit_announced >= threshold;
+    }
+
+    pub fn is_credit_due(&self) -> bool {
+        self.is_credit_due
+    }
+
+    pub fn resend_credit(&mut self) {
+        self.is_credit_due = true;
+    }
+
+    pub fn write_credit(&mut self, draft: &mut Draft<'_>) {
+        if std::mem::take(&mut self.is_credit_due) {
+            self.credit_announced = self.credit_returned;
+            frame::write_credit(&mut draft.writer, self.credit_returned);
+            draft.cargo.push(Cargo::Credit);
+            draft.want_ack(AckHold::Short);
+        }
+    }
+
+    /// Housekeeping, about once a second.
+    pub fn tidy(&mut self, now: Time, stats: &mut Stats) {
+        stats.dropped_stale += self.unreliable.expire(now);
+        self.ordered.0.iter_mut().for_each(|(_, lane)| lane.trim());
+    }
+}

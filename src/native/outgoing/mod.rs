@@ -1,0 +1,227 @@
+//! From messages to frames: a lane for each channel and mode in use, and a fair share for each.
+
+mod credit;
+mod reliable;
+mod ring;
+mod unreliable;
+mod watches;
+
+use credit::Credit;
+use reliable::ReliableLane;
+use unreliable::UnreliableLane;
+use watches::Watches;
+
+use super::session::{Cargo, Draft, Fate};
+use crate::base::config::Config;
+use crate::base::event::{EventKind, Events};
+use crate::base::message::{Delivery, Message};
+use crate::base::time::Time;
+
+/// Any frame's header and a useful amount of data fit in this.
+const MIN_FRAME_ROOM: usize = 32;
+
+#[derive(Debug)]
+enum Queue {
+    Reliable(ReliableLane),
+    Unreliable(UnreliableLane),
+}
+
+#[derive(Debug)]
+struct Lane {
+    channel: u8,
+    /// Both unreliable modes share a lane, as `Unreliable`.
+    delivery: Delivery,
+    weight: u16,
+    /// Where this lane's service has got to, on the clock of start-time fair queueing.
+    served_until: u64,
+    queue: Queue,
+}
+
+/// A lane's chance to write a frame.
+struct Turn {
+    lane: u8,
+    channel: u8,
+    /// No other lane has anything for this packet.
+    is_alone: bool,
+    /// The largest record that is better sent whole in the next packet than split now.
+    largest_to_defer: usize,
+}
+
+impl Turn {
+    fn should_wait_with(&self, record_size: usize) -> bool {
+        record_size <= self.largest_to_defer
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Outgoing {
+    /// Made on first use and never removed, so an index names a lane for good.
+    lanes: Vec<Lane>,
+    clock: u64,
+    credit: Credit,
+    watches: Watches,
+    records_in_pieces: u64,
+    opened_at: Time,
+}
+
+impl Outgoing {
+    pub fn open(&mut self, now: Time, peer_window: u32) {
+        (self.opened_at, self.credit.window) = (now, peer_window);
+    }
+
+    #[inline]
+    pub fn push(&mut self, now: Time, config: &Config, message: &Message, data: &[u8]) {
+        let delivery =
+            if message.delivery.is_reliable() { message.delivery } else { Delivery::Unreliable };
+        let found = (self.lanes.iter())
+            .position(|lane| (lane.channel, lane.delivery) == (message.channel, delivery));
+        let index = found.unwrap_or_else(|| self.add_lane(config, message.channel, delivery));
+        match &mut self.lanes[index].queue {
+            Queue::Reliable(queue) => queue.push(message, data),
+            Queue::Unreliable(queue) => queue.push(now, message, data),
+        }
+    }
+
+    fn add_lane(&mut self, config: &Config, channel: u8, delivery: Delivery) -> usize {
+        let queue = match delivery {
+            Delivery::ReliableOrdered => Queue::Reliable(ReliableLane::default()),
+            Delivery::ReliableUnordered => Queue::Reliable(ReliableLane::unordered()),
+            _ => Queue::Unreliable(UnreliableLane::default()),
+        };
+        let weight = u16::from(config.channel_priorities[usize::from(channel)]) + 1;
+        self.lanes.reserve_exact(1);
+        self.lanes.push(Lane { channel, delivery, weight, served_until: 0, queue });
+        self.lanes.len() - 1
+    }
+
+    pub fn held_bytes(&self) -> usize {
+        let held = |lane: &Lane| match &lane.queue {
+            Queue::Reliable(queue) => queue.held_bytes(),
+            Queue::Unreliable(queue) => queue.held_bytes(),
+        };
+        self.lanes.iter().map(held).sum()
+    }
+
+    pub fn has_unacked_reliable(&self) -> bool {
+        self.lanes
+            .iter()
+            .any(|lane| matches!(&lane.queue, Queue::Reliable(queue) if queue.held_bytes() > 0))
+    }
+
+    /// Everything has been sent, and every receipt given.
+    pub fn is_drained(&self) -> bool {
+        self.held_bytes() == 0 && self.watches.is_empty()
+    }
+
+    pub fn is_ready(&mut self) -> bool {
+        self.lanes.iter_mut().any(|lane| lane.is_ready(&mut self.credit))
+    }
+
+    /// Drops the unreliable messages that have waited too long, and counts them.
+    pub fn expire(&mut self, now: Time, config: &Config, events: &mut Events) -> u64 {
+        let is_stale =
+            |queued_at: Time| queued_at.max(self.opened_at) + config.unreliable_expiry <= now;
+        let expire = |lane: &mut Lane| match &mut lane.queue {
+            Queue::Reliable(_) => 0,
+            Queue::Unreliable(queue) => queue.expire(events, is_stale),
+        };
+        self.lanes.iter_mut().map(expire).sum()
+    }
+
+    /// Fills a packet, frame by frame, from the lane that has had least for its weight.
+    pub fn write(&mut self, draft: &mut Draft<'_>) {
+        let start = draft.writer.len();
+        let largest_whole = draft.writer.room().saturating_sub(MIN_FRAME_ROOM / 2);
+        let mut deferred = 0u128;
+        while let Some((index, is_alone)) = self.next_lane(deferred) {
+            let (lane, before) = (&mut self.lanes[index], draft.writer.len());
+            let largest_to_defer = if before == start { 0 } else { largest_whole };
+            let turn =
+                Turn { lane: index as u8, channel: lane.channel, is_alone, largest_to_defer };
+            let has_written = match &mut lane.queue {
+                Queue::Reliable(queue) => queue.write(draft, &turn, &mut self.credit),
+                Queue::Unreliable(queue) => {
+                    queue.write(draft, &turn, &mut self.watches, &mut self.records_in_pieces)
+                }
+            };
+            if !has_written {
+                deferred |= 1 << index;
+                continue;
+            }
+            let start_tag = lane.served_until.max(self.clock);
+            lane.served_until =
+                start_tag + (draft.writer.len() - before) as u64 * 256 / u64::from(lane.weight);
+            // A lane that is waiting for the next packet keeps its place at the front.
+            if deferred == 0 {
+                self.clock = start_tag;
+            }
+            if draft.writer.room() == 0 {
+                break;
+            }
+        }
+    }
+
+    fn next_lane(&mut self, deferred: u128) -> Option<(usize, bool)> {
+        let mut ready = 0;
+        let candidates = self.lanes.iter_mut().enumerate().filter_map(|(index, lane)| {
+            (deferred & 1 << index == 0 && lane.is_ready(&mut self.credit)).then(|| {
+                ready += 1;
+                (lane.served_until.max(self.clock), u16::MAX - lane.weight, index)
+            })
+        });
+        let (_, _, index) = candidates.min()?;
+        Some((index, ready == 1))
+    }
+
+    pub fn handle_fate(&mut self, cargo: Cargo, fate: Fate, events: &mut Events) {
+        match (cargo, fate) {
+            (Cargo::Reliable { lane, offset, length }, _) => {
+                let Queue::Reliable(queue) = &mut self.lanes[usize::from(lane)].queue else {
+                    return;
+                };
+                let range = offset..offset + u64::from(length);
+                if fate == Fate::Acked {
+                    queue.handle_acked(range, events)
+                } else {
+                    queue.resend(range)
+                }
+            }
+            (Cargo::Watched(id), Fate::Acked) => self.watches.handle_acked(id, events),
+            (Cargo::Watched(id), Fate::Lost) => self.watches.close(id, EventKind::Lost, events),
+            _ => {}
+        }
+    }
+
+    pub fn handle_credit(&mut self, total: u64) {
+        self.credit.handle_returned(total);
+    }
+
+    /// Gives every receipt that is still owed as lost.
+    pub fn abandon(self, events: &mut Events) {
+        self.watches.abandon(events);
+        for lane in self.lanes {
+            match lane.queue {
+                Queue::Reliable(queue) => queue.abandon(events),
+                Queue::Unreliable(queue) => queue.abandon(events),
+            }
+        }
+    }
+
+    pub fn trim(&mut self) {
+        for lane in &mut self.lanes {
+            match &mut lane.queue {
+                Queue::Reliable(queue) => queue.trim(),
+                Queue::Unreliable(queue) => queue.trim(),
+            }
+        }
+    }
+}
+
+impl Lane {
+    fn is_ready(&mut self, credit: &mut Credit) -> bool {
+        match &mut self.queue {
+            Queue::Reliable(queue) => queue.is_ready(credit),
+            Queue::Unreliable(queue) => queue.is_ready(),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Which of the peer's packets to acknowledge, and when.
+
+use crate::base::range_set::RangeSet;
+use crate::base::time::Time;
+use crate::native::codec::Writer;
+use crate::native::frame::Ack;
+use crate::native::packet::AckHold;
+
+const MAX_RANGES: usize = 64;
+/// Leaves room in the smallest packet for a close frame.
+const MAX_GAP_BYTES: usize = 160;
+/// This much data is acknowledged at once, because the sender's window is waiting.
+const ACK_AFTER_BYTES: usize = 2000;
+
+#[derive(Debug)]
+pub struct Acks {
+    /// Packets that the peer may not know we have.
+    received: RangeSet,
+    /// The highest packet that wanted an ack, and when it came.
+    highest_wanted: Option<(u64, Time)>,
+    /// Whether `received` holds any packet that wanted an ack.
+    is_wanted: bool,
+    unacked_bytes: usize,
+    due_at: Time,
+}
+
+impl Acks {
+    pub fn new() -> Self {
+        Self {
+            received: RangeSet::default(),
+            highest_wanted: None,
+            is_wanted: false,
+            unacked_bytes: 0,
+            due_at: Time::NEVER,
+        }
+    }
+
+    pub fn handle_packet(
+        &mut self,
+        now: Time,
+        number: u64,
+        size: usize,
+        hold: AckHold,
+        in_order: bool,
+    ) {
+        self.received.insert(number..number + 1);
+        if self.received.len() > MAX_RANGES {
+            self.received.pop_first();
+        }
+        if hold == AckHold::Forever {
+            return;
+        }
+        self.highest_wanted = self.highest_wanted.max(Some((number, now)));
+        self.is_wanted = true;
+        self.unacked_bytes += size;
+        // A gap is news that the sender needs in order to repair it.
+        let is_urgent = !in_order || self.unacked_bytes >= ACK_AFTER_BYTES;
+        self.due_at = self.due_at.min(if is_urgent { now } else { now + hold.duration() });
+    }
+
+    /// When an ack must leave, even in a packet of its own.
+    pub fn poll_deadline(&self) -> Time {
+        self.due_at
+    }
+
+    /// Writes an ack if one is of use, and returns one past the highest packet that it covers.
+    pub fn write(&self, now: Time, writer: &mut Writer<'_>) -> Option<u64> {
+        let (_, received_at) = self.highest_wanted.filter(|_| self.is_wanted)?;
+        let end = self.received.iter().next_back()?.end;
+        Ack::write(writer, now - received_at, self.received.iter().rev(), MAX_GAP_BYTES);
+        Some(end)
+    }
+
+    pub fn handle_sent(&mut self) {
+        (self.unacked_bytes, self.due_at) = (0, Time::NEVER);
+    }
+
+    /// The peer has seen our ack of what we had below `end`, so it need not be repeated.
+    pub fn handle_confirmed(&mut self, end: u64) {
+        // A latecomer below `end` may still be waiting for its first ack.
+        if self.due_at == Time::NEVER
+            || self.highest_wanted.is_some_and(|(number, _)| number >= end)
+        {
+            self.received.remove(0..end);
+            self.is_wanted = self.highest_wanted.is_some_and(|(number, _)| number >= end);
+        }
+    }
+}

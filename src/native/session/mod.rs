@@ -1,0 +1,301 @@
+//! The packet layer of a connection: numbers, seals, acks, loss and pace. It knows nothing of
+//! messages.
+
+mod acks;
+mod congestion;
+mod delivery_rate;
+mod pacer;
+mod recovery;
+mod rtt;
+
+use std::time::Duration;
+
+use acks::Acks;
+use recovery::Recovery;
+pub use recovery::{Cargo, Fate};
+
+use super::codec::Writer;
+use super::crypto::{Opener, Sealer, Secret};
+use super::frame::{self, Ack};
+use super::handshake::Limits;
+use super::packet::{AckHold, ConnectionId, DataHeader, TAG_SIZE};
+use crate::base::config::Config;
+use crate::base::datagrams::{Datagrams, Path};
+use crate::base::peer::PeerInfo;
+use crate::base::sequence::{self, ReplayWindow};
+use crate::base::stats::{Stats, micros};
+use crate::base::time::{Time, millis};
+
+/// With more packets than this unanswered, the peer could no longer work out their numbers.
+const MAX_UNANSWERED_PACKETS: u64 = 32_000;
+/// After this many packets that wanted no ack, one asks for it, so that our acks can shrink.
+const MAX_UNTRACKED_RUN: u8 = 32;
+/// After a pause this long no next packet is expected soon to reveal a loss.
+const SPARSE_TRAFFIC: Duration = millis(100);
+
+/// What a handshake settled.
+pub struct Terms<'a> {
+    pub remote_id: ConnectionId,
+    pub send_secret: &'a Secret,
+    pub receive_secret: &'a Secret,
+    pub use_aes: bool,
+    pub limits: Limits,
+    pub rtt_guess: Duration,
+}
+
+/// A packet being filled.
+pub struct Draft<'a> {
+    pub writer: Writer<'a>,
+    pub cargo: &'a mut Vec<Cargo>,
+    /// The most urgent that any frame so far has asked for.
+    pub ack_hold: AckHold,
+    pub is_watched: bool,
+    pub is_resend: bool,
+}
+
+impl Draft<'_> {
+    pub fn want_ack(&mut self, hold: AckHold) {
+        self.ack_hold = self.ack_hold.max(hold);
+    }
+}
+
+/// A packet that has passed every check.
+pub struct Opened<'a> {
+    pub frames: &'a [u8],
+    pub arrival: Arrival,
+}
+
+#[derive(Clone, Copy)]
+pub struct Arrival {
+    pub number: u64,
+    size: usize,
+    ack_hold: AckHold,
+    in_order: bool,
+}
+
+pub struct Session {
+    path: Path,
+    remote_id: ConnectionId,
+    pub limits: Limits,
+    sealer: Sealer,
+    opener: Opener,
+    next_number: u64,
+    replay: ReplayWindow,
+    acks: Acks,
+    recovery: Recovery,
+    last_heard: Time,
+    /// When a packet last asked for an ack. `None` makes the first packet a ping.
+    last_asked: Option<Time>,
+    untracked_run: u8,
+}
+
+impl Session {
+    pub fn new(now: Time, path: Path, terms: &Terms<'_>) -> Self {
+        Self {
+            path,
+            remote_id: terms.remote_id,
+            limits: terms.limits,
+            sealer: Sealer::new(terms.send_secret, terms.use_aes),
+            opener: Opener::new(terms.receive_secret, terms.use_aes),
+            next_number: 0,
+            replay: ReplayWindow::default(),
+            acks: Acks::new(),
+            recovery: Recovery::new(now, terms.limits.max_packet_size as usize, terms.rtt_guess),
+            last_heard: now,
+            last_asked: None,
+            untracked_run: 0,
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn peer_info(&self) -> PeerInfo {
+        PeerInfo {
+            address: Some(self.path.remote),
+            max_reliable_size: self.limits.max_reliable_size,
+            max_unreliable_size: self.limits.max_unreliable_size,
+            ..PeerInfo::default()
+        }
+    }
+
+    fn packet_size(&self) -> usize {
+        self.limits.max_packet_size as usize
+    }
+
+    /// Decrypts a packet in place. Nothing changes unless it is genuine and new.
+    pub fn open<'a>(
+        &mut self,
+        now: Time,
+        stats: &mut Stats,
+        header: &DataHeader,
+        datagram: &'a mut [u8],
+    ) -> Option<Opened<'a>> {
+        let (size, expected) = (datagram.len(), self.replay.expected());
+        let number = sequence::expand(header.number, expected);
+        if !self.replay.is_new(number) {
+            stats.dropped_duplicate += 1;
+            return None;
+        }
+        let (header_bytes, sealed) = datagram.split_at_mut(DataHeader::SIZE);
+        let Some(frames) = self.opener.open(number, header_bytes, sealed) else {
+            stats.dropped_unauthenticated += 1;
+            return None;
+        };
+        self.replay.insert(number);
+        self.last_heard = now;
+        stats.count_received(size);
+        let arrival =
+            Arrival { number, size, ack_hold: header.ack_hold, in_order: number == expected };
+        Some(Opened { frames, arrival })
+    }
+
+    pub fn acknowledge(&mut self, now: Time, arrival: Arrival) {
+        let Arrival { number, size, ack_hold, in_order } = arrival;
+        self.acks.handle_packet(now, number, size, ack_hold, in_order);
+    }
+
+    /// Reports the fate of the cargo that an ack decides. False if it names a packet never sent.
+    #[must_use]
+    pub fn handle_ack(
+        &mut self,
+        now: Time,
+        ack: &Ack<'_>,
+        mut report: impl FnMut(Cargo, Fate),
+    ) -> bool {
+        if ack.largest >= self.next_number {
+            return false;
+        }
+        let mut confirmed = None;
+        self.recovery.handle_ack(now, ack, &mut |cargo, fate| match (cargo, fate) {
+            (Cargo::Ack(end), Fate::Acked) => confirmed = confirmed.max(Some(end)),
+            _ => report(cargo, fate),
+        });
+        if let Some(end) = confirmed {
+            self.acks.handle_confirmed(end);
+        }
+        true
+    }
+
+    /// Runs the loss timers. Returns how urgently the next packet must ask for an ack, if it must
+    /// leave now whatever it holds.
+    pub fn handle_timeout(
+        &mut self,
+        now: Time,
+        config: &Config,
+        mut report: impl FnMut(Cargo, Fate),
+    ) -> Option<AckHold> {
+        if self.recovery.handle_timeout(now, self.packet_size(), &mut report)
+            || self.last_asked.is_none()
+        {
+            Some(AckHold::None)
+        } else {
+            (now >= self.keepalive_time(config)).then_some(AckHold::Long)
+        }
+    }
+
+    pub fn has_timed_out(&self, now: Time, config: &Config) -> bool {
+        now >= self.last_heard + config.timeout
+            || self.next_number - self.recovery.acked_end > MAX_UNANSWERED_PACKETS
+    }
+
+    fn keepalive_time(&self, config: &Config) -> Time {
+        self.last_asked.map_or(Time::START, |last| last + config.keepalive.min(config.timeout / 4))
+    }
+
+    pub fn is_ack_due(&self, now: Time) -> bool {
+        now >= self.acks.poll_deadline()
+    }
+
+    /// When congestion control lets the next packet of data leave.
+    pub fn release_time(&mut self, now: Time) -> Time {
+        self.recovery.release_time(now, self.packet_size())
+    }
+
+    pub fn handle_idle(&mut self) {
+        self.recovery.handle_idle();
+    }
+
+    pub fn poll_deadline(&self, config: &Config) -> Time {
+        (self.acks.poll_deadline().min(self.recovery.poll_deadline()))
+            .min(self.keepalive_time(config))
+            .min(self.last_heard + config.timeout)
+    }
+
+    /// How long an answer should take.
+    pub fn patience(&self) -> Duration {
+        self.recovery.rtt.timeout()
+    }
+
+    /// Sends one packet: an ack if one is of use, then whatever `fill` adds.
+    pub fn send(
+        &mut self,
+        now: Time,
+        datagrams: &mut Datagrams,
+        stats: &mut Stats,
+        cargo: &mut Vec<Cargo>,
+        fill: impl FnOnce(&mut Draft<'_>),
+    ) {
+        let (header, body) = datagrams.reserve(self.packet_size()).split_at_mut(DataHeader::SIZE);
+        let room = body.len() - TAG_SIZE;
+        cargo.clear();
+        let writer = Writer::new(&mut body[..room]);
+        let mut draft = Draft {
+            writer,
+            cargo,
+            ack_hold: AckHold::Forever,
+            is_watched: false,
+            is_resend: false,
+        };
+        draft.cargo.extend(self.acks.write(now, &mut draft.writer).map(Cargo::Ack));
+        self.acks.handle_sent();
+        fill(&mut draft);
+        if draft.writer.len() == 0 {
+            frame::write_ping(&mut draft.writer);
+        }
+
+        let ack_hold = self.adjust_hold(now, draft.ack_hold);
+        let (length, watched, number) =
+            (draft.writer.len() + TAG_SIZE, draft.is_watched, self.next_number);
+        stats.resends += u64::from(draft.is_resend);
+        let fields =
+            DataHeader { ack_hold, watched, connection: self.remote_id, number: number as u16 };
+        header.copy_from_slice(&fields.encode());
+        self.sealer.seal(number, header, &mut body[..length]);
+        self.next_number += 1;
+
+        let size = DataHeader::SIZE + length;
+        datagrams.commit(&self.path, size);
+        stats.count_sent(size);
+        if ack_hold == AckHold::Forever {
+            self.untracked_run += 1;
+        } else {
+            (self.untracked_run, self.last_asked) = (0, Some(now));
+            self.recovery.handle_sent(now, number, size, ack_hold, cargo);
+        }
+    }
+
+    fn adjust_hold(&self, now: Time, wanted: AckHold) -> AckHold {
+        let is_sparse = self.last_asked.is_none_or(|last| now - last > SPARSE_TRAFFIC);
+        match wanted {
+            AckHold::Forever if self.untracked_run >= MAX_UNTRACKED_RUN => AckHold::Long,
+            AckHold::Short if is_sparse => AckHold::None,
+            other => other,
+        }
+    }
+
+    pub fn measure(&self, stats: &mut Stats) {
+        let Recovery { rtt, congestion, loss, in_flight, packets_lost, .. } = &self.recovery;
+        stats.rtt_us = micros(rtt.smoothed);
+        stats.jitter_us = micros(rtt.deviation);
+        stats.loss_ppm = (loss * 1e6) as u32;
+        stats.packets_lost = *packets_lost;
+        stats.bandwidth = congestion.bandwidth() as u64;
+        stats.bytes_in_flight = *in_flight as u64;
+    }
+
+    pub fn trim(&mut self) {
+        self.recovery.trim();
+    }
+}

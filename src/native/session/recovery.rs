@@ -1,0 +1,284 @@
+//! The packets in flight: which have arrived, which are lost, and when to ask.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use super::congestion::{Congestion, Feedback};
+use super::delivery_rate::{DeliveryRate, Mark};
+use super::pacer::Pacer;
+use super::rtt::Rtt;
+use crate::base::time::{Time, millis};
+use crate::base::trim::Trim;
+use crate::native::frame::Ack;
+use crate::native::packet::AckHold;
+
+/// Keeps the numbers in flight well within what 16 bits can tell apart.
+const MAX_TRACKED_PACKETS: usize = 8192;
+const SHORTEST_REORDER_WINDOW: Duration = millis(1);
+/// Backing off further would only lengthen the pause after an outage.
+const LONGEST_BACKOFF: Duration = millis(400);
+/// The loss figure follows about this many packets.
+const LOSS_MEMORY: u32 = 128;
+
+/// Something in a packet whose fate matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cargo {
+    /// A stretch of a reliable lane's stream.
+    Reliable {
+        lane: u8,
+        offset: u64,
+        length: u16,
+    },
+    /// All or a piece of an unreliable message that has a receipt.
+    Watched(u64),
+    Credit,
+    /// Our ack of the peer's packets below this number.
+    Ack(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    Acked,
+    Lost,
+    /// Unanswered for too long. It is worth sending again, though it may yet be acknowledged.
+    Overdue,
+}
+
+#[derive(Debug)]
+struct SentPacket {
+    number: u64,
+    sent_at: Time,
+    mark: Mark,
+    /// Its place in the count of all cargo ever sent.
+    first_cargo: u64,
+    cargo_count: u16,
+    size: u16,
+    /// `None` while in flight.
+    fate: Option<Fate>,
+}
+
+/// Tracks the packets that asked for an ack. A lost one is kept a while, in case it was only late.
+#[derive(Debug)]
+pub struct Recovery {
+    packets: VecDeque<SentPacket>,
+    cargo: VecDeque<Cargo>,
+    /// How much cargo has left the front of `cargo`.
+    cargo_removed: u64,
+    /// No packet before this place in `packets` is in flight.
+    settled: usize,
+    /// One past the highest packet acknowledged.
+    pub acked_end: u64,
+    pub in_flight: usize,
+    /// How much later than its successors a packet may be acknowledged before it counts as lost.
+    reorder_window: Duration,
+    loss_at: Time,
+    probe_at: Time,
+    probes_unanswered: u32,
+    pub loss: f32,
+    fates_seen: u32,
+    pub packets_lost: u64,
+    pub rtt: Rtt,
+    pub congestion: Congestion,
+    delivery: DeliveryRate,
+    pacer: Pacer,
+}
+
+impl Recovery {
+    pub fn new(now: Time, packet_size: usize, rtt_guess: Duration) -> Self {
+        let rtt = Rtt::new(rtt_guess);
+        Self {
+            packets: VecDeque::new(),
+            cargo: VecDeque::new(),
+            cargo_removed: 0,
+            settled: 0,
+            acked_end: 0,
+            in_flight: 0,
+            reorder_window: SHORTEST_REORDER_WINDOW,
+            loss_at: Time::NEVER,
+            probe_at: Time::NEVER,
+            probes_unanswered: 0,
+            loss: 0.0,
+            fates_seen: 0,
+            packets_lost: 0,
+            congestion: Congestion::new(now, packet_size, &rtt),
+            rtt,
+            delivery: DeliveryRate::default(),
+            pacer: Pacer::new(now),
+        }
+    }
+
+    /// When the window and the pacer let the next packet of data leave.
+    pub fn release_time(&mut self, now: Time, packet_size: usize) -> Time {
+        if self.in_flight >= self.congestion.window || self.packets.len() >= MAX_TRACKED_PACKETS {
+            return Time::NEVER;
+        }
+        self.pacer.release_time(now, self.congestion.pacing_rate, packet_size)
+    }
+
+    /// There is nothing more to send, so coming samples say little about the path.
+    pub fn handle_idle(&mut self) {
+        self.delivery.handle_idle(self.in_flight);
+    }
+
+    pub fn handle_sent(
+        &mut self,
+        now: Time,
+        number: u64,
+        size: usize,
+        hold: AckHold,
+        cargo: &[Cargo],
+    ) {
+        self.packets.push_back(SentPacket {
+            number,
+            sent_at: now,
+            mark: self.delivery.mark(now, self.in_flight),
+            first_cargo: self.cargo_removed + self.cargo.len() as u64,
+            cargo_count: cargo.len() as u16,
+            size: size as u16,
+            fate: None,
+        });
+        self.cargo.extend(cargo);
+        self.in_flight += size;
+        self.pacer.handle_sent(size);
+        let timeout = self.rtt.timeout();
+        let backoff = timeout * (1 << self.probes_unanswered.saturating_sub(1).min(8));
+        self.probe_at = now + backoff.min(timeout.max(LONGEST_BACKOFF)) + hold.duration();
+    }
+
+    pub fn handle_ack(&mut self, now: Time, ack: &Ack<'_>, report: &mut impl FnMut(Cargo, Fate)) {
+        let mut newest = None;
+        for range in ack.ranges() {
+            let first = self.packets.partition_point(|packet| packet.number < range.start);
+            let after = self.packets.partition_point(|packet| packet.number < range.end);
+            for index in first..after {
+                if self.packets[index].fate != Some(Fate::Acked) {
+                    self.acknowledge(now, index, report);
+                    newest = newest.max(Some(index));
+                }
+            }
+        }
+        let Some(&SentPacket { number, sent_at, mark, .. }) =
+            newest.map(|index| &self.packets[index])
+        else {
+            return;
+        };
+        self.probes_unanswered = 0;
+        let is_highest = number >= self.acked_end;
+        if is_highest {
+            self.acked_end = number + 1;
+            self.rtt.handle_sample(now, (now - sent_at).saturating_sub(ack.delay));
+        }
+        self.detect_losses(now, report);
+        if is_highest {
+            let rate = self.delivery.sample(now, sent_at, &mark, self.rtt.minimum());
+            let (delivered, in_flight, loss) = (self.delivery.delivered, self.in_flight, self.loss);
+            let feedback = Feedback { rate, mark: &mark, delivered, in_flight, loss };
+            self.congestion.handle_feedback(now, &self.rtt, &feedback);
+        }
+    }
+
+    fn acknowledge(&mut self, now: Time, index: usize, report: &mut impl FnMut(Cargo, Fate)) {
+        let SentPacket { sent_at, size, fate, .. } = self.packets[index];
+        if fate == Some(Fate::Lost) {
+            // It was only late: take back the loss, and wait that much longer next time.
+            let lateness = (now - sent_at).saturating_sub(self.rtt.latest);
+            self.reorder_window = self.reorder_window.max(lateness.min(self.rtt.smoothed) * 9 / 8);
+            self.loss = (self.loss - 1.0 / self.fates_seen as f32).max(0.0);
+        } else {
+            self.leave_flight(size, 0.0);
+        }
+        self.delivery.handle_acked(now, size.into());
+        self.settle(index, Fate::Acked, report);
+    }
+
+    /// A packet is lost once a later one has been acknowledged and its own ack is overdue, as in
+    /// RFC 8985.
+    fn detect_losses(&mut self, now: Time, report: &mut impl FnMut(Cargo, Fate)) {
+        self.loss_at = Time::NEVER;
+        while let Some(packet) =
+            self.packets.get(self.settled).filter(|packet| packet.number < self.acked_end)
+        {
+            if packet.fate.is_none() {
+                let lost_at = packet.sent_at + self.rtt.latest + self.reorder_window;
+                if now < lost_at {
+                    self.loss_at = lost_at;
+                    break;
+                }
+                self.packets_lost += 1;
+                self.reorder_window = (self.reorder_window * 63 / 64).max(SHORTEST_REORDER_WINDOW);
+                self.leave_flight(packet.size, 1.0);
+                self.settle(self.settled, Fate::Lost, report);
+            }
+            self.settled += 1;
+        }
+        self.forget_settled(now);
+    }
+
+    fn leave_flight(&mut self, size: u16, lost: f32) {
+        self.in_flight -= usize::from(size);
+        self.fates_seen = (self.fates_seen + 1).min(LOSS_MEMORY);
+        self.loss += (lost - self.loss) / self.fates_seen as f32;
+    }
+
+    fn settle(&mut self, index: usize, fate: Fate, report: &mut impl FnMut(Cargo, Fate)) {
+        self.packets[index].fate = Some(fate);
+        self.cargo_of(&self.packets[index]).for_each(|cargo| report(cargo, fate));
+    }
+
+    fn cargo_of(&self, packet: &SentPacket) -> impl Iterator<Item = Cargo> {
+        let first = (packet.first_cargo - self.cargo_removed) as usize;
+        self.cargo.range(first..first + usize::from(packet.cargo_count)).copied()
+    }
+
+    fn forget_settled(&mut self, now: Time) {
+        while let Some(packet) = self.packets.front().filter(|_| self.settled > 0) {
+            let may_be_late = packet.fate == Some(Fate::Lost)
+                && now < packet.sent_at + self.rtt.timeout() * 3
+                && self.packets.len() < MAX_TRACKED_PACKETS / 2;
+            if may_be_late {
+                break;
+            }
+            self.cargo.drain(..usize::from(packet.cargo_count));
+            self.cargo_removed += u64::from(packet.cargo_count);
+            self.packets.pop_front();
+            self.settled -= 1;
+        }
+    }
+
+    pub fn poll_deadline(&self) -> Time {
+        if self.in_flight == 0 { Time::NEVER } else { self.loss_at.min(self.probe_at) }
+    }
+
+    /// Runs the timers, and says whether a probe must be sent whatever the window.
+    pub fn handle_timeout(
+        &mut self,
+        now: Time,
+        packet_size: usize,
+        report: &mut impl FnMut(Cargo, Fate),
+    ) -> bool {
+        if now >= self.loss_at {
+            self.detect_losses(now, report);
+        }
+        if self.in_flight == 0 || now < self.probe_at {
+            return false;
+        }
+        self.probes_unanswered += 1;
+        // The probe carries the oldest data, which is what the peer would be waiting for.
+        let mut budget = packet_size;
+        for packet in self.packets.range(self.settled..).filter(|packet| packet.fate.is_none()) {
+            for cargo in self.cargo_of(packet) {
+                if let Cargo::Reliable { length, .. } = cargo {
+                    let Some(left) = budget.checked_sub(length.into()) else { return true };
+                    budget = left;
+                }
+                report(cargo, Fate::Overdue);
+            }
+        }
+        true
+    }
+
+    pub fn trim(&mut self) {
+        self.packets.trim();
+        self.cargo.trim();
+    }
+}

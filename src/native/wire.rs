@@ -1,0 +1,208 @@
+//! All the native connections of one endpoint, and the way from a datagram to the right one.
+
+use std::collections::HashMap;
+use std::net::SocketAddr;
+
+use super::connection::Connection;
+use super::handshake::{Admission, Dial, Gate, Vacancy};
+use super::packet::{ConnectionId, Packet};
+use super::session::Cargo;
+use crate::base::backlog::Amount;
+use crate::base::datagrams::Path;
+use crate::base::event::EventKind;
+use crate::base::key::{Entropy, SecretKey};
+use crate::base::message::Message;
+use crate::base::peer::{ConnectOptions, PeerId};
+use crate::base::peer_table::PeerTable;
+use crate::base::reason::{Farewell, Reason};
+use crate::base::stats::Stats;
+use crate::base::time::Time;
+use crate::base::wire::{Context, Wire};
+
+#[derive(Default)]
+struct Connections {
+    table: PeerTable<Connection>,
+    /// We choose these ids at random, so no peer can make them collide.
+    by_id: rustc_hash::FxHashMap<ConnectionId, PeerId>,
+    by_player: HashMap<u64, PeerId>,
+}
+
+pub struct NativeWire {
+    identity: SecretKey,
+    entropy: Box<dyn Entropy>,
+    /// Set while listening.
+    gate: Option<Box<Gate>>,
+    connections: Connections,
+    /// What belongs to no connection, or to one that is gone.
+    stats: Stats,
+    /// Lent to each packet as it is built.
+    cargo: Vec<Cargo>,
+}
+
+impl NativeWire {
+    pub fn new(identity: SecretKey, entropy: Box<dyn Entropy>) -> Self {
+        let (connections, stats, cargo) = Default::default();
+        Self { identity, entropy, gate: None, connections, stats, cargo }
+    }
+}
+
+impl Wire for NativeWire {
+    fn listen(&mut self) {
+        self.gate
+            .get_or_insert_with(|| Box::new(Gate::new(self.identity.clone(), &mut *self.entropy)));
+    }
+
+    fn connect(&mut self, cx: &mut Context, peer: PeerId, options: ConnectOptions) {
+        let id = loop {
+            let id = u32::from_le_bytes(self.entropy.bytes());
+            if self.connections.is_id_free(id) {
+                break id;
+            }
+        };
+        let dial = Dial::new(cx, &mut *self.entropy, id, options);
+        self.connections.insert(Connection::dial(cx, peer, id, dial));
+    }
+
+    fn handle_addresses(&mut self, cx: &mut Context, peer: PeerId, addresses: Vec<SocketAddr>) {
+        if let Some(connection) = self.connections.table.touch(peer) {
+            connection.handle_addresses(cx.now, addresses);
+        }
+    }
+
+    fn send(&mut self, cx: &mut Context, message: &Message, data: &[u8]) {
+        match self.connections.table.touch(message.peer) {
+            Some(connection) => connection.send(cx, message, data),
+            None => cx.events.push_receipt(EventKind::Lost, message),
+        }
+    }
+
+    fn disconnect(&mut self, _: &mut Context, peer: PeerId, farewell: Farewell, deadline: Time) {
+        if let Some(connection) = self.connections.table.touch(peer) {
+            connection.disconnect(farewell, deadline);
+        }
+    }
+
+    fn abort(&mut self, cx: &mut Context, peer: PeerId, farewell: Farewell) {
+        if let Some(connection) = self.connections.table.touch(peer) {
+            connection.close(cx, farewell);
+        }
+    }
+
+    fn shut_down(&mut self, _: &mut Context, deadline: Time) {
+        self.gate = None;
+        self.connections.table.touch_all().for_each(|connection| connection.shut_down(deadline));
+    }
+
+    fn has_peers(&self) -> bool {
+        self.connections.table.len() > 0
+    }
+
+    fn handle_polled(&mut self, cx: &mut Context, peer: PeerId, polled: Amount) {
+        if let Some(connection) = self.connections.table.touch(peer) {
+            connection.handle_polled(cx, polled);
+        }
+    }
+
+    fn handle_datagram(&mut self, cx: &mut Context, path: &Path, datagram: &mut [u8]) {
+        let Self { connections, stats, entropy, .. } = self;
+        let Some(packet) = Packet::parse(datagram) else { return stats.dropped_malformed += 1 };
+        match (packet, &mut self.gate) {
+            (Packet::Data(header), _) => match connections.touch(header.connection) {
+                Some(connection) => connection.handle_data(cx, &header, datagram),
+                None => stats.dropped_unknown_peer += 1,
+            },
+            (Packet::Reply { kind, connection, body }, _) => match connections.touch(connection) {
+                Some(connection) => connection.handle_reply(cx, path, kind, body),
+                None => stats.dropped_unknown_peer += 1,
+            },
+            (_, None) => stats.dropped_unknown_peer += 1,
+            (Packet::ForeignHello(id), Some(_)) => Gate::handle_foreign_hello(cx, stats, path, id),
+            (Packet::Hello(hello), Some(gate)) => {
+                gate.handle_hello(cx, stats, &mut **entropy, path, &hello)
+            }
+            (Packet::Join { ticket, sealed }, Some(gate)) => {
+                if let Some(admission) =
+                    gate.handle_join(cx, stats, connections, path, (ticket, sealed))
+                {
+                    connections.accept(cx, admission);
+                }
+            }
+        }
+    }
+
+    fn poll_transmit(&mut self, cx: &mut Context) {
+        if let Some(gate) = &mut self.gate {
+            gate.handle_timeout(cx.now, &mut *self.entropy);
+        }
+        for _ in 0..self.connections.table.wake_due(cx.now) {
+            if cx.datagrams.is_full() {
+                break;
+            }
+            let table = &mut self.connections.table;
+            if let Some(mut ended) =
+                table.visit_next(|connection| connection.poll_transmit(cx, &mut self.cargo))
+            {
+                self.stats.add_counters(&ended.stats(cx.now));
+                self.connections.forget(&ended);
+            }
+        }
+    }
+
+    fn poll_deadline(&self) -> Time {
+        let gate = self.gate.as_ref().map_or(Time::NEVER, |gate| gate.poll_deadline());
+        self.connections.table.next_deadline().min(gate)
+    }
+
+    fn peer_stats(&mut self, now: Time, peer: PeerId) -> Option<Stats> {
+        let connection = self.connections.table.get_mut(peer)?;
+        (!connection.has_ended()).then(|| connection.stats(now))
+    }
+
+    fn stats(&mut self, now: Time) -> Stats {
+        self.stats
+            .with_peers(self.connections.table.values_mut().map(|connection| connection.stats(now)))
+    }
+}
+
+impl Connections {
+    fn touch(&mut self, id: ConnectionId) -> Option<&mut Connection> {
+        self.table.touch(*self.by_id.get(&id)?)
+    }
+
+    fn insert(&mut self, connection: Connection) {
+        self.by_id.insert(connection.local_id, connection.peer);
+        self.by_player.extend(connection.player_id.map(|player| (player, connection.peer)));
+        self.table.insert(connection.peer, connection);
+    }
+
+    fn accept(&mut self, cx: &mut Context, admission: Admission) {
+        let replaced = admission.vouched_id().and_then(|player| self.by_player.get(&player));
+        if let Some(old) = replaced.and_then(|&peer| self.table.touch(peer)) {
+            old.close(cx, Reason::Replaced.into());
+        }
+        let peer = self.table.unused_id(&cx.peer_ids);
+        self.insert(Connection::accept(cx, peer, admission));
+    }
+
+    fn forget(&mut self, connection: &Connection) {
+        self.by_id.remove(&connection.local_id);
+        if let Some(player) = connection.player_id
+            && self.by_player.get(&player) == Some(&connection.peer)
+        {
+            self.by_player.remove(&player);
+        }
+    }
+}
+
+impl Vacancy for Connections {
+    fn is_id_free(&self, id: ConnectionId) -> bool {
+        !self.by_id.contains_key(&id)
+    }
+
+    fn has_room(&self, cx: &Context, player_id: Option<u64>) -> bool {
+        let old = player_id.and_then(|player| self.table.get(*self.by_player.get(&player)?));
+        let replaces = old.is_some_and(|old| !old.has_ended()) && !cx.is_backlogged;
+        // Connections that are still saying goodbye take no player's place, but have a bound.
+        (replaces || cx.can_accept()) && self.table.len() < 2 * cx.config.max_peers as usize + 64
+    }
+}
