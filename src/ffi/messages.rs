@@ -150,14 +150,15 @@ pub unsafe extern "C" fn hawser_send_many(
         // SAFETY: `peers` holds `peer_count` values by the header's pointer rules.
         let peer_at = |index| PeerId(unsafe { peers.add(index).read_unaligned() });
         let peers = (0..peer_count as usize).map(peer_at);
-        let mut first_failure = None;
-        endpoint.send_many(&message.convert()?, peers, data, |index, result| {
+        let (mut index, mut first_failure) = (0, None);
+        endpoint.send_each(&message.convert()?, peers, data, |_, result| {
             let failure = result.err().map(Failure::from);
             if !statuses.is_null() {
                 let status = failure.as_ref().map_or(HAWSER_OK, Failure::status);
                 // SAFETY: `statuses` has room for `peer_count` values by the header's pointer rules.
                 unsafe { statuses.add(index).write_unaligned(status) };
             }
+            index += 1;
             first_failure = first_failure.take().or(failure);
         })?;
         first_failure.map_or(Ok(()), Err)

@@ -1,1 +1,113 @@
+//! Real endpoints on a virtual clock and a virtual network, so that tests are seeded and fast.
 
+mod network;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use network::{Network, VirtualHost};
+use parking_lot::Mutex;
+
+use crate::base::datagrams::Path;
+use crate::base::key::Entropy;
+use crate::base::time::Time;
+use crate::{Config, Endpoint, LinkConfig, SecretKey, TokenRequest};
+
+/// A datagram as it was handed to the network.
+#[derive(Clone, Debug)]
+pub struct Captured {
+    /// Its source.
+    pub from: SocketAddr,
+    /// Its destination.
+    pub to: SocketAddr,
+    /// Its payload.
+    pub bytes: Vec<u8>,
+}
+
+/// Endpoints that can reach each other. Nothing happens outside [`World::advance`] and their own
+/// polls and flushes.
+pub struct World {
+    network: Arc<Mutex<Network>>,
+    endpoints: Vec<Arc<Endpoint>>,
+    random: fastrand::Rng,
+}
+
+impl Entropy for fastrand::Rng {
+    fn fill(&mut self, bytes: &mut [u8]) {
+        fastrand::Rng::fill(self, bytes);
+    }
+}
+
+impl World {
+    /// An empty world in which `seed` decides every key and id.
+    pub fn new(seed: u64) -> Self {
+        Self {
+            network: Arc::default(),
+            endpoints: Vec::new(),
+            random: fastrand::Rng::with_seed(seed),
+        }
+    }
+
+    /// Adds an endpoint at an address of its own, behind a perfect link.
+    pub fn add(&mut self, config: Config) -> (Arc<Endpoint>, SocketAddr) {
+        let host = VirtualHost::new(&self.network);
+        let address = host.address();
+        let config = Config { threadless: true, ..config };
+        let endpoint = Endpoint::on(config, Box::new(host), None, Box::new(self.random.fork()));
+        let endpoint = Arc::new(endpoint.expect("the config is valid"));
+        self.endpoints.push(Arc::clone(&endpoint));
+        (endpoint, address)
+    }
+
+    /// Sets the conditions of everything that travels to `address`.
+    pub fn set_link_to(&self, address: SocketAddr, config: LinkConfig) {
+        self.network.lock().set_link_to(address, config);
+    }
+
+    /// The time since the world began.
+    pub fn elapsed(&self) -> Duration {
+        self.network.lock().now - Time::START
+    }
+
+    /// Lets time pass, as if every endpoint had a punctual I/O thread.
+    pub fn advance(&self, span: Duration) {
+        let end = self.network.lock().now + span;
+        loop {
+            let turns = self.endpoints.iter().filter_map(|endpoint| endpoint.turn()?.idle_for);
+            let idle_for = turns.min().unwrap_or(Duration::MAX);
+            let mut network = self.network.lock();
+            let next = (network.now + idle_for).min(network.next_arrival());
+            network.now = next.clamp(network.now, end);
+            if next > end {
+                return;
+            }
+        }
+    }
+
+    /// Starts to close an endpoint. Its linger passes in [`World::advance`].
+    pub fn close(&self, endpoint: &Endpoint) {
+        endpoint.start_closing();
+    }
+
+    /// Issues a token by this world's clock.
+    pub fn issue(&mut self, request: &TokenRequest, token_key: &SecretKey) -> Vec<u8> {
+        let unix_time = self.network.lock().unix_time();
+        request.seal(token_key, unix_time, &mut self.random).expect("the request is valid")
+    }
+
+    /// Delivers a datagram that no endpoint sent.
+    pub fn inject(&self, from: SocketAddr, to: SocketAddr, bytes: &[u8]) {
+        self.network.lock().carry(&Path::to(from), to, bytes);
+    }
+
+    /// Returns what endpoints have sent since the last call. Recording starts with the first.
+    pub fn capture(&self) -> Vec<Captured> {
+        self.network.lock().captured.replace(Vec::new()).unwrap_or_default()
+    }
+
+    /// Makes the endpoint at `address` panic on its next turn.
+    pub fn sabotage(&self, address: SocketAddr) {
+        self.network.lock().sabotaged = Some(address);
+    }
+}

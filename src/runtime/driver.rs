@@ -1,0 +1,221 @@
+//! One turn of an endpoint's work: commands in, datagrams in, datagrams out, events out.
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use super::conditioner::Conditioner;
+use super::host::{Host, Received};
+use super::inbox::Inbox;
+use super::outbox::{Batch, Command, Connect, Life, Outbox, Urgency};
+use crate::base::error::Error;
+use crate::base::peer::PeerId;
+use crate::base::reason::Reason;
+use crate::base::stats::Stats;
+use crate::base::time::Time;
+use crate::base::trim;
+use crate::base::wire::{Context, Wire};
+use crate::link::LinkConfig;
+
+/// Rounds of sending before the sockets and the callers are heard again.
+const BATCHES_PER_TURN: usize = 4;
+
+/// How a turn went.
+#[derive(Clone, Copy, Debug)]
+pub struct Turn {
+    /// How long until there is work again. `None` if no timer is running.
+    pub idle_for: Option<Duration>,
+    pub took_sends: bool,
+    pub datagrams_received: usize,
+    pub peers: usize,
+    /// The endpoint is closing and has nothing more to deliver.
+    pub is_finished: bool,
+}
+
+pub struct Driver {
+    wire: Box<dyn Wire>,
+    host: Box<dyn Host>,
+    cx: Context,
+    batch: Batch,
+    conditioner: Option<Box<Conditioner>>,
+    is_closing: bool,
+    dropped_by_socket: u64,
+    trim_at: Time,
+}
+
+impl Driver {
+    pub fn new(wire: Box<dyn Wire>, host: Box<dyn Host>, cx: Context) -> Self {
+        let batch = Batch::default();
+        Self {
+            wire,
+            host,
+            cx,
+            batch,
+            conditioner: None,
+            is_closing: false,
+            dropped_by_socket: 0,
+            trim_at: Time::START,
+        }
+    }
+
+    pub fn listen(&mut self, address: SocketAddr) -> Result<SocketAddr, Error> {
+        let bound = self.host.listen(address).map_err(Error::io(format!("listen on {address}")))?;
+        self.wire.listen();
+        Ok(bound)
+    }
+
+    pub fn set_link(&mut self, config: Option<LinkConfig>) {
+        let now = self.host.now();
+        match (&mut self.conditioner, config) {
+            // It stays in place when switched off, for what is still in transit and for its counts.
+            (Some(conditioner), _) => conditioner.reconfigure(config.unwrap_or_default(), now),
+            (None, Some(config)) => {
+                self.conditioner = Some(Box::new(Conditioner::new(config, now)))
+            }
+            (None, None) => {}
+        }
+    }
+
+    pub fn peer_stats(&mut self, peer: PeerId) -> Option<Stats> {
+        self.wire.peer_stats(self.host.now(), peer)
+    }
+
+    pub fn stats(&mut self) -> Stats {
+        Stats {
+            dropped_by_socket: self.dropped_by_socket,
+            dropped_by_link: self
+                .conditioner
+                .as_ref()
+                .map_or(0, |conditioner| conditioner.dropped()),
+            ..self.wire.stats(self.host.now())
+        }
+    }
+
+    pub fn turn(&mut self, outbox: &Mutex<Outbox>, inbox: &Inbox) -> Turn {
+        (self.cx.now, self.cx.unix_time) = (self.host.now(), self.host.unix_time());
+        let took_sends = self.run_commands(outbox, inbox);
+        while let Some((peer, resolved)) = self.host.poll_resolved() {
+            match resolved {
+                Ok(addresses) => self.wire.handle_addresses(&mut self.cx, peer, addresses),
+                Err(farewell) => self.wire.abort(&mut self.cx, peer, farewell),
+            }
+        }
+        let received = self.receive();
+        for _ in 0..BATCHES_PER_TURN {
+            self.cx.now = self.host.now();
+            self.wire.poll_transmit(&mut self.cx);
+            if self.cx.datagrams.is_full() || self.wire.poll_deadline() > self.cx.now {
+                self.transmit();
+            }
+            if self.wire.poll_deadline() > self.cx.now {
+                break;
+            }
+        }
+        self.transmit();
+        self.publish(outbox, inbox);
+
+        let link_deadline =
+            self.conditioner.as_ref().map_or(Time::NEVER, |link| link.poll_deadline());
+        let deadline = if received.has_more {
+            Time::START
+        } else {
+            self.wire.poll_deadline().min(link_deadline)
+        };
+        Turn {
+            idle_for: (deadline != Time::NEVER).then(|| deadline - self.host.now()),
+            took_sends,
+            datagrams_received: received.datagrams,
+            peers: self.cx.peer_count,
+            is_finished: self.is_finished(),
+        }
+    }
+
+    fn is_finished(&self) -> bool {
+        self.is_closing && !self.wire.has_peers()
+    }
+
+    /// Says whether any of the commands was one that a caller is waiting on.
+    fn run_commands(&mut self, outbox: &Mutex<Outbox>, inbox: &Inbox) -> bool {
+        let Self { wire, cx, batch, .. } = self;
+        let (urgency, is_closing) = {
+            let mut outbox = outbox.lock();
+            cx.is_backlogged = outbox.ledger.is_backlogged(&cx.config)
+                || inbox.size() as u64 > cx.config.memory_limit;
+            (outbox.take(batch), outbox.life == Life::Closing)
+        };
+        let mut data = &batch.data[..];
+        for command in batch.commands.drain(..) {
+            match command {
+                Command::Send { message, length } => {
+                    let (body, rest) = data.split_at(length as usize);
+                    wire.send(cx, &message, body);
+                    data = rest;
+                }
+                Command::Connect(connect) => {
+                    let Connect { peer, host, port, options } = *connect;
+                    cx.peer_count += 1;
+                    wire.connect(cx, peer, options);
+                    self.host.resolve(peer, &host, port);
+                }
+                Command::Disconnect(peer, farewell) => {
+                    wire.disconnect(cx, peer, *farewell, cx.now + cx.config.disconnect_timeout);
+                }
+                Command::Polled(peer, amount) => wire.handle_polled(cx, peer, amount),
+            }
+        }
+        if cx.now >= self.trim_at {
+            self.trim_at = cx.now + trim::PERIOD;
+            batch.trim();
+            outbox.lock().batch.trim();
+            cx.events.trim();
+            inbox.trim();
+        }
+        batch.data.clear();
+        if is_closing && !std::mem::replace(&mut self.is_closing, true) {
+            wire.shut_down(cx, cx.now + cx.config.linger);
+        }
+        urgency > Urgency::Whenever
+    }
+
+    fn receive(&mut self) -> Received {
+        let Self { wire, host, cx, .. } = self;
+        cx.now = host.now();
+        let Some(conditioner) = &mut self.conditioner else {
+            return host.receive(&mut |path, datagram| wire.handle_datagram(cx, path, datagram));
+        };
+        let received =
+            host.receive(&mut |path, datagram| conditioner.inbound.send(cx.now, path, datagram));
+        while let Some((path, datagram)) = conditioner.inbound.poll_arrived(cx.now) {
+            wire.handle_datagram(cx, path, datagram);
+        }
+        received
+    }
+
+    fn transmit(&mut self) {
+        // The last goodbyes must not be left behind in the simulated link.
+        let until = if self.is_finished() { Time::NEVER } else { self.cx.now };
+        if let Some(conditioner) = &mut self.conditioner {
+            conditioner.delay(self.cx.now, until, &mut self.cx.datagrams);
+        }
+        self.dropped_by_socket += self.host.send(&self.cx.datagrams);
+        self.cx.datagrams.clear();
+    }
+
+    /// The ledger goes first, so that a peer can be sent to as soon as its event can be seen.
+    fn publish(&mut self, outbox: &Mutex<Outbox>, inbox: &Inbox) {
+        let Self { wire, cx, .. } = self;
+        while !cx.notices.is_empty() {
+            let ledger = &mut outbox.lock().ledger;
+            cx.notices.drain(..).for_each(|notice| ledger.handle_notice(notice));
+            // What a disconnected peer had delivered stays for the game, up to the limit again.
+            let limit = cx.config.memory_limit;
+            if (ledger.held() as u64 > limit || inbox.size() as u64 > 2 * limit)
+                && let Some(peer) = ledger.largest_holder()
+            {
+                wire.abort(cx, peer, Reason::MemoryLimit.into());
+            }
+        }
+        inbox.publish(&mut cx.events);
+    }
+}

@@ -1,0 +1,354 @@
+//! The public face of the library.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::driver::{Driver, Turn};
+use super::host::Host;
+use super::inbox::Taken;
+use super::keys::SystemEntropy;
+use super::outbox::{Command, Connect, Life, Outbox, Urgency};
+use super::resolver::{check_remote, clean_host};
+use super::shared::Shared;
+use super::system::{Sleeper, SystemHost};
+use super::{io_thread, wires};
+use crate::base::config::Config;
+use crate::base::error::Error;
+use crate::base::event::{Event, Events};
+use crate::base::key::{Entropy, PublicKey, SecretKey};
+use crate::base::message::Message;
+use crate::base::peer::{ConnectOptions, PeerId, PeerIds, PeerInfo};
+use crate::base::reason::{Farewell, Reason};
+use crate::base::stats::Stats;
+use crate::base::wire::Context;
+use crate::link::LinkConfig;
+
+/// The most turns that one call on a threadless endpoint does, so that a flood cannot keep it.
+const TURNS_PER_CALL: usize = 16;
+
+/// A client, a server or both. Every method may be called from any thread.
+///
+/// Only [`Endpoint::wait`] and closing wait on the network. Dropping an endpoint closes it.
+pub struct Endpoint {
+    shared: Arc<Shared>,
+    peer_ids: PeerIds,
+    public_key: PublicKey,
+    thread: Mutex<Option<JoinHandle<()>>>,
+}
+
+impl Endpoint {
+    /// Makes an endpoint and, unless it is threadless, starts its I/O thread.
+    pub fn new(config: Config) -> Result<Self, Error> {
+        let (host, sleeper) = SystemHost::new().map_err(Error::io("set up the endpoint"))?;
+        let endpoint =
+            Self::on(config, Box::new(host), Some(sleeper), Box::new(SystemEntropy::new()?))?;
+        if !endpoint.shared.config.threadless {
+            let shared = Arc::clone(&endpoint.shared);
+            let builder = std::thread::Builder::new().name("hawser-io".to_owned());
+            let thread = builder.spawn(move || io_thread::run(&shared));
+            *endpoint.thread.lock() = Some(thread.map_err(Error::io("start the I/O thread"))?);
+        }
+        Ok(endpoint)
+    }
+
+    pub(crate) fn on(
+        config: Config,
+        host: Box<dyn Host>,
+        sleeper: Option<Arc<Sleeper>>,
+        mut entropy: Box<dyn Entropy>,
+    ) -> Result<Self, Error> {
+        config.validate()?;
+        let identity =
+            config.secret_key.clone().unwrap_or_else(|| SecretKey::from_bytes(entropy.bytes()));
+        let (public_key, peer_ids) = (identity.public_key(), PeerIds::default());
+        let wire = wires::make(&config, identity, entropy);
+        let driver = Driver::new(wire, host, Context::new(config.clone(), peer_ids.clone()));
+        let shared = Arc::new(Shared::new(config, driver, sleeper));
+        Ok(Self { shared, peer_ids, public_key, thread: Mutex::new(None) })
+    }
+
+    /// The key that clients can pin to reach this endpoint.
+    pub fn public_key(&self) -> PublicKey {
+        self.public_key
+    }
+
+    /// Accepts connections on a local IP address, and returns it with its port.
+    ///
+    /// An empty `host` means every address of IPv4 and IPv6. Port 0 picks a free port.
+    pub fn listen(&self, host: &str, port: u16) -> Result<SocketAddr, Error> {
+        self.shared.outbox.lock().check_running()?;
+        let listen =
+            |ip: IpAddr| self.shared.with_driver(|driver| driver.listen((ip, port).into()))?;
+        match clean_host(host) {
+            // The second is for a machine without IPv6. Any other failure repeats there.
+            "" => listen(Ipv6Addr::UNSPECIFIED.into())
+                .or_else(|_| listen(Ipv4Addr::UNSPECIFIED.into())),
+            host => listen(host.parse().map_err(|_| {
+                Error::InvalidArgument(format!(
+                    "cannot listen on {host:?}: give an IP address, such as 127.0.0.1"
+                ))
+            })?),
+        }
+    }
+
+    /// Starts to connect to a host name or an IP address. It ends in a `Connected` or a
+    /// `Disconnected` event; messages sent meanwhile wait for it.
+    pub fn connect(&self, host: &str, port: u16) -> Result<PeerId, Error> {
+        self.connect_with(host, port, ConnectOptions::default())
+    }
+
+    /// Like [`Endpoint::connect`], with a pinned key, a token or a payload.
+    pub fn connect_with(
+        &self,
+        host: &str,
+        port: u16,
+        options: ConnectOptions,
+    ) -> Result<PeerId, Error> {
+        let host = clean_host(host).to_owned();
+        check_remote(&host, port)?;
+        wires::check_options(&options)?;
+        self.command(Urgency::Now, |outbox| {
+            let peer = outbox.ledger.open(&self.shared.config, &self.peer_ids)?;
+            outbox.batch.commands.push(Command::Connect(Box::new(Connect {
+                peer,
+                host,
+                port,
+                options,
+            })));
+            Ok(peer)
+        })
+    }
+
+    /// Queues a message, which leaves within about a millisecond, packed with its neighbours.
+    /// A reliable message that was accepted arrives, unless the connection ends first.
+    #[inline]
+    pub fn send(&self, message: &Message, data: &[u8]) -> Result<(), Error> {
+        let message = wires::check_message(&self.shared.config, message)?;
+        self.command(Urgency::Soon, |outbox| self.queue(outbox, message, data))
+    }
+
+    /// Queues a message for each of `peers`, ignoring `message.peer`, and returns those that could
+    /// not take it.
+    pub fn send_many(
+        &self,
+        message: &Message,
+        peers: impl IntoIterator<Item = PeerId>,
+        data: &[u8],
+    ) -> Result<Vec<(PeerId, Error)>, Error> {
+        let mut refusals = Vec::new();
+        self.send_each(message, peers, data, |peer, result| {
+            refusals.extend(result.err().map(|error| (peer, error)))
+        })?;
+        Ok(refusals)
+    }
+
+    /// No lock is held while `peers` or `report` run, so they may use the endpoint.
+    pub(crate) fn send_each(
+        &self,
+        message: &Message,
+        peers: impl IntoIterator<Item = PeerId>,
+        data: &[u8],
+        mut report: impl FnMut(PeerId, Result<(), Error>),
+    ) -> Result<(), Error> {
+        let message = wires::check_message(&self.shared.config, message)?;
+        for peer in peers {
+            let result = self.command(Urgency::Whenever, |outbox| {
+                Ok(self.queue(outbox, Message { peer, ..message }, data))
+            });
+            report(peer, result?);
+        }
+        self.command(Urgency::Soon, |_| Ok(()))
+    }
+
+    #[inline]
+    fn queue(&self, outbox: &mut Outbox, message: Message, data: &[u8]) -> Result<(), Error> {
+        outbox.ledger.charge(&self.shared.config, &message, data.len())?;
+        outbox.batch.commands.push(Command::Send { message, length: data.len() as u32 });
+        outbox.batch.data.extend_from_slice(data);
+        Ok(())
+    }
+
+    #[inline]
+    fn command<T>(
+        &self,
+        urgency: Urgency,
+        add: impl FnOnce(&mut Outbox) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let mut outbox = self.shared.outbox.lock();
+        outbox.check_running()?;
+        let result = add(&mut outbox)?;
+        self.shared.release(outbox, urgency);
+        Ok(result)
+    }
+
+    /// Sends what is queued now, as far as congestion control allows.
+    pub fn flush(&self) -> Result<(), Error> {
+        self.turn_if_threadless();
+        let outbox = self.shared.outbox.lock();
+        outbox.check_running()?;
+        if outbox.urgency > Urgency::Whenever {
+            self.shared.release(outbox, Urgency::Now);
+        }
+        Ok(())
+    }
+
+    /// Replaces the contents of `events` with what has happened since the last poll.
+    pub fn poll(&self, events: &mut Events) -> Result<(), Error> {
+        events.clear();
+        self.poll_while(|event, data| {
+            events.push(*event, data);
+            true
+        })
+    }
+
+    /// Offers events to `take` until it declines one, which stays for the next poll.
+    #[inline]
+    pub(crate) fn poll_while(&self, take: impl FnMut(&Event, &[u8]) -> bool) -> Result<(), Error> {
+        self.turn_if_threadless();
+        let Shared { config, inbox, outbox, .. } = &*self.shared;
+        // After a failure, the events that explain it come first.
+        if inbox.size() == 0 {
+            outbox.lock().check_running()?;
+        }
+        inbox.poll(config.receive_queue_size, take, |taken, departed| self.settle(taken, departed));
+        Ok(())
+    }
+
+    fn settle(&self, taken: &[Taken], departed: &[PeerId]) {
+        let mut outbox = self.shared.outbox.lock();
+        departed.iter().for_each(|&peer| outbox.ledger.forget(peer));
+        for &Taken { peer, messages, receipts } in taken {
+            if receipts > 0 {
+                outbox.ledger.handle_receipts_polled(peer, receipts);
+            }
+            if messages.bytes > 0 {
+                outbox.batch.commands.push(Command::Polled(peer, messages));
+                outbox.polled_credit += messages.credit;
+            }
+        }
+        // A sender may be waiting for this much. Less can go with the next turn.
+        let is_awaited =
+            outbox.polled_credit >= u64::from(self.shared.config.receive_queue_size / 16);
+        self.shared.release(outbox, if is_awaited { Urgency::Soon } else { Urgency::Whenever });
+    }
+
+    /// Blocks until there is an event to poll, for at most `timeout`. It may return early.
+    pub fn wait(&self, timeout: Duration) {
+        if !self.shared.config.threadless {
+            return self.shared.inbox.wait(timeout);
+        }
+        let started = Instant::now();
+        while let Some(mut turn) = self.turn().filter(|_| self.shared.inbox.size() == 0) {
+            let Some(left) = timeout.checked_sub(started.elapsed()) else { break };
+            turn.idle_for = Some(turn.idle_for.map_or(left, |idle_for| idle_for.min(left)));
+            io_thread::rest(&self.shared, &turn, false);
+        }
+    }
+
+    pub(crate) fn turn(&self) -> Option<Turn> {
+        self.shared.turn()
+    }
+
+    #[inline]
+    fn turn_if_threadless(&self) {
+        if self.shared.config.threadless {
+            let has_more = |turn: Turn| turn.idle_for == Some(Duration::ZERO);
+            let _ = (0..TURNS_PER_CALL).all(|_| self.turn().is_some_and(has_more));
+        }
+    }
+
+    /// Ends a connection or cancels a connect. The reliable messages already accepted get up to
+    /// `disconnect_timeout` to arrive; then both ends get `Disconnected`.
+    pub fn disconnect(&self, peer: PeerId) -> Result<(), Error> {
+        self.disconnect_with(peer, 0, "")
+    }
+
+    /// Like [`Endpoint::disconnect`]. Both events carry `code` as their tag and `text`, of at most
+    /// 256 bytes, as their data.
+    pub fn disconnect_with(&self, peer: PeerId, code: u32, text: &str) -> Result<(), Error> {
+        Error::check_size("disconnect text", text.len(), Farewell::MAX_TEXT_SIZE)?;
+        let farewell = Box::new(Farewell { reason: Reason::Closed, code, text: text.to_owned() });
+        self.command(Urgency::Now, |outbox| {
+            if outbox.ledger.start_disconnect(peer)? {
+                outbox.batch.commands.push(Command::Disconnect(peer, farewell));
+            }
+            Ok(())
+        })
+    }
+
+    /// Describes a peer. One that has left is known until the poll after the one that reported it.
+    pub fn peer_info(&self, peer: PeerId) -> Result<PeerInfo, Error> {
+        self.command(Urgency::Whenever, |outbox| {
+            outbox.ledger.info(peer).cloned().ok_or(Error::UnknownPeer(peer))
+        })
+    }
+
+    /// The figures of the whole endpoint. They cost time in proportion to its peers.
+    pub fn stats(&self) -> Result<Stats, Error> {
+        self.shared.with_driver(|driver| {
+            let mut stats = driver.stats();
+            stats.send_queue_bytes += self.shared.outbox.lock().ledger.waiting(None) as u64;
+            stats
+        })
+    }
+
+    /// The figures of one peer. They are zero for one that is known and not connected.
+    pub fn peer_stats(&self, peer: PeerId) -> Result<Stats, Error> {
+        self.shared.with_driver(|driver| {
+            let ledger = &self.shared.outbox.lock().ledger;
+            ledger.info(peer).ok_or(Error::UnknownPeer(peer))?;
+            let mut stats = driver.peer_stats(peer).unwrap_or_default();
+            stats.send_queue_bytes += ledger.waiting(Some(peer)) as u64;
+            Ok(stats)
+        })?
+    }
+
+    /// Passes all traffic, both ways, through a simulated bad network. `None` switches that off.
+    pub fn set_link(&self, link: Option<LinkConfig>) -> Result<(), Error> {
+        link.as_ref().map(LinkConfig::validate).transpose()?;
+        self.shared.with_driver(|driver| driver.set_link(link))
+    }
+
+    /// Tells the peers, stops the thread and frees the ports. Reliable messages that were accepted
+    /// get up to `linger` to arrive; with none pending it returns at once.
+    pub fn close(&self) {
+        Self::close_all([self]);
+    }
+
+    /// Closes endpoints side by side, so that their lingers overlap and they can answer each other.
+    pub(crate) fn close_all<'a>(endpoints: impl IntoIterator<Item = &'a Self>) {
+        let open: Vec<_> = endpoints.into_iter().collect();
+        open.iter().for_each(|endpoint| endpoint.start_closing());
+        let mut lingering = open.clone();
+        lingering.retain(|endpoint| endpoint.thread.lock().is_none());
+        loop {
+            lingering.retain(|endpoint| endpoint.turn().is_some());
+            match lingering.first() {
+                Some(endpoint) if endpoint.shared.can_wait() => {
+                    endpoint.shared.sleep(Some(Duration::from_millis(1)))
+                }
+                _ => break,
+            }
+        }
+        for endpoint in open {
+            // The thread catches its own panics.
+            let _ = endpoint.thread.lock().take().map(JoinHandle::join);
+        }
+    }
+
+    pub(crate) fn start_closing(&self) {
+        let mut outbox = self.shared.outbox.lock();
+        outbox.life = Life::Closing;
+        self.shared.release(outbox, Urgency::Now);
+    }
+}
+
+impl Drop for Endpoint {
+    fn drop(&mut self) {
+        self.close();
+    }
+}

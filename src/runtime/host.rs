@@ -1,0 +1,40 @@
+//! What the driver needs from the machine. Tests put a virtual one in its place.
+
+use std::io;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use crate::base::datagrams::{Datagrams, Path};
+use crate::base::peer::PeerId;
+use crate::base::reason::Farewell;
+use crate::base::time::Time;
+
+/// A connect's usable addresses, never none, or why there are none.
+pub type Resolved = (PeerId, Result<Vec<SocketAddr>, Farewell>);
+
+/// How a round of receiving went.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Received {
+    pub datagrams: usize,
+    /// It stopped early, to let the driver answer.
+    pub has_more: bool,
+}
+
+pub trait Host: Send {
+    fn now(&self) -> Time;
+
+    fn unix_time(&self) -> Duration;
+
+    /// Opens a socket for incoming peers, and returns its address.
+    fn listen(&mut self, address: SocketAddr) -> io::Result<SocketAddr>;
+
+    /// Starts to look up a name. It must not block.
+    fn resolve(&mut self, peer: PeerId, name: &str, port: u16);
+
+    fn poll_resolved(&mut self) -> Option<Resolved>;
+
+    fn receive(&mut self, handle: &mut dyn FnMut(&Path, &mut [u8])) -> Received;
+
+    /// Returns how many datagrams could not be sent.
+    fn send(&mut self, datagrams: &Datagrams) -> u64;
+}

@@ -1,0 +1,125 @@
+//! The events that the driver has published and the game has not polled.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex};
+
+use crate::base::backlog::{Amount, footprint};
+use crate::base::event::{Cursor, Event, EventKind, Events};
+use crate::base::peer::PeerId;
+
+/// What one poll took from one peer.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Taken {
+    pub peer: PeerId,
+    pub messages: Amount,
+    pub receipts: usize,
+}
+
+/// The poller's side. The driver never waits for a poller that is copying.
+#[derive(Default)]
+struct Reading {
+    events: Events,
+    cursor: Cursor,
+    taken: Vec<Taken>,
+    /// The peers whose `Disconnected` the last poll took.
+    departed: Vec<PeerId>,
+}
+
+/// Flow control and the ledger bound what is in here.
+#[derive(Default)]
+pub struct Inbox {
+    published: Mutex<Events>,
+    arrival: Condvar,
+    reading: Mutex<Reading>,
+    /// The size of all that has not been polled.
+    size: AtomicUsize,
+}
+
+impl Inbox {
+    pub fn size(&self) -> usize {
+        self.size.load(Ordering::Relaxed)
+    }
+
+    pub fn publish(&self, events: &mut Events) {
+        if !events.is_empty() {
+            self.size.fetch_add(events.size(), Ordering::Relaxed);
+            self.published.lock().append(events);
+            self.arrival.notify_all();
+        }
+    }
+
+    /// Waits for an event, for at most `timeout`.
+    pub fn wait(&self, timeout: Duration) {
+        let mut published = self.published.lock();
+        if self.size() == 0 {
+            self.arrival.wait_for(&mut published, timeout);
+        }
+    }
+
+    pub fn end_waits(&self) {
+        self.arrival.notify_all();
+    }
+
+    /// Offers events to `take` until it declines one. `settle` then gets what was taken, and the
+    /// peers that the previous poll reported gone, unless there is neither.
+    #[inline]
+    pub fn poll(
+        &self,
+        window: u32,
+        mut take: impl FnMut(&Event, &[u8]) -> bool,
+        settle: impl FnOnce(&[Taken], &[PeerId]),
+    ) {
+        let Reading { events, cursor, taken, departed } = &mut *self.reading.lock();
+        let (departed_before, mut size, mut has_refilled) = (departed.len(), 0, false);
+        loop {
+            let mut next = *cursor;
+            let Some((event, data)) = events.read(&mut next) else {
+                // One refill, so that a flood cannot keep a poll going.
+                if std::mem::replace(&mut has_refilled, true) {
+                    break;
+                }
+                events.clear();
+                *cursor = Cursor::default();
+                std::mem::swap(events, &mut self.published.lock());
+                continue;
+            };
+            if !take(event, data) {
+                break;
+            }
+            *cursor = next;
+            size += footprint(data.len());
+            match event.kind {
+                EventKind::Message => {
+                    entry(taken, event.peer).messages.add(event, data.len(), window)
+                }
+                EventKind::Disconnected => departed.push(event.peer),
+                _ if event.receipt != 0 => entry(taken, event.peer).receipts += 1,
+                _ => {}
+            }
+        }
+        self.size.fetch_sub(size, Ordering::Relaxed);
+        if !taken.is_empty() || departed_before > 0 {
+            settle(taken, &departed[..departed_before]);
+        }
+        taken.clear();
+        departed.drain(..departed_before);
+    }
+
+    pub fn trim(&self) {
+        self.published.lock().trim();
+        if let Some(mut reading) = self.reading.try_lock() {
+            reading.events.trim();
+        }
+    }
+}
+
+#[inline]
+fn entry(taken: &mut Vec<Taken>, peer: PeerId) -> &mut Taken {
+    if taken.last().is_none_or(|last| last.peer != peer) {
+        taken.push(Taken { peer, ..Taken::default() });
+    }
+    let last = taken.len() - 1;
+    &mut taken[last]
+}

@@ -1,0 +1,203 @@
+//! The callers' view of the peers, so that a send is refused at once and not on the I/O thread.
+
+use rustc_hash::FxHashMap;
+
+use crate::base::config::Config;
+use crate::base::error::Error;
+use crate::base::message::Message;
+use crate::base::peer::{PeerId, PeerIds, PeerInfo};
+use crate::base::wire::Notice;
+
+/// What a queued message, or a receipt that has not been polled, takes besides any data.
+const OVERHEAD: usize = 32;
+/// Lets messages whose bodies add up to the queue's size fit with their overhead, if they are few.
+const QUEUE_SLACK: usize = 8 * OVERHEAD;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum State {
+    Live,
+    Disconnecting,
+    /// Kept until the game has seen it leave.
+    Gone,
+}
+
+#[derive(Debug)]
+struct Account {
+    state: State,
+    /// Accepted, and not yet taken by the driver.
+    waiting: usize,
+    sending: usize,
+    receiving: usize,
+    /// Asked for, and not yet polled.
+    receipts: usize,
+    info: PeerInfo,
+}
+
+#[derive(Debug, Default)]
+pub struct Ledger {
+    accounts: FxHashMap<PeerId, Account>,
+    /// The peers with something `waiting`.
+    charged: Vec<PeerId>,
+    waiting: usize,
+    /// The sum of `sending` and `receiving`.
+    held: usize,
+    gone: usize,
+}
+
+impl Ledger {
+    /// Opens an account for a connect.
+    pub fn open(&mut self, config: &Config, ids: &PeerIds) -> Result<PeerId, Error> {
+        let limit = config.max_peers as usize;
+        if self.accounts.len() - self.gone >= limit || self.is_backlogged(config) {
+            return Err(Error::Limit { what: "peers", limit });
+        }
+        let peer = ids.next(|id| self.accounts.contains_key(&id));
+        let Config { max_reliable_size, max_unreliable_size, .. } = *config;
+        self.account(peer).info =
+            PeerInfo { max_reliable_size, max_unreliable_size, ..PeerInfo::default() };
+        Ok(peer)
+    }
+
+    fn account(&mut self, peer: PeerId) -> &mut Account {
+        let info = PeerInfo::default();
+        let account =
+            Account { state: State::Live, waiting: 0, sending: 0, receiving: 0, receipts: 0, info };
+        self.accounts.entry(peer).or_insert(account)
+    }
+
+    /// So many peers have left unnoticed that their events must not be added to.
+    pub fn is_backlogged(&self, config: &Config) -> bool {
+        self.gone >= config.max_peers as usize + 1024
+    }
+
+    /// Makes room for a message, or says why there is none.
+    #[inline]
+    pub fn charge(
+        &mut self,
+        config: &Config,
+        message: &Message,
+        length: usize,
+    ) -> Result<(), Error> {
+        let peer = message.peer;
+        let Some(account) =
+            self.accounts.get_mut(&peer).filter(|account| account.state == State::Live)
+        else {
+            return Err(Error::UnknownPeer(peer));
+        };
+        if message.delivery.is_reliable() {
+            Error::check_size("reliable message", length, account.info.max_reliable_size as usize)?;
+        } else {
+            Error::check_size(
+                "unreliable message",
+                length,
+                account.info.max_unreliable_size as usize,
+            )?;
+        }
+        // An empty queue takes any message, so that the limits on queues and sizes are independent.
+        let queued = account.waiting + account.sending + account.receipts * OVERHEAD;
+        if queued > 0 && queued + length > config.send_queue_size as usize + QUEUE_SLACK {
+            let limit = config.send_queue_size.into();
+            return Err(Error::QueueFull { peer, setting: "send_queue_size", limit });
+        }
+        if (self.waiting + length) as u64 > config.memory_limit {
+            return Err(Error::QueueFull {
+                peer,
+                setting: "memory_limit",
+                limit: config.memory_limit,
+            });
+        }
+        if account.waiting == 0 {
+            self.charged.push(peer);
+        }
+        account.waiting += length + OVERHEAD;
+        account.receipts += usize::from(message.receipt != 0);
+        self.waiting += length + OVERHEAD;
+        Ok(())
+    }
+
+    /// The driver has taken the waiting messages. They count as held until the wire reports.
+    pub fn handle_taken(&mut self) {
+        for peer in self.charged.drain(..) {
+            if let Some(account) =
+                self.accounts.get_mut(&peer).filter(|account| account.state != State::Gone)
+            {
+                account.sending += account.waiting;
+                self.held += std::mem::take(&mut account.waiting);
+            }
+        }
+        self.waiting = 0;
+    }
+
+    pub fn handle_notice(&mut self, notice: Notice) {
+        match notice {
+            Notice::Opened(peer, info) => self.account(peer).info = *info,
+            Notice::Holding { peer, sending, receiving } => {
+                self.set_holding(peer, sending, receiving)
+            }
+            Notice::Closed(peer) => {
+                self.set_holding(peer, 0, 0);
+                self.account(peer).state = State::Gone;
+                self.gone += 1;
+            }
+        }
+    }
+
+    fn set_holding(&mut self, peer: PeerId, sending: usize, receiving: usize) {
+        if let Some(account) = self.accounts.get_mut(&peer) {
+            self.held = self.held + sending + receiving - account.sending - account.receiving;
+            (account.sending, account.receiving) = (sending, receiving);
+        }
+    }
+
+    pub fn handle_receipts_polled(&mut self, peer: PeerId, count: usize) {
+        if let Some(account) = self.accounts.get_mut(&peer) {
+            account.receipts = account.receipts.saturating_sub(count);
+        }
+    }
+
+    /// Says whether this is news. Asking twice, or for a peer that has just left, is harmless.
+    pub fn start_disconnect(&mut self, peer: PeerId) -> Result<bool, Error> {
+        let account = self.accounts.get_mut(&peer).ok_or(Error::UnknownPeer(peer))?;
+        let was_live = account.state == State::Live;
+        if was_live {
+            account.state = State::Disconnecting;
+        }
+        Ok(was_live)
+    }
+
+    pub fn forget(&mut self, peer: PeerId) {
+        self.gone -= self.accounts.remove(&peer).iter().len();
+    }
+
+    pub fn info(&self, peer: PeerId) -> Option<&PeerInfo> {
+        self.accounts.get(&peer).map(|account| &account.info)
+    }
+
+    /// The bytes accepted and not yet taken by the driver, for a peer or for all.
+    pub fn waiting(&self, peer: Option<PeerId>) -> usize {
+        peer.map_or(self.waiting, |peer| {
+            self.accounts.get(&peer).map_or(0, |account| account.waiting)
+        })
+    }
+
+    pub fn held(&self) -> usize {
+        self.held
+    }
+
+    /// This scans every peer, so it is only for when memory has run short.
+    pub fn largest_holder(&self) -> Option<PeerId> {
+        let holders = self
+            .accounts
+            .iter()
+            .map(|(&peer, account)| (account.sending + account.receiving, peer));
+        holders.max().filter(|&(held, _)| held > 0).map(|(_, peer)| peer)
+    }
+
+    pub fn present_peers(&self) -> Vec<PeerId> {
+        self.accounts
+            .iter()
+            .filter(|(_, account)| account.state != State::Gone)
+            .map(|(&peer, _)| peer)
+            .collect()
+    }
+}

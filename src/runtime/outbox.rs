@@ -1,0 +1,112 @@
+//! What callers hand to the driver, and whether the I/O thread must be woken for it.
+
+use super::ledger::Ledger;
+use crate::base::backlog::Amount;
+use crate::base::error::Error;
+use crate::base::message::Message;
+use crate::base::peer::{ConnectOptions, PeerId};
+use crate::base::reason::Farewell;
+use crate::base::trim::Trim;
+
+pub struct Connect {
+    pub peer: PeerId,
+    pub host: String,
+    pub port: u16,
+    pub options: ConnectOptions,
+}
+
+pub enum Command {
+    /// Its data is the next `length` bytes of the batch.
+    Send {
+        message: Message,
+        length: u32,
+    },
+    Connect(Box<Connect>),
+    Disconnect(PeerId, Box<Farewell>),
+    Polled(PeerId, Amount),
+}
+
+/// Commands in order. Two batches take turns, so the hand-over is a swap. The ledger bounds them.
+#[derive(Default)]
+pub struct Batch {
+    pub commands: Vec<Command>,
+    pub data: Vec<u8>,
+}
+
+impl Batch {
+    pub fn trim(&mut self) {
+        self.commands.trim();
+        self.data.trim();
+    }
+}
+
+/// What the I/O thread is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Rest {
+    #[default]
+    Awake,
+    /// Deaf to its sockets for a moment, so that packets gather into a batch.
+    Napping,
+    /// It will look at the outbox within a millisecond by itself.
+    Dozing,
+    /// It will not look until it is woken.
+    Asleep,
+}
+
+/// How soon the driver should see a command.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Urgency {
+    #[default]
+    Whenever,
+    Soon,
+    Now,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Life {
+    #[default]
+    Running,
+    Closing,
+    Panicked(String),
+}
+
+#[derive(Default)]
+pub struct Outbox {
+    pub ledger: Ledger,
+    pub batch: Batch,
+    pub life: Life,
+    pub rest: Rest,
+    /// The highest of the commands in the batch.
+    pub urgency: Urgency,
+    /// The flow-control credit in the batch's `Polled` commands.
+    pub polled_credit: u64,
+}
+
+impl Outbox {
+    #[inline]
+    pub fn check_running(&self) -> Result<(), Error> {
+        match &self.life {
+            Life::Running => Ok(()),
+            Life::Closing => Err(Error::Closed),
+            Life::Panicked(text) => Err(Error::Panicked(text.clone())),
+        }
+    }
+
+    /// Raises the urgency, and returns the rest that the caller must end, if any.
+    #[inline]
+    pub fn hasten(&mut self, urgency: Urgency) -> Rest {
+        self.urgency = self.urgency.max(urgency);
+        match (self.urgency, self.rest) {
+            (Urgency::Now, _) | (Urgency::Soon, Rest::Asleep) => std::mem::take(&mut self.rest),
+            _ => Rest::Awake,
+        }
+    }
+
+    /// Gives the driver the batch in exchange for an empty one, and returns its urgency.
+    pub fn take(&mut self, empty: &mut Batch) -> Urgency {
+        std::mem::swap(&mut self.batch, empty);
+        self.ledger.handle_taken();
+        (self.rest, self.polled_credit) = (Rest::Awake, 0);
+        std::mem::take(&mut self.urgency)
+    }
+}

@@ -1,0 +1,99 @@
+//! Host names and addresses as people write them, looked up off the I/O thread.
+
+use std::collections::VecDeque;
+use std::io;
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
+use std::sync::{Arc, Weak};
+
+use crossbeam_queue::ArrayQueue;
+
+use super::system::Sleeper;
+use crate::base::error::Error;
+use crate::base::peer::PeerId;
+
+/// Lookups under way at once, each on a thread.
+const MAX_LOOKUPS: usize = 8;
+/// More are waiting only if the resolver hangs while connects keep timing out.
+const MAX_WAITING: usize = 4096;
+const MAX_ADDRESSES: usize = 16;
+
+/// A host without the spaces or the brackets around it.
+pub fn clean_host(host: &str) -> &str {
+    let host = host.trim();
+    host.strip_prefix('[').and_then(|inner| inner.strip_suffix(']')).unwrap_or(host)
+}
+
+/// Rejects what no lookup could answer, with a message that says what is wrong.
+pub fn check_remote(host: &str, port: u16) -> Result<(), Error> {
+    let has_port = host.matches(':').count() == 1 || host.contains("]:");
+    let problem = match host {
+        "" => "the host is empty".to_owned(),
+        _ if has_port => {
+            format!("the host {host:?} must be a bare name or address; the port is given apart")
+        }
+        _ if host.len() > 255 => "the host is longer than any name can be".to_owned(),
+        _ if port == 0 => "port 0 cannot be connected to".to_owned(),
+        _ => return Ok(()),
+    };
+    Err(Error::InvalidArgument(problem))
+}
+
+pub type Answer = (PeerId, io::Result<Vec<SocketAddr>>);
+
+pub struct Resolver {
+    sleeper: Weak<Sleeper>,
+    /// Has a place for every lookup under way.
+    answers: Arc<ArrayQueue<Answer>>,
+    running: usize,
+    waiting: VecDeque<(PeerId, String, u16)>,
+    ready: VecDeque<Answer>,
+}
+
+impl Resolver {
+    pub fn new(sleeper: Weak<Sleeper>) -> Self {
+        let answers = Arc::new(ArrayQueue::new(MAX_LOOKUPS));
+        Self { sleeper, answers, running: 0, waiting: VecDeque::new(), ready: VecDeque::new() }
+    }
+
+    pub fn resolve(&mut self, peer: PeerId, name: &str, port: u16) {
+        match name.parse::<IpAddr>() {
+            Ok(ip) => {
+                self.ready.push_back((peer, Ok(vec![SocketAddr::new(ip.to_canonical(), port)])))
+            }
+            Err(_) if self.waiting.len() >= MAX_WAITING => {
+                self.ready.push_back((peer, Err(io::Error::other("too many lookups are waiting"))));
+            }
+            Err(_) => self.waiting.push_back((peer, name.to_owned(), port)),
+        }
+    }
+
+    pub fn poll(&mut self) -> Option<Answer> {
+        if self.running > 0
+            && let Some(answer) = self.answers.pop()
+        {
+            self.running -= 1;
+            self.ready.push_back(answer);
+        }
+        while self.running < MAX_LOOKUPS
+            && let Some((peer, name, port)) = self.waiting.pop_front()
+        {
+            match self.spawn(peer, name, port) {
+                Ok(()) => self.running += 1,
+                Err(error) => self.ready.push_back((peer, Err(error))),
+            }
+        }
+        self.ready.pop_front()
+    }
+
+    /// A lookup cannot be cancelled, so nothing waits for its thread and it keeps nothing alive.
+    fn spawn(&self, peer: PeerId, name: String, port: u16) -> io::Result<()> {
+        let (answers, sleeper) = (Arc::clone(&self.answers), Weak::clone(&self.sleeper));
+        let look_up = move || {
+            let found = (name.as_str(), port).to_socket_addrs();
+            let found = found.map_err(|error| io::Error::other(format!("{name:?}: {error}")));
+            let _ = answers.push((peer, found.map(|found| found.take(MAX_ADDRESSES).collect())));
+            sleeper.upgrade().inspect(|sleeper| sleeper.wake());
+        };
+        std::thread::Builder::new().name("hawser-lookup".to_owned()).spawn(look_up).map(drop)
+    }
+}

@@ -1,0 +1,98 @@
+//! The state that callers and the I/O thread share. Locks nest in the order of the fields.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
+
+use super::driver::{Driver, Turn};
+use super::inbox::Inbox;
+use super::outbox::{Life, Outbox, Rest, Urgency};
+use super::system::Sleeper;
+use crate::base::config::Config;
+use crate::base::error::{Error, panic_text};
+use crate::base::event::Events;
+use crate::base::reason::{Farewell, Reason};
+use crate::base::wire::Notice;
+
+pub struct Shared {
+    pub config: Config,
+    /// `None` once the endpoint has closed or failed, which frees its sockets.
+    driver: Mutex<Option<Driver>>,
+    pub inbox: Inbox,
+    pub outbox: Mutex<Outbox>,
+    pub nap_ended: Condvar,
+    /// `None` on a virtual host, where nothing may wait.
+    sleeper: Option<Arc<Sleeper>>,
+}
+
+impl Shared {
+    pub fn new(config: Config, driver: Driver, sleeper: Option<Arc<Sleeper>>) -> Self {
+        let (inbox, outbox, nap_ended) = Default::default();
+        Self { config, driver: Mutex::new(Some(driver)), inbox, outbox, nap_ended, sleeper }
+    }
+
+    /// Runs `work` on the driver, between turns. A panic in it ends the endpoint, not the process.
+    pub fn with_driver<T>(&self, work: impl FnOnce(&mut Driver) -> T) -> Result<T, Error> {
+        let mut slot = self.driver.lock();
+        if let Some(driver) = &mut *slot {
+            match catch_unwind(AssertUnwindSafe(|| work(driver))) {
+                Ok(result) => {
+                    // Under load the I/O thread would take the lock straight back.
+                    MutexGuard::unlock_fair(slot);
+                    return Ok(result);
+                }
+                Err(payload) => {
+                    *slot = None;
+                    self.fail(panic_text(&*payload));
+                }
+            }
+        }
+        self.outbox.lock().check_running().and(Err(Error::Closed))
+    }
+
+    /// One turn of work, or `None` if there will be no more.
+    pub fn turn(&self) -> Option<Turn> {
+        let turn = self.with_driver(|driver| driver.turn(&self.outbox, &self.inbox)).ok()?;
+        if turn.is_finished {
+            *self.driver.lock() = None;
+            self.inbox.end_waits();
+        }
+        Some(turn).filter(|turn| !turn.is_finished)
+    }
+
+    fn fail(&self, text: String) {
+        let farewell = Farewell::because(Reason::InternalError, &text);
+        let mut events = Events::new();
+        let mut outbox = self.outbox.lock();
+        for peer in outbox.ledger.present_peers() {
+            events.push_disconnected(peer, &farewell);
+            outbox.ledger.handle_notice(Notice::Closed(peer));
+        }
+        self.inbox.publish(&mut events);
+        outbox.life = Life::Panicked(text);
+        self.release(outbox, Urgency::Now);
+    }
+
+    /// Lets go of the outbox, and wakes the I/O thread if it would not see a command in time.
+    #[inline]
+    pub fn release(&self, mut outbox: MutexGuard<'_, Outbox>, urgency: Urgency) {
+        let rest = outbox.hasten(urgency);
+        drop(outbox);
+        match rest {
+            Rest::Awake => {}
+            Rest::Napping => _ = self.nap_ended.notify_one(),
+            Rest::Dozing | Rest::Asleep => self.sleeper.iter().for_each(|sleeper| sleeper.wake()),
+        }
+    }
+
+    pub fn can_wait(&self) -> bool {
+        self.sleeper.is_some()
+    }
+
+    /// Waits for a socket, a wake-up or the timeout.
+    pub fn sleep(&self, timeout: Option<Duration>) {
+        self.sleeper.iter().for_each(|sleeper| sleeper.sleep(timeout));
+    }
+}

@@ -1,0 +1,162 @@
+//! `sendmmsg` with segmentation offload and a source address, which no crate offers together.
+
+use std::io;
+use std::mem::zeroed;
+use std::net::{IpAddr, SocketAddr};
+use std::os::fd::AsRawFd;
+
+use arrayvec::ArrayVec;
+use mio::net::UdpSocket;
+use socket2::SockAddr;
+
+use crate::base::datagrams::Run;
+
+const CAPACITY: usize = 64;
+
+/// Switches off the per-packet reports that quinn-udp asks for and we never read.
+pub fn drop_unused_options(socket: &UdpSocket, local: SocketAddr) {
+    let always = [
+        (libc::SOL_SOCKET, libc::SO_TIMESTAMPNS),
+        (libc::IPPROTO_IP, libc::IP_RECVTOS),
+        (libc::IPPROTO_IPV6, libc::IPV6_RECVTCLASS),
+    ];
+    let with_one_address =
+        [(libc::IPPROTO_IP, libc::IP_PKTINFO), (libc::IPPROTO_IPV6, libc::IPV6_RECVPKTINFO)];
+    for (level, name) in always
+        .into_iter()
+        .chain(with_one_address.into_iter().filter(|_| !local.ip().is_unspecified()))
+    {
+        let off: libc::c_int = 0;
+        // SAFETY: the pointer and the size are those of `off`. A refusal only leaves the option on.
+        unsafe {
+            libc::setsockopt(
+                socket.as_raw_fd(),
+                level,
+                name,
+                (&raw const off).cast(),
+                size_of_val(&off) as _,
+            )
+        };
+    }
+}
+
+/// Room for a segment size and a source address, aligned for `cmsghdr`.
+#[derive(Default)]
+struct Control {
+    words: [u64; 8],
+    length: usize,
+}
+
+impl Control {
+    fn push<T>(&mut self, level: libc::c_int, kind: libc::c_int, value: T) {
+        // SAFETY: the assertion keeps the header and the value inside `words`, and `CMSG_SPACE`
+        // keeps each header aligned. All zeroes is a valid `cmsghdr`.
+        unsafe {
+            let space = libc::CMSG_SPACE(size_of::<T>() as _) as usize;
+            assert!(self.length + space <= size_of_val(&self.words));
+            let header = self.words.as_mut_ptr().byte_add(self.length).cast::<libc::cmsghdr>();
+            (*header).cmsg_len = libc::CMSG_LEN(size_of::<T>() as _) as _;
+            ((*header).cmsg_level, (*header).cmsg_type) = (level, kind);
+            libc::CMSG_DATA(header).cast::<T>().write_unaligned(value);
+            self.length += space;
+        }
+    }
+
+    fn push_source(&mut self, source: IpAddr) {
+        match source {
+            IpAddr::V4(ip) => {
+                let ipi_spec_dst = libc::in_addr { s_addr: u32::from_ne_bytes(ip.octets()) };
+                let info = libc::in_pktinfo {
+                    ipi_ifindex: 0,
+                    ipi_spec_dst,
+                    ipi_addr: libc::in_addr { s_addr: 0 },
+                };
+                self.push(libc::IPPROTO_IP, libc::IP_PKTINFO, info);
+            }
+            IpAddr::V6(ip) => {
+                let info = libc::in6_pktinfo {
+                    ipi6_ifindex: 0,
+                    ipi6_addr: libc::in6_addr { s6_addr: ip.octets() },
+                };
+                self.push(libc::IPPROTO_IPV6, libc::IPV6_PKTINFO, info);
+            }
+        }
+    }
+}
+
+struct Entry<'a> {
+    run: &'a Run,
+    bytes: &'a [u8],
+    destination: SockAddr,
+    vector: libc::iovec,
+    control: Control,
+}
+
+/// Gathers sends for one system call.
+pub struct SendBatch<'a> {
+    socket: &'a UdpSocket,
+    entries: ArrayVec<Entry<'a>, CAPACITY>,
+}
+
+impl<'a> SendBatch<'a> {
+    pub fn new(socket: &'a UdpSocket) -> Self {
+        Self { socket, entries: ArrayVec::new() }
+    }
+
+    /// `bytes` is all of `run`, or one of its datagrams.
+    pub fn push(
+        &mut self,
+        destination: SocketAddr,
+        run: &'a Run,
+        bytes: &'a [u8],
+        on_error: &mut impl FnMut(&Run, &[u8], io::Error),
+    ) {
+        if self.entries.is_full() {
+            self.flush(on_error);
+        }
+        let mut control = Control::default();
+        if bytes.len() > run.segment_size {
+            control.push(libc::SOL_UDP, libc::UDP_SEGMENT, run.segment_size as u16);
+        }
+        run.path.local_ip.into_iter().for_each(|source| control.push_source(source));
+        let vector =
+            libc::iovec { iov_base: bytes.as_ptr().cast_mut().cast(), iov_len: bytes.len() };
+        self.entries.push(Entry { run, bytes, destination: destination.into(), vector, control });
+    }
+
+    pub fn flush(&mut self, on_error: &mut impl FnMut(&Run, &[u8], io::Error)) {
+        let mut headers: ArrayVec<_, CAPACITY> = self.entries.iter().map(Entry::header).collect();
+        let mut done = 0;
+        while done < headers.len() {
+            let rest = &mut headers[done..];
+            // SAFETY: the headers point into `entries`, which is not touched until this loop ends,
+            // and the kernel only reads through those pointers.
+            let sent = unsafe {
+                libc::sendmmsg(self.socket.as_raw_fd(), rest.as_mut_ptr(), rest.len() as _, 0)
+            };
+            if sent < 1 {
+                let Entry { run, bytes, .. } = self.entries[done];
+                on_error(run, bytes, io::Error::last_os_error());
+            }
+            done += sent.max(1) as usize;
+        }
+        self.entries.clear();
+    }
+}
+
+impl Entry<'_> {
+    fn header(&self) -> libc::mmsghdr {
+        // SAFETY: all zeroes is a valid `mmsghdr`, whose private padding differs between C libraries.
+        let mut header: libc::mmsghdr = unsafe { zeroed() };
+        let message = &mut header.msg_hdr;
+        message.msg_name = self.destination.as_ptr().cast_mut().cast();
+        message.msg_namelen = self.destination.len();
+        message.msg_iov = (&raw const self.vector).cast_mut();
+        message.msg_iovlen = 1;
+        if self.control.length > 0 {
+            message.msg_control = self.control.words.as_ptr().cast_mut().cast();
+            message.msg_controllen = self.control.length as _;
+        }
+        header
+    }
+}

@@ -1,0 +1,239 @@
+//! A UDP socket that moves datagrams in batches where the system can, and one by one elsewhere.
+
+#[cfg(any(target_os = "linux", target_os = "android"))]
+#[allow(unsafe_code)]
+mod linux;
+
+use std::cell::Cell;
+use std::io::{self, ErrorKind, IoSliceMut};
+use std::net::{IpAddr, SocketAddr};
+
+use mio::{Interest, Registry, Token};
+use quinn_udp::{BATCH_SIZE, RecvMeta, UdpSocketState};
+use socket2::{Domain, Protocol, Socket, Type};
+
+use crate::base::datagrams::{Path, Run};
+
+/// The system grants what its own limits allow.
+const KERNEL_BUFFER_SIZE: usize = 4 << 20;
+/// Holds the largest datagram, or the most that receive offload joins together.
+const RECEIVE_BUFFER_SIZE: usize = 64 << 10;
+/// How much is read before the driver gets to answer.
+const READS_PER_TURN: usize = 16;
+const BYTES_PER_TURN: usize = 512 << 10;
+
+/// Zeroed pages take no memory until they are written, so small datagrams touch few of them.
+pub struct ReceiveBuffers(Vec<u8>);
+
+impl ReceiveBuffers {
+    pub fn new() -> Self {
+        Self(vec![0; BATCH_SIZE * RECEIVE_BUFFER_SIZE])
+    }
+}
+
+pub struct UdpSocket {
+    socket: mio::net::UdpSocket,
+    index: u8,
+    local: SocketAddr,
+    is_dual_stack: bool,
+    /// `None` where the system refused the options that batching needs, as Wine does.
+    batching: Option<UdpSocketState>,
+    /// Some kernels and drivers reject control messages or segmentation only when they see them.
+    must_send_plainly: Cell<bool>,
+}
+
+impl UdpSocket {
+    pub fn bind(address: SocketAddr, index: u8, registry: &Registry) -> io::Result<Self> {
+        let socket = Socket::new(Domain::for_address(address), Type::DGRAM, Some(Protocol::UDP))?;
+        let is_dual_stack =
+            address.is_ipv6() && address.ip().is_unspecified() && socket.set_only_v6(false).is_ok();
+        let _ = socket.set_recv_buffer_size(KERNEL_BUFFER_SIZE);
+        let _ = socket.set_send_buffer_size(KERNEL_BUFFER_SIZE);
+        socket.set_nonblocking(true)?;
+        socket.bind(&address.into())?;
+
+        let mut socket = mio::net::UdpSocket::from_std(socket.into());
+        let batching = UdpSocketState::new((&socket).into()).ok();
+        registry.register(&mut socket, Token(index.into()), Interest::READABLE)?;
+        let local = socket.local_addr()?;
+        #[cfg(any(target_os = "linux", target_os = "android"))]
+        linux::drop_unused_options(&socket, local);
+        Ok(Self {
+            socket,
+            index,
+            local,
+            is_dual_stack,
+            batching,
+            must_send_plainly: Cell::new(false),
+        })
+    }
+
+    pub fn local_address(&self) -> SocketAddr {
+        self.local
+    }
+
+    pub fn can_reach(&self, remote: SocketAddr) -> bool {
+        let local = self.local.ip();
+        (local.is_ipv4() == remote.is_ipv4() || self.is_dual_stack)
+            && (local.is_unspecified() || local.is_loopback() == remote.ip().is_loopback())
+    }
+
+    /// Passes on what has arrived. Returns true if it stopped before the socket was empty.
+    pub fn receive(
+        &self,
+        buffers: &mut ReceiveBuffers,
+        mut handle: impl FnMut(&Path, &mut [u8]),
+    ) -> bool {
+        let mut metas = [RecvMeta::default(); BATCH_SIZE];
+        let mut bytes = 0;
+        for _ in 0..READS_PER_TURN {
+            let count = match self.read(buffers, &mut metas) {
+                Ok(count) => count,
+                Err(error) if error.kind() == ErrorKind::WouldBlock => return false,
+                // Such errors report an earlier send, to some other peer.
+                Err(error) if is_passing(&error) => continue,
+                Err(_) => return false,
+            };
+            for (meta, buffer) in
+                metas[..count].iter().zip(buffers.0.chunks_mut(RECEIVE_BUFFER_SIZE))
+            {
+                let mut remote = meta.addr;
+                remote.set_ip(remote.ip().to_canonical());
+                let local_ip = meta.dst_ip.filter(|_| self.local.ip().is_unspecified());
+                let path = Path { remote, local_ip, socket: Some(self.index) };
+                if meta.len == 0 {
+                    handle(&path, &mut []);
+                }
+                buffer[..meta.len]
+                    .chunks_mut(meta.stride.max(1))
+                    .for_each(|datagram| handle(&path, datagram));
+                bytes += meta.len;
+            }
+            // Only Linux promises that a short batch has emptied the socket.
+            if cfg!(target_os = "linux") && self.batching.is_some() && count < BATCH_SIZE {
+                return false;
+            }
+            if bytes >= BYTES_PER_TURN {
+                break;
+            }
+        }
+        true
+    }
+
+    fn read(
+        &self,
+        buffers: &mut ReceiveBuffers,
+        metas: &mut [RecvMeta; BATCH_SIZE],
+    ) -> io::Result<usize> {
+        let Some(batching) = &self.batching else {
+            (metas[0].len, metas[0].addr) =
+                self.socket.recv_from(&mut buffers.0[..RECEIVE_BUFFER_SIZE])?;
+            metas[0].stride = metas[0].len;
+            return Ok(1);
+        };
+        let mut chunks = buffers.0.chunks_mut(RECEIVE_BUFFER_SIZE);
+        let mut slices: [_; BATCH_SIZE] =
+            std::array::from_fn(|_| IoSliceMut::new(chunks.next().unwrap_or_default()));
+        self.socket.try_io(|| batching.recv((&self.socket).into(), &mut slices, metas))
+    }
+
+    /// Sends without waiting, and returns how many datagrams the system refused. To the protocols
+    /// those are losses like any other.
+    pub fn send<'a>(&self, runs: impl Iterator<Item = (&'a Run, &'a [u8])>) -> u64 {
+        match &self.batching {
+            Some(batching) if !self.must_send_plainly.get() => self.send_batched(batching, runs),
+            _ => runs.map(|(run, bytes)| self.send_plainly(run, bytes)).sum(),
+        }
+    }
+
+    #[cfg(any(target_os = "linux", target_os = "android"))]
+    fn send_batched<'a>(
+        &self,
+        batching: &UdpSocketState,
+        runs: impl Iterator<Item = (&'a Run, &'a [u8])>,
+    ) -> u64 {
+        let can_segment = batching.max_gso_segments() > 1;
+        let mut refused = 0;
+        let mut on_error =
+            |run: &Run, bytes: &[u8], error| refused += self.retry_plainly(run, bytes, &error);
+        let mut batch = linux::SendBatch::new(&self.socket);
+        for (run, bytes) in runs {
+            let destination = self.destination(run.path.remote);
+            if can_segment {
+                batch.push(destination, run, bytes, &mut on_error);
+            } else {
+                run.split(bytes)
+                    .for_each(|datagram| batch.push(destination, run, datagram, &mut on_error));
+            }
+        }
+        batch.flush(&mut on_error);
+        refused
+    }
+
+    /// Here the only gain over a plain send is that it leaves from the address that was dialled.
+    #[cfg(not(any(target_os = "linux", target_os = "android")))]
+    fn send_batched<'a>(
+        &self,
+        batching: &UdpSocketState,
+        runs: impl Iterator<Item = (&'a Run, &'a [u8])>,
+    ) -> u64 {
+        let send = |run: &Run, contents: &[u8]| {
+            let (destination, src_ip) = (self.destination(run.path.remote), run.path.local_ip);
+            let transmit = quinn_udp::Transmit {
+                destination,
+                ecn: None,
+                contents,
+                segment_size: None,
+                src_ip,
+            };
+            let sent = batching.try_send((&self.socket).into(), &transmit);
+            sent.map_or_else(|error| self.retry_plainly(run, contents, &error), |()| 0)
+        };
+        runs.flat_map(|(run, bytes)| run.split(bytes).map(move |datagram| send(run, datagram)))
+            .sum()
+    }
+
+    /// If a plain send works where the batched one was rejected, it takes over for good.
+    fn retry_plainly(&self, run: &Run, bytes: &[u8], error: &io::Error) -> u64 {
+        if error.kind() == ErrorKind::WouldBlock {
+            return run.split(bytes).count() as u64;
+        }
+        let refused = self.send_plainly(run, bytes);
+        // A datagram to a broadcast address cannot be answered from it, which is no fault of ours.
+        let blames_system = run.path.local_ip.is_none() || error.kind() == ErrorKind::InvalidInput;
+        if refused == 0 && blames_system && !is_passing(error) {
+            self.must_send_plainly.set(true);
+        }
+        refused
+    }
+
+    fn send_plainly(&self, run: &Run, bytes: &[u8]) -> u64 {
+        let destination = self.destination(run.path.remote);
+        run.split(bytes)
+            .filter(|datagram| self.socket.send_to(datagram, destination).is_err())
+            .count() as u64
+    }
+
+    /// An IPv6 socket names IPv4 peers by their mapped addresses.
+    fn destination(&self, remote: SocketAddr) -> SocketAddr {
+        match remote.ip() {
+            IpAddr::V4(ip) if self.local.is_ipv6() => {
+                SocketAddr::new(ip.to_ipv6_mapped().into(), remote.port())
+            }
+            _ => remote,
+        }
+    }
+}
+
+fn is_passing(error: &io::Error) -> bool {
+    use ErrorKind::{
+        ConnectionRefused, ConnectionReset, HostUnreachable, Interrupted, NetworkUnreachable,
+    };
+    matches!(
+        error.kind(),
+        ConnectionRefused | ConnectionReset | HostUnreachable | Interrupted | NetworkUnreachable
+    )
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,45 @@
+use std::time::Duration;
+
+use super::*;
+use crate::base::datagrams::Datagrams;
+
+/// Sends runs of several shapes between two sockets, and checks that each datagram arrives alone.
+fn exchange(is_batched: bool) {
+    let mut poll = mio::Poll::new().unwrap();
+    let [sender, receiver] = [0, 1].map(|index| {
+        let mut socket =
+            UdpSocket::bind(([127, 0, 0, 1], 0).into(), index, poll.registry()).unwrap();
+        socket.batching.take_if(|_| !is_batched);
+        socket
+    });
+    let sizes = [1200, 1200, 1200, 700, 0, 1, 50, 50].into_iter().chain(100..170);
+    let sent: Vec<_> = sizes.enumerate().map(|(index, size)| vec![index as u8; size]).collect();
+    let mut batch = Datagrams::default();
+    for datagram in &sent {
+        batch.push(&Path::to(receiver.local_address()), &[datagram]);
+    }
+    assert_eq!(sender.send(batch.runs()), 0);
+
+    let (mut buffers, mut received) = (ReceiveBuffers::new(), Vec::new());
+    let mut events = mio::Events::with_capacity(4);
+    while received.len() < sent.len() {
+        poll.poll(&mut events, Some(Duration::from_secs(10))).unwrap();
+        assert!(!events.is_empty(), "only {} datagrams came", received.len());
+        while receiver.receive(&mut buffers, |path, datagram| {
+            assert_eq!(path.remote, sender.local_address());
+            received.push(datagram.to_vec());
+        }) {}
+    }
+    assert_eq!(received, sent);
+    assert!(!sender.must_send_plainly.get());
+}
+
+#[test]
+fn batched_sockets_keep_datagrams_apart() {
+    exchange(true);
+}
+
+#[test]
+fn plain_sockets_keep_datagrams_apart() {
+    exchange(false);
+}
