@@ -12,6 +12,8 @@ mod scenarios;
 mod statistics;
 mod watchdog;
 
+use std::process::ExitCode;
+
 use anyhow::{Result, ensure};
 use clap::Parser;
 
@@ -19,12 +21,17 @@ use machine::Machine;
 use options::{Options, Role};
 use report::Report;
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
     let options = Options::parse();
-    match &options.role {
+    let outcome = match &options.role {
         Some(Role::EchoServer(server)) => scenarios::echo::server::serve(server),
         None => run_scenarios(&options),
+    };
+    if let Err(error) = outcome {
+        eprintln!("Error: {error:#}");
+        return ExitCode::FAILURE;
     }
+    ExitCode::SUCCESS
 }
 
 fn run_scenarios(options: &Options) -> Result<()> {
