@@ -171,13 +171,11 @@ impl Connection {
             cx.report_connected(self.peer, info, &[]);
         }
         match self.handle_frames(cx, opened.arrival.number, opened.frames) {
-            // Its sender would take an ack for a receipt.
-            Ok(Outcome::Discarded) if header.watched => {}
-            Ok(_) => self
-                .stage
-                .session()
-                .into_iter()
-                .for_each(|open| open.acknowledge(cx.now, opened.arrival)),
+            Ok(outcome) => {
+                if let Stage::Open(session) = &mut self.stage {
+                    session.acknowledge(cx.now, opened.arrival, outcome == Outcome::Discarded);
+                }
+            }
             Err(reason) => {
                 self.stats.dropped_malformed += u64::from(reason == Reason::ProtocolError);
                 self.close(cx, reason.into());
@@ -191,16 +189,17 @@ impl Connection {
         packet: u64,
         frames: &[u8],
     ) -> Result<Outcome, Reason> {
-        let (mut reader, mut outcome) = (Reader(frames), Outcome::Kept);
+        let (mut reader, mut outcome, mut discarded) = (Reader(frames), Outcome::Kept, None);
         while !reader.is_empty() {
             match Frame::read(&mut reader).ok_or(Reason::ProtocolError)? {
+                Frame::Discarded(packets) => discarded = Some(packets),
                 Frame::Ack(ack) => {
                     let report =
                         fate_handler(&mut self.outgoing, &mut self.incoming, &mut cx.events);
                     if !self
                         .stage
                         .session()
-                        .is_some_and(|session| session.handle_ack(cx.now, &ack, report))
+                        .is_some_and(|session| session.handle_ack(cx.now, &ack, discarded, report))
                     {
                         return Err(Reason::ProtocolError);
                     }

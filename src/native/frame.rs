@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::codec::{Reader, Writer, varint_size};
 use super::record::Record;
+use crate::base::range_set::RangeSet;
 use crate::base::reason::{Farewell, Reason};
 
 /// The top three bits of a frame's first byte. The low five are the channel, or the kind of
@@ -43,6 +44,7 @@ const ACK: u8 = 1;
 const ACK_WITH_GAPS: u8 = 2;
 const CREDIT: u8 = 3;
 const CLOSE: u8 = 4;
+const DISCARDED: u8 = 5;
 /// These carry their length, so a version that doesn't know one can skip it. Repair symbols
 /// belong here; plain copies need no frame of their own, as reliable frames may overlap.
 const EXTENSIONS: Range<u8> = 16..32;
@@ -54,6 +56,8 @@ pub enum Frame<'a> {
     /// A ping or an unknown extension.
     Nothing,
     Ack(Ack<'a>),
+    /// Packets of the following ack from which an unreliable message may have been dropped.
+    Discarded(Numbers<'a>),
     /// The total credit cost of the messages that the game has polled.
     Credit(u64),
     Close(Farewell),
@@ -122,7 +126,11 @@ impl<'a> Frame<'a> {
     fn read_control(kind: u8, reader: &mut Reader<'a>) -> Option<Self> {
         Some(match kind {
             PING => Self::Nothing,
-            ACK | ACK_WITH_GAPS => Self::Ack(Ack::read(reader, kind == ACK_WITH_GAPS)?),
+            ACK | ACK_WITH_GAPS => Self::Ack(Ack {
+                delay: Duration::from_micros(reader.varint()? * ACK_DELAY_UNIT_MICROS),
+                packets: Numbers::read(reader, kind == ACK_WITH_GAPS)?,
+            }),
+            DISCARDED => Self::Discarded(Numbers::read(reader, true)?),
             CREDIT => Self::Credit(reader.varint()?),
             CLOSE => Self::Close(Farewell {
                 reason: Reason::from_code(reader.varint()?).unwrap_or(Reason::Closed),
@@ -186,22 +194,46 @@ impl Piece {
 pub struct Ack<'a> {
     /// How long the peer kept the ack of the highest packet that wanted one.
     pub delay: Duration,
+    pub packets: Numbers<'a>,
+}
+
+/// Acknowledges the highest of `packets`, and as many more as fit in `budget` bytes.
+pub fn write_ack(writer: &mut Writer<'_>, delay: Duration, packets: &RangeSet, budget: usize) {
+    let sizes = gaps_and_lengths(packets).scan(0, |size, pair| {
+        *size += pair.map(varint_size).iter().sum::<usize>();
+        Some(*size)
+    });
+    let gaps = sizes.take_while(|&size| size <= budget).count();
+    writer.byte(if gaps == 0 { ACK } else { ACK_WITH_GAPS });
+    writer.varint(delay.as_micros() as u64 / ACK_DELAY_UNIT_MICROS);
+    write_numbers(writer, packets, Some(gaps).filter(|&gaps| gaps > 0));
+}
+
+pub fn write_discarded(writer: &mut Writer<'_>, packets: &RangeSet) {
+    if !packets.is_empty() {
+        writer.byte(DISCARDED);
+        write_numbers(writer, packets, Some(packets.len() - 1));
+    }
+}
+
+/// A set of packet numbers, as ranges counted down from the largest.
+#[derive(Clone, Copy, Debug)]
+pub struct Numbers<'a> {
     pub largest: u64,
-    /// The first range's length, then a gap and a length for each further one.
+    /// The first range's length, then a gap and a length for each further one, each less one.
     lengths: &'a [u8],
 }
 
-impl<'a> Ack<'a> {
+impl<'a> Numbers<'a> {
     fn read(reader: &mut Reader<'a>, has_gaps: bool) -> Option<Self> {
-        let largest = reader.varint()?;
-        let delay = Duration::from_micros(reader.varint()? * ACK_DELAY_UNIT_MICROS);
         let gaps = if has_gaps { reader.byte()? } else { 0 };
+        let largest = reader.varint()?;
         let start = reader.0;
         let mut remaining = largest + 1;
         for _ in 0..=2 * usize::from(gaps) {
             remaining = remaining.checked_sub(reader.varint()? + 1)?;
         }
-        Some(Self { delay, largest, lengths: &start[..start.len() - reader.0.len()] })
+        Some(Self { largest, lengths: &start[..start.len() - reader.0.len()] })
     }
 
     /// Highest first.
@@ -213,34 +245,22 @@ impl<'a> Ack<'a> {
             Some(range)
         })
     }
+}
 
-    /// Writes as many of `ranges`, highest first, as fit in about `budget` bytes.
-    pub fn write(
-        writer: &mut Writer<'_>,
-        delay: Duration,
-        mut ranges: impl Iterator<Item = Range<u64>> + Clone,
-        budget: usize,
-    ) {
-        let Some(first) = ranges.next() else { return };
-        let further = ranges.scan(first.start, |above, range| {
-            let gap = std::mem::replace(above, range.start) - range.end;
-            Some([gap - 1, range.end - range.start - 1])
-        });
-        let sizes = further.clone().scan(0, |size, pair| {
-            *size += pair.map(varint_size).iter().sum::<usize>();
-            Some(*size)
-        });
-        let gaps = sizes.take_while(|&size| size <= budget).take(u8::MAX.into()).count();
+fn write_numbers(writer: &mut Writer<'_>, numbers: &RangeSet, gaps: Option<usize>) {
+    let Some(first) = numbers.iter().next_back() else { return };
+    gaps.into_iter().for_each(|gaps| writer.byte(gaps as u8));
+    writer.varint(first.end - 1);
+    writer.varint(first.end - first.start - 1);
+    gaps_and_lengths(numbers)
+        .take(gaps.unwrap_or(0))
+        .flatten()
+        .for_each(|value| writer.varint(value));
+}
 
-        writer.byte(if gaps == 0 { ACK } else { ACK_WITH_GAPS });
-        writer.varint(first.end - 1);
-        writer.varint(delay.as_micros() as u64 / ACK_DELAY_UNIT_MICROS);
-        if gaps > 0 {
-            writer.byte(gaps as u8);
-        }
-        writer.varint(first.end - first.start - 1);
-        further.take(gaps).flatten().for_each(|value| writer.varint(value));
-    }
+fn gaps_and_lengths(numbers: &RangeSet) -> impl Iterator<Item = [u64; 2]> {
+    let pairs = numbers.iter().rev().zip(numbers.iter().rev().skip(1)).take(u8::MAX.into());
+    pairs.map(|(above, range)| [above.start - range.end - 1, range.end - range.start - 1])
 }
 
 #[cfg(test)]
@@ -249,7 +269,6 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::range_set::RangeSet;
 
     proptest! {
         #[test]
@@ -258,22 +277,22 @@ mod tests {
             numbers.into_iter().for_each(|number| set.insert(number..number + 1));
             let mut buffer = [0; 1000];
             let mut writer = Writer::new(&mut buffer);
-            Ack::write(&mut writer, Duration::from_micros(1280), set.iter().rev(), 900);
+            write_ack(&mut writer, Duration::from_micros(1280), &set, 900);
             let length = writer.len();
 
             let mut reader = Reader(&buffer[..length]);
             let Some(Frame::Ack(ack)) = Frame::read(&mut reader) else { panic!("not an ack") };
             assert!(reader.is_empty());
             assert_eq!(ack.delay, Duration::from_micros(1280));
-            assert!(ack.ranges().eq(set.iter().rev()));
+            assert!(ack.packets.ranges().eq(set.iter().rev()));
         }
 
         #[test]
         fn whatever_parses_is_consistent(bytes in vec(prop_oneof![0..6u8, any::<u8>()], 0..64)) {
             let mut reader = Reader(&bytes);
             while let Some(frame) = Frame::read(&mut reader) {
-                if let Frame::Ack(ack) = frame {
-                    assert!(ack.ranges().all(|range| !range.is_empty() && range.end <= ack.largest + 1));
+                if let Frame::Ack(Ack { packets, .. }) | Frame::Discarded(packets) = frame {
+                    assert!(packets.ranges().all(|range| !range.is_empty() && range.end <= packets.largest + 1));
                 }
             }
         }

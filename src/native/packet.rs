@@ -48,7 +48,7 @@ impl AckHold {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DataHeader {
     pub ack_hold: AckHold,
-    /// An unreliable message in here has a receipt, so an ack must mean that it was kept.
+    /// An unreliable message in here has a receipt, so dropping any must be reported.
     pub watched: bool,
     pub connection: ConnectionId,
     /// The low bits of the packet number.

@@ -152,7 +152,7 @@ impl Incoming {
             Frame::UnreliablePiece { channel, piece, bytes } => {
                 return self.unreliable.handle_piece(sink, channel, &piece, bytes);
             }
-            Frame::Nothing | Frame::Ack(_) | Frame::Credit(_) | Frame::Close(_) => {}
+            _ => {}
         }
         Ok(Outcome::Kept)
     }

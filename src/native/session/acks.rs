@@ -3,12 +3,13 @@
 use crate::base::range_set::RangeSet;
 use crate::base::time::Time;
 use crate::native::codec::Writer;
-use crate::native::frame::Ack;
+use crate::native::frame;
 use crate::native::packet::AckHold;
 
 const MAX_RANGES: usize = 64;
-/// Leaves room in the smallest packet for a close frame.
-const MAX_GAP_BYTES: usize = 160;
+/// These two leave room in the smallest packet for a close frame.
+const MAX_GAP_BYTES: usize = 120;
+const MAX_DISCARDED_RANGES: usize = 4;
 /// This much data is acknowledged at once, because the sender's window is waiting.
 const ACK_AFTER_BYTES: usize = 2000;
 
@@ -16,6 +17,8 @@ const ACK_AFTER_BYTES: usize = 2000;
 pub struct Acks {
     /// Packets that the peer may not know we have.
     received: RangeSet,
+    /// Those of them whose receipts must not say delivered.
+    discarded: RangeSet,
     /// The highest packet that wanted an ack, and when it came.
     highest_wanted: Option<(u64, Time)>,
     /// Whether `received` holds any packet that wanted an ack.
@@ -28,6 +31,7 @@ impl Acks {
     pub fn new() -> Self {
         Self {
             received: RangeSet::default(),
+            discarded: RangeSet::default(),
             highest_wanted: None,
             is_wanted: false,
             unacked_bytes: 0,
@@ -58,6 +62,16 @@ impl Acks {
         self.due_at = self.due_at.min(if is_urgent { now } else { now + hold.duration() });
     }
 
+    pub fn handle_discarded(&mut self, number: u64) {
+        self.discarded.insert(number..number + 1);
+        // Naming too many packets is safe: a lost receipt only means unconfirmed.
+        if self.discarded.len() > MAX_DISCARDED_RANGES
+            && let (Some(lowest), Some(next)) = (self.discarded.pop_first(), self.discarded.first())
+        {
+            self.discarded.insert(lowest.start..next.start);
+        }
+    }
+
     /// When an ack must leave, even in a packet of its own.
     pub fn poll_deadline(&self) -> Time {
         self.due_at
@@ -67,7 +81,8 @@ impl Acks {
     pub fn write(&self, now: Time, writer: &mut Writer<'_>) -> Option<u64> {
         let (_, received_at) = self.highest_wanted.filter(|_| self.is_wanted)?;
         let end = self.received.iter().next_back()?.end;
-        Ack::write(writer, now - received_at, self.received.iter().rev(), MAX_GAP_BYTES);
+        frame::write_discarded(writer, &self.discarded);
+        frame::write_ack(writer, now - received_at, &self.received, MAX_GAP_BYTES);
         Some(end)
     }
 
@@ -82,6 +97,7 @@ impl Acks {
             || self.highest_wanted.is_some_and(|(number, _)| number >= end)
         {
             self.received.remove(0..end);
+            self.discarded.remove(0..end);
             self.is_wanted = self.highest_wanted.is_some_and(|(number, _)| number >= end);
         }
     }

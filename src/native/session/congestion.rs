@@ -19,6 +19,8 @@ const CRUISE_ROUNDS: u8 = 5;
 const SHORTEST_ROUND: Duration = millis(5);
 /// The window covers this much delay at the two ends, on top of the path's.
 const HOST_DELAY: Duration = millis(2);
+/// Along with a queue, this much loss is not put down to chance.
+const OVERFLOW_LOSS: f32 = 0.25;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Phase {
@@ -114,29 +116,40 @@ impl Congestion {
             && now - self.round.started_at >= SHORTEST_ROUND
         {
             let round = std::mem::replace(&mut self.round, Round::new(now, feedback.delivered));
-            self.finish_round(&round, rtt);
+            self.finish_round(&round, rtt, feedback);
         }
-        let path_capacity = self.bandwidth() * rtt.minimum().max(HOST_DELAY).as_secs_f64();
-        let is_drained = feedback.in_flight <= path_capacity as usize + 2 * self.packet_size;
-        if self.phase == Phase::Drain && is_drained {
+        if self.phase == Phase::Drain && self.queued_packets(rtt, feedback.in_flight) <= 2.0 {
             self.phase = Phase::Cruise { rounds_left: CRUISE_ROUNDS };
         }
         self.set_limits(rtt, feedback.loss);
     }
 
-    fn finish_round(&mut self, round: &Round, rtt: &Rtt) {
-        if !round.was_path_limited {
+    /// How much more is in flight than the path itself holds.
+    fn queued_packets(&self, rtt: &Rtt, in_flight: usize) -> f64 {
+        let capacity = self.bandwidth() * rtt.minimum().max(HOST_DELAY).as_secs_f64();
+        (in_flight as f64 - capacity) / self.packet_size as f64
+    }
+
+    fn finish_round(&mut self, round: &Round, rtt: &Rtt, feedback: &Feedback<'_>) {
+        // Slowing a trickle would not shorten a queue that others have made.
+        let has_queue = round.lowest_rtt > rtt.minimum() * 5 / 4 + 2 * HOST_DELAY
+            && feedback.in_flight > MINIMUM_PACKETS * self.packet_size;
+        // Unreliable data can overflow a short queue without ever filling the window.
+        let is_overflowing = has_queue && feedback.loss > OVERFLOW_LOSS;
+        if !round.was_path_limited && !is_overflowing {
             // The game sent less than it could have, which can raise the estimate but not age it.
             self.rates[0] = self.rates[0].max(round.best_rate as f32);
-            if f64::from(self.rates[0]) < self.bandwidth() || self.phase != Phase::Probe {
-                return;
+            // With room to spare now, a later burst should not start out throttled.
+            if !matches!(self.phase, Phase::Startup { .. }) {
+                self.phase = Phase::Probe;
+                self.baseline = self.bandwidth();
             }
+            return;
         }
         self.rates.rotate_right(1);
         self.rates[0] = round.best_rate as f32;
 
         let bandwidth = self.bandwidth();
-        let has_queue = round.lowest_rtt > rtt.minimum() * 5 / 4 + 2 * HOST_DELAY;
         let has_grown = bandwidth >= self.baseline * 1.15;
         self.phase = match self.phase {
             Phase::Startup { .. } if has_queue => Phase::Drain,
@@ -169,12 +182,15 @@ impl Congestion {
             Phase::Probe => 1.25 / (1.0 - f64::from(loss.min(0.4))),
             Phase::Assess => 0.85,
         };
-        let packets = if self.has_left_startup { MINIMUM_PACKETS } else { INITIAL_PACKETS };
-        let floor = packets * self.packet_size;
+        let (floor, slowest_packets) = match self.has_left_startup {
+            true => (MINIMUM_PACKETS * self.packet_size, 1),
+            false => (INITIAL_PACKETS * self.packet_size, INITIAL_PACKETS),
+        };
         let round_trip = (rtt.minimum() + HOST_DELAY).as_secs_f64();
         let bandwidth = self.bandwidth();
         self.window = floor.max((2.0 * bandwidth * round_trip) as usize + 2 * self.packet_size);
-        let slowest = floor as f64 / (rtt.smoothed + HOST_DELAY).as_secs_f64();
+        let slowest =
+            (slowest_packets * self.packet_size) as f64 / (rtt.smoothed + HOST_DELAY).as_secs_f64();
         self.pacing_rate = gain * bandwidth.max(slowest);
     }
 }

@@ -16,7 +16,7 @@ pub use recovery::{Cargo, Fate};
 
 use super::codec::Writer;
 use super::crypto::{Opener, Sealer, Secret};
-use super::frame::{self, Ack};
+use super::frame::{self, Ack, Numbers};
 use super::handshake::Limits;
 use super::packet::{AckHold, ConnectionId, DataHeader, TAG_SIZE};
 use crate::base::config::Config;
@@ -69,7 +69,7 @@ pub struct Opened<'a> {
 pub struct Arrival {
     pub number: u64,
     size: usize,
-    ack_hold: AckHold,
+    header: DataHeader,
     in_order: bool,
 }
 
@@ -146,14 +146,17 @@ impl Session {
         self.replay.insert(number);
         self.last_heard = now;
         stats.count_received(size);
-        let arrival =
-            Arrival { number, size, ack_hold: header.ack_hold, in_order: number == expected };
+        let arrival = Arrival { number, size, header: *header, in_order: number == expected };
         Some(Opened { frames, arrival })
     }
 
-    pub fn acknowledge(&mut self, now: Time, arrival: Arrival) {
-        let Arrival { number, size, ack_hold, in_order } = arrival;
-        self.acks.handle_packet(now, number, size, ack_hold, in_order);
+    /// `has_discards` says that an unreliable message in the packet was dropped.
+    pub fn acknowledge(&mut self, now: Time, arrival: Arrival, has_discards: bool) {
+        let Arrival { number, size, header, in_order } = arrival;
+        if has_discards && header.watched {
+            self.acks.handle_discarded(number);
+        }
+        self.acks.handle_packet(now, number, size, header.ack_hold, in_order);
     }
 
     /// Reports the fate of the cargo that an ack decides. False if it names a packet never sent.
@@ -162,13 +165,14 @@ impl Session {
         &mut self,
         now: Time,
         ack: &Ack<'_>,
+        discarded: Option<Numbers<'_>>,
         mut report: impl FnMut(Cargo, Fate),
     ) -> bool {
-        if ack.largest >= self.next_number {
+        if ack.packets.largest >= self.next_number {
             return false;
         }
         let mut confirmed = None;
-        self.recovery.handle_ack(now, ack, &mut |cargo, fate| match (cargo, fate) {
+        self.recovery.handle_ack(now, ack, discarded, &mut |cargo, fate| match (cargo, fate) {
             (Cargo::Ack(end), Fate::Acked) => confirmed = confirmed.max(Some(end)),
             _ => report(cargo, fate),
         });

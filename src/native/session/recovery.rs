@@ -1,6 +1,7 @@
 //! The packets in flight: which have arrived, which are lost, and when to ask.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::time::Duration;
 
 use super::congestion::{Congestion, Feedback};
@@ -9,7 +10,7 @@ use super::pacer::Pacer;
 use super::rtt::Rtt;
 use crate::base::time::{Time, millis};
 use crate::base::trim::Trim;
-use crate::native::frame::Ack;
+use crate::native::frame::{Ack, Numbers};
 use crate::native::packet::AckHold;
 
 /// Keeps the numbers in flight well within what 16 bits can tell apart.
@@ -145,12 +146,23 @@ impl Recovery {
         self.probe_at = now + backoff.min(timeout.max(LONGEST_BACKOFF)) + hold.duration();
     }
 
-    pub fn handle_ack(&mut self, now: Time, ack: &Ack<'_>, report: &mut impl FnMut(Cargo, Fate)) {
+    pub fn handle_ack(
+        &mut self,
+        now: Time,
+        ack: &Ack<'_>,
+        discarded: Option<Numbers<'_>>,
+        report: &mut impl FnMut(Cargo, Fate),
+    ) {
+        for range in discarded.iter().flat_map(Numbers::ranges) {
+            let cargo =
+                self.packets.range(self.places(range)).flat_map(|packet| self.cargo_of(packet));
+            cargo
+                .filter(|cargo| matches!(cargo, Cargo::Watched(_)))
+                .for_each(|cargo| report(cargo, Fate::Lost));
+        }
         let mut newest = None;
-        for range in ack.ranges() {
-            let first = self.packets.partition_point(|packet| packet.number < range.start);
-            let after = self.packets.partition_point(|packet| packet.number < range.end);
-            for index in first..after {
+        for range in ack.packets.ranges() {
+            for index in self.places(range) {
                 if self.packets[index].fate != Some(Fate::Acked) {
                     self.acknowledge(now, index, report);
                     newest = newest.max(Some(index));
@@ -175,6 +187,12 @@ impl Recovery {
             let feedback = Feedback { rate, mark: &mark, delivered, in_flight, loss };
             self.congestion.handle_feedback(now, &self.rtt, &feedback);
         }
+    }
+
+    /// Where the packets with these numbers are in `packets`.
+    fn places(&self, numbers: Range<u64>) -> Range<usize> {
+        let place = |number| self.packets.partition_point(|packet| packet.number < number);
+        place(numbers.start)..place(numbers.end)
     }
 
     fn acknowledge(&mut self, now: Time, index: usize, report: &mut impl FnMut(Cargo, Fate)) {

@@ -1,0 +1,51 @@
+//! Channels share the link by priority, and never hold each other up.
+
+use hawser::{Config, EventKind};
+
+use crate::support::*;
+
+fn narrow_pair(config: &Config) -> Pair {
+    let mut narrow = link(40, 0.0);
+    narrow.bits_per_second = Some(8_000_000);
+    Pair::configured(config, narrow)
+}
+
+#[test]
+fn loss_on_one_channel_does_not_delay_another() {
+    let mut pair = Pair::connected(link(100, 1.0));
+    pair.client.send(&pair.message(1), b"lost at first").unwrap();
+    pair.run(ms(1));
+    pair.set_link(link(100, 0.0));
+    pair.client.send(&pair.message(2).channel(31), b"prompt").unwrap();
+    assert!(pair.run_until_received(1, ms(1000)) <= ms(51));
+    pair.run(ms(1000));
+    assert_eq!(pair.server.tags(), [2, 1]);
+}
+
+#[test]
+fn small_messages_pass_large_ones_on_a_channel_of_higher_priority() {
+    let mut pair = narrow_pair(&with(|config: &mut Config| config.channel_priorities[1] = 255));
+    pair.client.send(&pair.message(0).channel(1), &vec![0; 4 << 20]).unwrap();
+    pair.client.send(&pair.message(0).channel(2), &vec![0; 3 << 20]).unwrap();
+    pair.run(ms(1000));
+    for tag in 1..=20 {
+        pair.client.send(&pair.message(tag), b"input").unwrap();
+        pair.run_until_received(tag as usize, ms(50));
+        pair.run(ms(50));
+    }
+    assert_eq!(pair.server.tags(), Vec::from_iter(1..=20));
+}
+
+#[test]
+fn busy_channels_share_the_link_by_priority() {
+    let mut pair = narrow_pair(&with(|config: &mut Config| config.channel_priorities[5] = 2));
+    for channel in [0, 5].repeat(3000) {
+        pair.client.send(&pair.message(0).channel(channel), &[0; 500]).unwrap();
+    }
+    pair.run_until_received(2000, ms(5000));
+    let on = |channel| {
+        pair.server.all(EventKind::Message).filter(|seen| seen.event.channel == channel).count()
+    };
+    let ratio = on(5) as f64 / on(0) as f64;
+    assert!((2.9..3.1).contains(&ratio), "the ratio is {ratio}");
+}

@@ -1,0 +1,78 @@
+//! The sender finds the link's rate by itself, and keeps its queue short.
+
+use std::time::Duration;
+
+use hawser::{Error, LinkConfig};
+
+use crate::support::*;
+
+fn bottleneck(megabits: u64, rtt_ms: u64, loss: f64) -> LinkConfig {
+    let mut link = link(rtt_ms, loss);
+    link.bits_per_second = Some(megabits * 1_000_000);
+    link
+}
+
+/// Returns how long `megabytes` took to arrive, and how many were sent for it.
+fn transfer(pair: &mut Pair, megabytes: usize) -> (Duration, f64) {
+    let (start, count) = (pair.world.elapsed(), megabytes * 10);
+    let (received, sent) = (pair.server.tags().len(), pair.client.stats().unwrap().bytes_sent);
+    for _ in 0..count {
+        while let Err(Error::QueueFull { .. }) = pair.client.send(&pair.message(0), &[0; 100_000]) {
+            pair.run(ms(10));
+        }
+    }
+    pair.run_until_received(received + count, ms(60_000));
+    let result = (
+        pair.world.elapsed() - start,
+        (pair.client.stats().unwrap().bytes_sent - sent) as f64 / 1e6,
+    );
+    println!("{megabytes} MB: {result:?}");
+    result
+}
+
+#[test]
+fn a_transfer_fills_the_link_without_flooding_it() {
+    let (time, sent) = transfer(&mut Pair::connected(bottleneck(20, 100, 0.0)), 4);
+    assert!(time < ms(2400) && sent < 4.6);
+}
+
+#[test]
+fn random_loss_is_not_taken_for_congestion() {
+    let (time, sent) = transfer(&mut Pair::connected(bottleneck(20, 100, 0.02)), 4);
+    assert!(time < ms(2600) && sent < 4.7);
+    let (time, _) = transfer(&mut Pair::connected(bottleneck(20, 100, 0.2)), 4);
+    assert!(time < ms(4500));
+}
+
+#[test]
+fn the_window_grows_with_a_long_path() {
+    // The link alone needs 4.3 s.
+    let (time, _) = transfer(&mut Pair::connected(bottleneck(20, 280, 0.0)), 10);
+    assert!(time < ms(6500));
+}
+
+#[test]
+fn a_deep_queue_is_not_kept_full() {
+    let mut deep = bottleneck(5, 40, 0.0);
+    deep.queue = ms(2000);
+    let mut pair = Pair::connected(deep);
+    (0..2).for_each(|_| pair.client.send(&pair.message(0), &vec![0; 4_000_000]).unwrap());
+    pair.run(ms(1000));
+    for _ in 0..110 {
+        pair.run(ms(100));
+        let stats = pair.client.peer_stats(pair.peer).unwrap();
+        assert!(stats.rtt_us < 65_000 && stats.bandwidth > 550_000, "{stats:?}");
+    }
+}
+
+#[test]
+fn the_rate_follows_a_link_that_changes() {
+    let mut pair = Pair::connected(bottleneck(10, 40, 0.0));
+    transfer(&mut pair, 2);
+    pair.set_link(bottleneck(1, 40, 0.0));
+    let (time, sent) = transfer(&mut pair, 1);
+    assert!(time < ms(10_000) && sent < 1.4);
+    pair.set_link(bottleneck(10, 40, 0.0));
+    let (time, _) = transfer(&mut pair, 5);
+    assert!(time < ms(6000));
+}

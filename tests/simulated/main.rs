@@ -1,0 +1,14 @@
+//! Whole endpoints on a seeded network under a virtual clock. One file for each behaviour.
+
+mod admission;
+mod channels;
+mod congestion;
+mod delivery;
+mod disconnect;
+mod flow_control;
+mod handshake;
+mod liveness;
+mod measurements;
+mod receipts;
+mod strangers;
+mod support;

@@ -1,0 +1,57 @@
+//! Closing frees everything, whatever else is going on.
+
+use std::thread;
+
+use hawser::{Config, Endpoint, Error, EventKind, Events, LinkConfig, Message, Reason};
+
+use crate::support::*;
+
+#[test]
+fn closing_delivers_what_was_accepted_and_tells_the_peer() {
+    for (threadless, is_delayed) in [(false, false), (true, false), (false, true), (true, true)] {
+        let (mut server, port) = Node::listening(Config::default(), "127.0.0.1");
+        let mut config = Config::default();
+        (config.threadless, config.linger) = (threadless, PATIENCE);
+        let client = Endpoint::new(config).unwrap();
+        let mut link = LinkConfig::default();
+        link.delay = std::time::Duration::from_millis(10);
+        client.set_link(is_delayed.then_some(link)).unwrap();
+        let peer = client.connect("127.0.0.1", port).unwrap();
+        client.send(&Message::to(peer), &[7; 100_000]).unwrap();
+        drop(client);
+
+        server.expect(EventKind::Connected);
+        assert_eq!(server.expect(EventKind::Message).1, [7; 100_000]);
+        assert_eq!(server.expect(EventKind::Disconnected).0.reason, Some(Reason::PeerShutDown));
+    }
+}
+
+#[test]
+fn calls_that_race_with_closing_fail_cleanly() {
+    for round in 0..40 {
+        let (_server, port) = Node::listening(Config::default(), "127.0.0.1");
+        let mut config = Config::default();
+        (config.threadless, config.linger) = (round % 2 == 1, std::time::Duration::from_millis(5));
+        let client = Endpoint::new(config).unwrap();
+        let peer = client.connect("localhost", port).unwrap();
+        let calls: [&(dyn Fn() -> Result<(), Error> + Sync); 3] = [
+            &|| client.send(&Message::to(peer), &[0; 100]).and_then(|()| client.flush()),
+            &|| client.poll(&mut Events::new()),
+            &|| client.stats().map(drop),
+        ];
+        thread::scope(|scope| {
+            for call in calls {
+                scope.spawn(move || {
+                    loop {
+                        match call() {
+                            Ok(()) | Err(Error::QueueFull { .. }) => thread::yield_now(),
+                            Err(error) => break assert!(matches!(error, Error::Closed), "{error}"),
+                        }
+                    }
+                });
+            }
+            thread::sleep(std::time::Duration::from_micros(round * 100));
+            client.close();
+        });
+    }
+}

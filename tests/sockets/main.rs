@@ -1,0 +1,6 @@
+//! Endpoints on real sockets and threads, on loopback. One file for each behaviour.
+
+mod addresses;
+mod lifecycle;
+mod support;
+mod traffic;

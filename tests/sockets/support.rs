@@ -1,0 +1,62 @@
+use std::collections::VecDeque;
+use std::ops::Deref;
+use std::time::{Duration, Instant};
+
+use hawser::{Config, Endpoint, Event, EventKind, Events, Message, PeerId};
+
+/// Only a hang takes this long.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+/// An endpoint whose events are taken one by one.
+pub struct Node {
+    endpoint: Endpoint,
+    pending: VecDeque<(Event, Vec<u8>)>,
+}
+
+impl Deref for Node {
+    type Target = Endpoint;
+
+    fn deref(&self) -> &Endpoint {
+        &self.endpoint
+    }
+}
+
+impl Node {
+    pub fn new(config: Config) -> Self {
+        Self { endpoint: Endpoint::new(config).unwrap(), pending: VecDeque::new() }
+    }
+
+    pub fn listening(config: Config, host: &str) -> (Self, u16) {
+        let node = Self::new(config);
+        let port = node.listen(host, 0).unwrap().port();
+        (node, port)
+    }
+
+    /// The next event, which must be of this kind.
+    #[track_caller]
+    pub fn expect(&mut self, kind: EventKind) -> (Event, Vec<u8>) {
+        let (start, mut events) = (Instant::now(), Events::new());
+        while self.pending.is_empty() {
+            assert!(start.elapsed() < PATIENCE, "no {kind:?} came");
+            self.endpoint.wait(PATIENCE);
+            self.endpoint.poll(&mut events).unwrap();
+            self.pending.extend(events.iter().map(|(&event, data)| (event, data.to_vec())));
+        }
+        let (event, data) = self.pending.pop_front().unwrap();
+        assert_eq!(event.kind, kind, "{event:?}: {}", String::from_utf8_lossy(&data));
+        (event, data)
+    }
+}
+
+/// Connects, and has one message echoed. Returns the client's and the server's id for the other.
+#[track_caller]
+pub fn greet(client: &mut Node, server: &mut Node, host: &str, port: u16) -> (PeerId, PeerId) {
+    let peer = client.connect(host, port).unwrap();
+    client.send(&Message::to(peer), b"ahoy").unwrap();
+    client.expect(EventKind::Connected);
+    server.expect(EventKind::Connected);
+    let (event, data) = server.expect(EventKind::Message);
+    server.send(&event.reply(), &data).unwrap();
+    assert_eq!(client.expect(EventKind::Message).1, b"ahoy");
+    (peer, event.peer)
+}
