@@ -2,6 +2,7 @@
 //!
 //! `docs/benchmarks.md` gives the method.
 
+mod interference;
 mod machine;
 mod options;
 mod payload;
@@ -17,6 +18,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::Parser;
 
+use interference::Interference;
 use machine::Machine;
 use options::{Options, Role};
 use report::Report;
@@ -36,13 +38,15 @@ fn main() -> ExitCode {
 
 fn run_scenarios(options: &Options) -> Result<()> {
     let machine = Machine::detect()?;
+    let interference = Interference::watch()?;
     let mut figures = Vec::new();
     for scenario in options.scenarios() {
         figures.extend(scenario.run(options)?);
     }
     ensure!(!figures.is_empty(), "none of the chosen peers takes part in the chosen scenarios");
 
-    let report = Report { machine, quick: options.quick, figures };
+    let cores_used_by_others = interference.cores()?;
+    let report = Report { machine, quick: options.quick, cores_used_by_others, figures };
     print!("{}", report.markdown());
     report.write_json(&options.json)?;
     eprintln!("Wrote {}", options.json.display());

@@ -98,9 +98,9 @@ pub trait Endpoint {
     /// Hands over messages that have arrived, without waiting. A disconnect is an error.
     fn poll(&mut self, on_message: OnMessage) -> Result<()>;
 
-    /// Called by a busy loop that got nowhere. Spinning is fastest unless the transport has
+    /// Called by a busy loop that got nowhere. Staying awake is fastest, unless the transport has
     /// threads that need the core.
     fn idle(&self) {
-        std::hint::spin_loop();
+        std::thread::yield_now();
     }
 }

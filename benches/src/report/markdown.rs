@@ -6,6 +6,8 @@ use super::Report;
 use super::figure::{Figure, Target};
 use crate::peers::Peer;
 
+const TOLERATED_CORES_USED_BY_OTHERS: f64 = 0.15;
+
 pub fn render(report: &Report) -> String {
     let took_part = |peer| report.figures.iter().any(|figure| figure.measurement(peer).is_some());
     let peers: Vec<_> =
@@ -17,6 +19,10 @@ pub fn render(report: &Report) -> String {
 
     let kind = if report.quick { "A quick run, so only a rough guide" } else { "Medians" };
     let mut text = format!("{}. {kind}.\n\n", report.machine);
+    if report.cores_used_by_others > TOLERATED_CORES_USED_BY_OTHERS {
+        let cores = report.cores_used_by_others;
+        text += &format!("**Unreliable: other programs kept {cores:.2} cores busy.**\n\n");
+    }
     text += &table_line(&header);
     text += &table_line(&vec!["---".to_owned(); header.len()]);
     text.extend(report.figures.iter().map(|figure| table_line(&cells(figure, &peers))));

@@ -16,6 +16,7 @@ pub use figure::{Better, Figure, Measurement};
 pub struct Report {
     pub machine: Machine,
     pub quick: bool,
+    pub cores_used_by_others: f64,
     pub figures: Vec<Figure>,
 }
 
