@@ -33,7 +33,7 @@ namespace Hawser
         public int Listen(int port) => Raw.Listen("", port);
 
         /// <summary>Accepts connections on one local address. Call it again to listen on several.</summary>
-        /// <param name="address">An IP address, never a name: "127.0.0.1" admits only this machine.</param>
+        /// <param name="address">An IP address, never a name: "127.0.0.1" admits only this machine, and "" means all.</param>
         /// <param name="port">The port, or 0 for any free one.</param>
         /// <returns>The port in use.</returns>
         /// <exception cref="HawserException">The port is in use, or the address is not this machine's.</exception>

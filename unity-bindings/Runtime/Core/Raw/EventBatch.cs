@@ -10,15 +10,13 @@ namespace Hawser
     /// <remarks>It is for one thread at a time.</remarks>
     public sealed class EventBatch
     {
-        private byte[] _buffer;
-
         /// <summary>Makes an empty batch.</summary>
         /// <param name="capacity">The most events that one poll takes.</param>
         /// <param name="bufferSize">The room for their data, in bytes. It grows when one message needs more.</param>
         public EventBatch(int capacity = 256, int bufferSize = 64 * 1024)
         {
             Events = new HawserEvent[Check.Positive(capacity, nameof(capacity))];
-            _buffer = new byte[Check.NotNegative(bufferSize, nameof(bufferSize))];
+            Buffer = new byte[Check.NotNegative(bufferSize, nameof(bufferSize))];
         }
 
         /// <summary>The number of events that the last poll took.</summary>
@@ -26,9 +24,11 @@ namespace Hawser
 
         internal HawserEvent[] Events { get; }
 
+        internal byte[] Buffer { get; private set; }
+
         /// <summary>The event at a place from 0 to below <see cref="Count"/>, oldest first.</summary>
         public RawEvent this[int index] =>
-            (uint)index < (uint)Count ? new RawEvent(Events[index], _buffer) : throw new ArgumentOutOfRangeException(nameof(index));
+            (uint)index < (uint)Count ? new RawEvent(this, index) : throw new ArgumentOutOfRangeException(nameof(index));
 
         /// <summary>Replaces the contents with the endpoint's next events, and returns the native status.</summary>
         internal unsafe int Fill(ulong handle)
@@ -38,9 +38,9 @@ namespace Hawser
                 int status;
                 uint count = 0;
                 fixed (HawserEvent* events = Events)
-                fixed (byte* buffer = _buffer)
+                fixed (byte* buffer = Buffer)
                 {
-                    status = hawser_poll_received(handle, events, (uint)Events.Length, buffer, (uint)_buffer.Length, &count);
+                    status = hawser_poll_received(handle, events, (uint)Events.Length, buffer, (uint)Buffer.Length, &count);
                 }
 
                 Count = (int)count;
@@ -50,7 +50,7 @@ namespace Hawser
                 }
 
                 // Doubling keeps a run of ever larger messages from allocating each time.
-                _buffer = new byte[Math.Max(Events[0].length, 2L * _buffer.Length)];
+                Buffer = new byte[Math.Max(Events[0].length, 2L * Buffer.Length)];
             }
         }
     }

@@ -10,44 +10,47 @@ namespace Hawser
     /// <remarks>Properties that do not apply to its kind are zero.</remarks>
     public readonly ref struct RawEvent
     {
-        private readonly HawserEvent _native;
-        private readonly byte[] _buffer;
+        // A place rather than a copy, because Mono is slow to pass large structs.
+        private readonly EventBatch _batch;
+        private readonly int _index;
 
-        internal RawEvent(in HawserEvent native, byte[] buffer)
+        internal RawEvent(EventBatch batch, int index)
         {
-            _native = native;
-            _buffer = buffer;
+            _batch = batch;
+            _index = index;
         }
 
         /// <summary>What happened.</summary>
-        public EventKind Kind => (EventKind)_native.kind;
+        public EventKind Kind => (EventKind)Native.kind;
 
         /// <summary>Whom it concerns.</summary>
-        public Peer Peer => new Peer((int)_native.peer);
+        public Peer Peer => new Peer((int)Native.peer);
 
         /// <summary>The bytes that came with it. <see cref="EventKind"/> says what they are.</summary>
-        public ReadOnlySpan<byte> Data => new ReadOnlySpan<byte>(_buffer, (int)_native.offset, (int)_native.length);
+        public ReadOnlySpan<byte> Data => new ReadOnlySpan<byte>(_batch.Buffer, (int)Native.offset, (int)Native.length);
 
         /// <summary>The message's channel.</summary>
-        public byte Channel => _native.channel;
+        public byte Channel => Native.channel;
 
         /// <summary>How the message travelled.</summary>
-        public Delivery Delivery => (Delivery)_native.delivery;
+        public Delivery Delivery => (Delivery)Native.delivery;
 
         /// <summary>The message's label.</summary>
-        public ushort Service => _native.service;
+        public ushort Service => Native.service;
 
         /// <summary>The message's label.</summary>
-        public ushort MessageId => _native.msg_id;
+        public ushort MessageId => Native.msg_id;
 
         /// <summary>The message's label; the player's id, if it fits, for a connect; the game's code for a disconnect.</summary>
-        public uint Tag => _native.tag;
+        public uint Tag => Native.tag;
 
         /// <summary>The value given with the message that was delivered or lost.</summary>
-        public uint Receipt => _native.receipt;
+        public uint Receipt => Native.receipt;
 
         /// <summary>Why the connection ended.</summary>
-        public DisconnectReason Reason => (DisconnectReason)_native.reason;
+        public DisconnectReason Reason => (DisconnectReason)Native.reason;
+
+        private ref HawserEvent Native => ref _batch.Events[_index];
 
         internal Disconnection ToDisconnection() => new Disconnection(Peer, Reason, Tag, Encoding.UTF8.GetString(Data));
     }
