@@ -19,7 +19,8 @@ namespace Hawser.Demo
             };
             if (demo is null)
             {
-                await Console.Error.WriteLineAsync($"There is no demo named \"{string.Join(" ", args)}\". The demos are: link (the default).");
+                await Console.Error.WriteLineAsync(
+                    $"There is no demo named \"{string.Join(" ", args)}\". The demos are: link (the default).");
                 return Misused;
             }
 

@@ -15,14 +15,17 @@ namespace Hawser.Tests
         internal static void StructLayoutsAreThoseOfTheHeader()
         {
             Type[] structs = typeof(NativeMethods).Assembly.GetTypes()
-                .Where(type => type.Namespace == typeof(NativeMethods).Namespace && type.IsValueType && !type.IsNested).ToArray();
+                .Where(type => type.Namespace == typeof(NativeMethods).Namespace && type.IsValueType && !type.IsNested)
+                .ToArray();
             Assert.Sequence(Sorted(structs.Select(type => type.Name)), Sorted(CHeader.Structs));
 
             foreach (Type type in structs)
             {
                 (List<(string Name, int Offset)> fields, int size) = CHeader.LayOut(type.Name);
                 Assert.Equal((type.Name, size), (type.Name, Marshal.SizeOf(type)));
-                Assert.Sequence(type.GetFields().Select(field => (field.Name, (int)Marshal.OffsetOf(type, field.Name))), fields.ToArray());
+                Assert.Sequence(
+                    type.GetFields().Select(field => (field.Name, (int)Marshal.OffsetOf(type, field.Name))),
+                    fields.ToArray());
             }
         }
 
@@ -45,11 +48,12 @@ namespace Hawser.Tests
         [Test]
         internal static void ImportsAreTheFunctionsOfTheHeaderAndAllAreWrapped()
         {
-            string[] imports = Sorted(typeof(NativeMethods).GetMethods(BindingFlags.Static | BindingFlags.NonPublic).Select(method => method.Name));
+            MethodInfo[] methods = typeof(NativeMethods).GetMethods(BindingFlags.Static | BindingFlags.NonPublic);
+            string[] imports = Sorted(methods.Select(method => method.Name));
             Assert.Sequence(imports, Sorted(CHeader.Functions));
 
             string wrappers = string.Concat(Repository.Find("unity-bindings/Runtime/Core", "*.cs")
-                .Where(path => !path.EndsWith(".g.cs", StringComparison.Ordinal)).Select(Repository.Read));
+                .Where(path => !IsGenerated(path)).Select(Repository.Read));
             Assert.Sequence(imports.Where(name => !Regex.IsMatch(wrappers, $@"\b{name}\b")));
         }
 
@@ -77,9 +81,10 @@ namespace Hawser.Tests
             foreach (string path in Repository.Find("unity-bindings/Runtime/Core", "*.cs"))
             {
                 string code = Repository.Read(path);
-                Assert.That(!code.Contains("UnityEngine", StringComparison.Ordinal), $"{path} does not mention the engine");
                 Assert.That(
-                    path.EndsWith(".g.cs", StringComparison.Ordinal) || code.StartsWith("#nullable enable", StringComparison.Ordinal),
+                    !code.Contains("UnityEngine", StringComparison.Ordinal), $"{path} does not mention the engine");
+                Assert.That(
+                    IsGenerated(path) || code.StartsWith("#nullable enable", StringComparison.Ordinal),
                     $"{path} enables nullable");
             }
         }
@@ -89,20 +94,26 @@ namespace Hawser.Tests
         {
             IEnumerable<(string, long)> constants = Generated()
                 .Where(constant => constant.Name.StartsWith(prefix, StringComparison.Ordinal))
-                .Select(constant => (constant.Name[prefix.Length..].Replace("_", "", StringComparison.Ordinal), constant.Value));
+                .Select(constant =>
+                    (constant.Name[prefix.Length..].Replace("_", "", StringComparison.Ordinal), constant.Value));
             Assert.Sequence(Sorted(Literals(typeof(T)).Select(Line)), Sorted(constants.Concat(others).Select(Line)));
         }
 
         private static IEnumerable<(string Name, long Value)> Generated() =>
-            Literals(typeof(NativeMethods)).Where(constant => constant.Name.StartsWith("HAWSER_", StringComparison.Ordinal));
+            Literals(typeof(NativeMethods))
+                .Where(constant => constant.Name.StartsWith("HAWSER_", StringComparison.Ordinal));
 
         private static IEnumerable<(string Name, long Value)> Literals(Type type) =>
             type.GetFields(BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic)
                 .Where(field => field.IsLiteral && field.FieldType != typeof(string))
                 .Select(field => (field.Name, Convert.ToInt64(field.GetRawConstantValue(), null)));
 
-        private static string Line((string Name, long Value) constant) => $"{constant.Name.ToUpperInvariant()} = {constant.Value}";
+        private static bool IsGenerated(string path) => path.EndsWith(".g.cs", StringComparison.Ordinal);
 
-        private static string[] Sorted(IEnumerable<string> names) => names.OrderBy(name => name, StringComparer.Ordinal).ToArray();
+        private static string Line((string Name, long Value) constant) =>
+            $"{constant.Name.ToUpperInvariant()} = {constant.Value}";
+
+        private static string[] Sorted(IEnumerable<string> names) =>
+            names.OrderBy(name => name, StringComparer.Ordinal).ToArray();
     }
 }

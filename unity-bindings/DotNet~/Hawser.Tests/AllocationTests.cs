@@ -53,7 +53,8 @@ namespace Hawser.Tests
             {
                 HawserEndpoint.PollAll();
                 server.Broadcast(data, Delivery.Unreliable);
-                bool healthy = client.IsConnected && client.GetStats().Peers == 1 && server.GetStats(server.Peers[0]).HasValue;
+                bool healthy =
+                    client.IsConnected && client.GetStats().Peers == 1 && server.GetStats(server.Peers[0]).HasValue;
                 healthyFrames += healthy ? 1 : 0;
                 frames++;
                 HawserEndpoint.FlushAll();
@@ -66,14 +67,16 @@ namespace Hawser.Tests
         [Test]
         internal static void RefusedSendsAllocateNothing()
         {
-            using Pair pair = Pair.Connected(client: new EndpointSettings { SendQueueSize = 4096, Linger = TimeSpan.Zero });
+            using Pair pair =
+                Pair.Connected(client: new EndpointSettings { SendQueueSize = 4096, Linger = TimeSpan.Zero });
             var data = new byte[1000];
             pair.Client.SimulateLink(DeadLink);
             Wait.Until(() => pair.Client.Send(data) == SendResult.QueueFull);
             bool alwaysRefused = true;
 
             long allocated = Measure(() =>
-                alwaysRefused &= pair.Client.Send(data) == SendResult.QueueFull && pair.Server.Send(Peer.None, data) == SendResult.NotConnected);
+                alwaysRefused &= pair.Client.Send(data) == SendResult.QueueFull
+                    && pair.Server.Send(Peer.None, data) == SendResult.NotConnected);
 
             Assert.Equal(0, allocated);
             Assert.Equal(true, alwaysRefused);

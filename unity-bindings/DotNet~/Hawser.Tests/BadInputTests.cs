@@ -40,7 +40,8 @@ namespace Hawser.Tests
         {
             using var pair = new Pair();
             using var rival = new HawserServer();
-            HawserException error = Assert.Refused(HawserStatus.IO, $"{pair.Port}", () => rival.Listen(Loopback, pair.Port));
+            HawserException error =
+                Assert.Refused(HawserStatus.IO, $"{pair.Port}", () => rival.Listen(Loopback, pair.Port));
             Assert.Equal(ErrorCause.AddressInUse, error.Cause);
         }
 
@@ -58,7 +59,9 @@ namespace Hawser.Tests
             // No label may be this long, so the resolver refuses without asking anyone.
             using var client = new HawserClient();
             Task connect = client.ConnectAsync(new string('a', 70) + ".invalid", 7777);
-            Assert.Equal(DisconnectReason.NameNotResolved, Assert.Faults<ConnectException>(connect, "could not be resolved").Reason);
+            Assert.Equal(
+                DisconnectReason.NameNotResolved,
+                Assert.Faults<ConnectException>(connect, "could not be resolved").Reason);
         }
 
         [Test]
@@ -76,13 +79,20 @@ namespace Hawser.Tests
             using Pair pair = Pair.Connected();
             foreach (int delivery in new[] { 5, 257, -1 })
             {
-                HawserException error = Assert.Refused(HawserStatus.InvalidArgument, "delivery", () => pair.Client.Send(default, (Delivery)delivery));
+                HawserException error = Assert.Refused(
+                    HawserStatus.InvalidArgument, "delivery", () => pair.Client.Send(default, (Delivery)delivery));
                 Assert.Equal(ErrorCause.UnknownConstant, error.Cause);
             }
 
             Assert.Refused(HawserStatus.InvalidArgument, "wire", () => _ = new EndpointSettings((Wire)99));
-            Assert.Refused(HawserStatus.InvalidArgument, "channel", () => pair.Client.Send(default, new SendOptions { Channel = 32 }));
-            Assert.Refused(HawserStatus.InvalidArgument, "channel", () => pair.Server.Broadcast(default, new SendOptions { Channel = 32 }));
+            Assert.Refused(
+                HawserStatus.InvalidArgument,
+                "channel",
+                () => pair.Client.Send(default, new SendOptions { Channel = 32 }));
+            Assert.Refused(
+                HawserStatus.InvalidArgument,
+                "channel",
+                () => pair.Server.Broadcast(default, new SendOptions { Channel = 32 }));
         }
 
         [Test]
@@ -94,10 +104,17 @@ namespace Hawser.Tests
             Assert.Refused(HawserStatus.TooLarge, "513 bytes", () => pair.Connect(options));
 
             pair.Connect();
-            Assert.Refused(HawserStatus.TooLarge, "101 bytes, over the limit of 100", () => pair.Client.Send(new byte[101]));
-            Assert.Refused(HawserStatus.TooLarge, "51 bytes, over the limit of 50", () => pair.Client.Send(new byte[51], Delivery.Unreliable));
+            Assert.Refused(
+                HawserStatus.TooLarge, "101 bytes, over the limit of 100", () => pair.Client.Send(new byte[101]));
+            Assert.Refused(
+                HawserStatus.TooLarge,
+                "51 bytes, over the limit of 50",
+                () => pair.Client.Send(new byte[51], Delivery.Unreliable));
             Assert.Refused(HawserStatus.TooLarge, "101 bytes", () => pair.Server.Broadcast(new byte[101]));
-            Assert.Refused(HawserStatus.TooLarge, "257 bytes", () => pair.Client.Disconnect(new string('x', Disconnection.MaxTextSize + 1)));
+            Assert.Refused(
+                HawserStatus.TooLarge,
+                "257 bytes",
+                () => pair.Client.Disconnect(new string('x', Disconnection.MaxTextSize + 1)));
             Assert.Equal(SendResult.Queued, pair.Client.Send(new byte[100]));
         }
 
@@ -109,7 +126,8 @@ namespace Hawser.Tests
             Assert.Throws<ArgumentOutOfRangeException>(() => client.Poll(0), "maxEvents is 0");
             Assert.Throws<ArgumentOutOfRangeException>(() => _ = new EventBatch(capacity: 0), "capacity is 0");
             Assert.Throws<ArgumentOutOfRangeException>(() => _ = new EventBatch()[0], "index");
-            Assert.Throws<ArgumentException>(() => raw.SendToMany(new Peer[2], default, default, new SendResult[1]), "room for 1");
+            Assert.Throws<ArgumentException>(
+                () => raw.SendToMany(new Peer[2], default, default, new SendResult[1]), "room for 1");
         }
 
         [Test]
@@ -143,9 +161,15 @@ namespace Hawser.Tests
             ulong handle;
             NativeError.ThrowIfFailed(NativeMethods.hawser_create(&config, &handle));
             byte* notUtf8 = stackalloc byte[] { 0xFF, 0 };
-            Assert.Equal((HawserStatus.InvalidArgument, ErrorCause.NotUtf8), Outcome(NativeMethods.hawser_listen(handle, notUtf8, 0, null)));
-            Assert.Equal((HawserStatus.InvalidArgument, ErrorCause.NullPointer), Outcome(NativeMethods.hawser_send(handle, null, null, 0)));
-            Assert.Equal((HawserStatus.InvalidArgument, ErrorCause.StructSize), Outcome(NativeMethods.hawser_config_init(&config, 3, 0)));
+            Assert.Equal(
+                (HawserStatus.InvalidArgument, ErrorCause.NotUtf8),
+                Outcome(NativeMethods.hawser_listen(handle, notUtf8, 0, null)));
+            Assert.Equal(
+                (HawserStatus.InvalidArgument, ErrorCause.NullPointer),
+                Outcome(NativeMethods.hawser_send(handle, null, null, 0)));
+            Assert.Equal(
+                (HawserStatus.InvalidArgument, ErrorCause.StructSize),
+                Outcome(NativeMethods.hawser_config_init(&config, 3, 0)));
             NativeError.ThrowIfFailed(NativeMethods.hawser_destroy(handle));
             Assert.Equal((HawserStatus.InvalidHandle, ErrorCause.Other), Outcome(NativeMethods.hawser_flush(handle)));
         }

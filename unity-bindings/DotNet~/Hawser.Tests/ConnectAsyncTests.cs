@@ -64,7 +64,11 @@ namespace Hawser.Tests
             using var cancel = new CancellationTokenSource();
             other.SimulateLink(DeadLink);
             Task<Thread> resumedOn = other.ConnectAsync(Loopback, pair.Port, null, cancel.Token)
-                .ContinueWith(_ => Thread.CurrentThread, default, TaskContinuationOptions.ExecuteSynchronously, TaskScheduler.Default);
+                .ContinueWith(
+                    _ => Thread.CurrentThread,
+                    default,
+                    TaskContinuationOptions.ExecuteSynchronously,
+                    TaskScheduler.Default);
 
             pair.Server.MessageReceived += _ => cancel.Cancel();
             pair.Preload("cancel");
@@ -88,8 +92,10 @@ namespace Hawser.Tests
             using var pair = new Pair(new EndpointSettings { MaxPeers = 1 });
             using var first = new HawserClient();
             pair.Join(first);
-            ConnectException error = Assert.Faults<ConnectException>(pair.Client.ConnectAsync(Loopback, pair.Port), "The server is full.");
-            Assert.Equal((DisconnectReason.ServerFull, ConnectionState.Disconnected), (error.Reason, pair.Client.State));
+            ConnectException error =
+                Assert.Faults<ConnectException>(pair.Client.ConnectAsync(Loopback, pair.Port), "The server is full.");
+            Assert.Equal(
+                (DisconnectReason.ServerFull, ConnectionState.Disconnected), (error.Reason, pair.Client.State));
 
             pair.Client.Poll();
             Assert.Equal(DisconnectReason.ServerFull, pair.AtClient.Departures.Single().Reason);
@@ -123,7 +129,9 @@ namespace Hawser.Tests
         internal static void ATokenThatIsAlreadyCancelledStartsNothing()
         {
             using var pair = new Pair();
-            Assert.Equal(TaskStatus.Canceled, pair.Client.ConnectAsync(Loopback, pair.Port, null, new CancellationToken(true)).Status);
+            Assert.Equal(
+                TaskStatus.Canceled,
+                pair.Client.ConnectAsync(Loopback, pair.Port, null, new CancellationToken(true)).Status);
             Assert.Equal(ConnectionState.Disconnected, pair.Client.State);
         }
 

@@ -31,7 +31,9 @@ namespace Hawser.Tests
         [Test]
         internal static void TheServerSeesThePayloadAndWhoConnected()
         {
-            using var pair = new Pair(new EndpointSettings { MaxReliableSize = 7000 }, new EndpointSettings { PlayerId = 77, MaxUnreliableSize = 900 });
+            using var pair = new Pair(
+                new EndpointSettings { MaxReliableSize = 7000 },
+                new EndpointSettings { PlayerId = 77, MaxUnreliableSize = 900 });
             string? payload = null;
             pair.Server.Connected += connection => payload = Encoding.UTF8.GetString(connection.Payload);
             Assert.Equal(null, pair.Client.GetServerInfo());
@@ -65,7 +67,8 @@ namespace Hawser.Tests
         internal static void ASecondConnectIsRefusedAndHarmsNothing()
         {
             using Pair pair = Pair.Connected();
-            Assert.Throws<InvalidOperationException>(() => pair.Client.Connect(Loopback, pair.Port), "Call Disconnect first");
+            Assert.Throws<InvalidOperationException>(
+                () => pair.Client.Connect(Loopback, pair.Port), "Call Disconnect first");
             pair.Preload("still here");
             Assert.Equal(true, pair.Client.IsConnected);
         }
@@ -95,7 +98,8 @@ namespace Hawser.Tests
             // The old connection's receipt still comes, but its messages and its end are not announced.
             old.Server.Send(old.Player, Bytes("from the old server"));
             old.Server.SimulateLink(null);
-            old.PollUntil(() => old.AtClient.Delivered.Count > 0 && old.AtServer.Departures.Count > 0 && old.Client.GetStats().Peers == 1);
+            old.PollUntil(() => old.AtClient.Delivered.Count > 0 && old.AtServer.Departures.Count > 0);
+            old.PollUntil(() => old.Client.GetStats().Peers == 1);
             next.Server.Send(player, Bytes("from the new server"));
             old.PollUntil(() => old.AtClient.Messages.Count > 0);
             Assert.Sequence(old.AtClient.Messages, "from the new server");

@@ -17,8 +17,11 @@ namespace Hawser.Tests
 
             Assert.Sequence(pair.AtClient.Story, "connected", "message", "disconnected");
             Disconnection atClient = pair.AtClient.Departures[0], atServer = pair.AtServer.Departures[0];
-            Assert.Equal((DisconnectReason.ClosedByPeer, 0xF00D_0001, "Über capacity."), (atClient.Reason, atClient.Code, atClient.Text));
-            Assert.Equal((DisconnectReason.Closed, 0xF00D_0001, pair.Player), (atServer.Reason, atServer.Code, atServer.Peer));
+            Assert.Equal(
+                (DisconnectReason.ClosedByPeer, 0xF00D_0001, "Über capacity."),
+                (atClient.Reason, atClient.Code, atClient.Text));
+            Assert.Equal(
+                (DisconnectReason.Closed, 0xF00D_0001, pair.Player), (atServer.Reason, atServer.Code, atServer.Peer));
             Assert.Equal(false, pair.Server.Disconnect(pair.Player));
         }
 

@@ -28,7 +28,9 @@ namespace Hawser.Tests
             using Pair pair = Pair.Connected();
             pair.Dispose();
 
-            Assert.Equal((true, ConnectionState.Disconnected, 0), (pair.Client.IsDisposed, pair.Client.State, pair.Server.Peers.Length));
+            Assert.Equal(
+                (true, ConnectionState.Disconnected, 0),
+                (pair.Client.IsDisposed, pair.Client.State, pair.Server.Peers.Length));
             Assert.Equal(0, pair.Client.Poll());
             Assert.Equal(SendResult.NotConnected, pair.Client.Send(Bytes("x")));
             Assert.Equal(false, pair.Server.Disconnect(pair.Player));

@@ -10,13 +10,16 @@ namespace Hawser.Tests
     internal static class DocumentationTests
     {
         /// <summary>The folders whose every C# file the solution compiles.</summary>
-        private static readonly string[] s_compiledFolders = { "unity-bindings/Runtime/Core", "unity-bindings/DotNet~" };
+        private static readonly string[] s_compiledFolders =
+            { "unity-bindings/Runtime/Core", "unity-bindings/DotNet~" };
 
         [Test]
         internal static void EveryCSharpBlockIsAnExcerptOfCompiledCode()
         {
-            string[] sources = s_compiledFolders.SelectMany(folder => Repository.Find(folder, "*.cs")).Select(Repository.Read).ToArray();
-            var blocks = Repository.Find("", "README.md", SearchOption.TopDirectoryOnly).Concat(Repository.Find("docs", "*.md"))
+            string[] sources = s_compiledFolders.SelectMany(folder => Repository.Find(folder, "*.cs"))
+                .Select(Repository.Read).ToArray();
+            var blocks = Repository.Find("", "README.md", SearchOption.TopDirectoryOnly)
+                .Concat(Repository.Find("docs", "*.md"))
                 .SelectMany(page => Blocks(Repository.Read(page)).Select(block => (Page: page, Block: block))).ToList();
 
             Assert.That(blocks.Count > 0, "the pages have examples");
@@ -37,23 +40,27 @@ namespace Hawser.Tests
         }
 
         private static IEnumerable<string> Blocks(string page) =>
-            Regex.Matches(page, @"^ *```(?:csharp|cs|c#)\s*\n(.*?)\r?\n *```", RegexOptions.Multiline | RegexOptions.Singleline | RegexOptions.IgnoreCase)
+            Regex.Matches(page, @"(?ims)^ *```(?:csharp|cs|c#)\s*\n(.*?)\r?\n *```")
                 .Select(match => match.Groups[1].Value);
 
-        /// <summary>Whether the block's lines appear together in the source, all indented by the same amount more or less.</summary>
+        /// <summary>
+        /// Whether the block's lines appear together in the source, all indented by the same amount more or less.
+        /// </summary>
         private static bool IsExcerpt(string block, string source)
         {
             string[] wanted = Lines(block), lines = Lines(source);
             string[] expected = Unindent(wanted);
             return Enumerable.Range(0, Math.Max(0, lines.Length - wanted.Length + 1))
-                .Any(start => lines[start].Trim() == wanted[0].Trim() && Unindent(lines.AsSpan(start, wanted.Length).ToArray()).SequenceEqual(expected));
+                .Where(start => lines[start].Trim() == wanted[0].Trim())
+                .Any(start => Unindent(lines.AsSpan(start, wanted.Length).ToArray()).SequenceEqual(expected));
         }
 
         private static string[] Lines(string text) => text.Split('\n').Select(line => line.TrimEnd()).ToArray();
 
         private static string[] Unindent(string[] lines)
         {
-            int indent = lines.Where(line => line.Length > 0).Select(line => line.Length - line.TrimStart().Length).DefaultIfEmpty().Min();
+            int indent = lines.Where(line => line.Length > 0).Select(line => line.Length - line.TrimStart().Length)
+                .DefaultIfEmpty().Min();
             return lines.Select(line => line.Length > 0 ? line[indent..] : line).ToArray();
         }
     }

@@ -19,7 +19,9 @@ namespace Hawser.Tests
         {
             using Pair pair = Pair.Connected(new EndpointSettings { MaxPeers = 1 });
             using var late = new HawserClient();
-            Assert.Equal("ServerFull: The server is full.", Printed(() => Manual.ConnectAsync(late, Loopback, pair.Port, default).Wait()));
+            Assert.Equal(
+                "ServerFull: The server is full.",
+                Printed(() => Manual.ConnectAsync(late, Loopback, pair.Port, default).Wait()));
         }
 
         [Test]
@@ -32,8 +34,8 @@ namespace Hawser.Tests
             Manual.Relay(pair.Server);
 
             Manual.Send(pair.Client, Bytes("chat"), Bytes("position"), Bytes("order"));
-            string printed = Printed(() =>
-                Wait.Until(() => heard.Messages.Count == 3 && pair.AtClient.Delivered.Count > 0, pair.Server, pair.Client, listener));
+            bool IsDone() => heard.Messages.Count == 3 && pair.AtClient.Delivered.Count > 0;
+            string printed = Printed(() => Wait.Until(IsDone, pair.Server, pair.Client, listener));
             Assert.Equal("Order 501 has arrived.", printed);
             Assert.Sequence(pair.AtClient.Messages);
         }

@@ -20,7 +20,8 @@ namespace Hawser.Tests
             // On a thread of its own, so that no stale stack slot keeps the client alive.
             var owner = new Thread(() =>
             {
-                var client = new HawserClient(new EndpointSettings { Linger = hour, Timeout = hour, DisconnectTimeout = hour });
+                var client =
+                    new HawserClient(new EndpointSettings { Linger = hour, Timeout = hour, DisconnectTimeout = hour });
                 pair.Join(client);
                 pair.Server.SimulateLink(DeadLink);
                 client.Send(Bytes("pending"));
@@ -55,7 +56,8 @@ namespace Hawser.Tests
             var domain = AppDomain.CreateDomain("reloaded");
             int port = domain.ExecuteAssembly(Isolated.Program, Isolated.Arguments(LeaveAServerListening));
             using var successor = new HawserServer();
-            Assert.Equal(ErrorCause.AddressInUse, Assert.Throws<HawserException>(() => successor.Listen(Loopback, port)).Cause);
+            Assert.Equal(
+                ErrorCause.AddressInUse, Assert.Throws<HawserException>(() => successor.Listen(Loopback, port)).Cause);
 
             AppDomain.Unload(domain);
             Assert.Equal(port, successor.Listen(Loopback, port));

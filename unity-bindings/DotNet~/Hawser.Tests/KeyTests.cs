@@ -9,7 +9,8 @@ namespace Hawser.Tests
         internal static void APublicKeyIsThatOfRfc7748()
         {
             SecretKey alice = SecretKey.Parse("77076d0a7318a57d3c16c17251b26645df4c2f87ebc0992ab177fba51db92c2a");
-            Assert.Equal("8520f0098930a754748b7ddcb43ef75a0dbf3a0d26381af4eba4a98eaa9b4e6a", alice.PublicKey.ToString());
+            Assert.Equal(
+                "8520f0098930a754748b7ddcb43ef75a0dbf3a0d26381af4eba4a98eaa9b4e6a", alice.PublicKey.ToString());
         }
 
         [Test]
@@ -20,7 +21,8 @@ namespace Hawser.Tests
             Assert.That(key.PublicKey == SecretKey.Parse(key.ExportText()).PublicKey, "the text holds the key");
             Assert.Equal(key.ExportText(), SecretKey.FromBytes(key.ExportBytes()).ExportText());
             Assert.Equal(key.PublicKey.GetHashCode(), PublicKey.FromBytes(key.PublicKey.Bytes).GetHashCode());
-            Assert.That(!$"{key}".Contains(key.ExportText(), StringComparison.Ordinal), "logging a secret does not reveal it");
+            Assert.That(
+                !$"{key}".Contains(key.ExportText(), StringComparison.Ordinal), "logging a secret does not reveal it");
         }
 
         [Test]
@@ -28,7 +30,9 @@ namespace Hawser.Tests
         {
             PublicKey key = SecretKey.Generate().PublicKey;
             string text = key.ToString();
-            foreach (string pasted in new[] { $" {text}\r\n", text.ToUpperInvariant(), $"\uFEFF{text}\u00A0", text.Insert(32, "\n  ") })
+            string[] pastes =
+                { $" {text}\r\n", text.ToUpperInvariant(), $"\uFEFF{text}\u00A0", text.Insert(32, "\n  ") };
+            foreach (string pasted in pastes)
             {
                 Assert.Equal(key, PublicKey.Parse(pasted));
             }
@@ -52,7 +56,9 @@ namespace Hawser.Tests
             SecretKey identity = SecretKey.Generate();
             using var pair = new Pair(new EndpointSettings { SecretKey = identity });
             Assert.Equal(identity.PublicKey, pair.Server.PublicKey);
-            Assert.Equal(DisconnectReason.ServerKeyMismatch, pair.Refusal(new ConnectOptions { ServerKey = SecretKey.Generate().PublicKey }));
+            Assert.Equal(
+                DisconnectReason.ServerKeyMismatch,
+                pair.Refusal(new ConnectOptions { ServerKey = SecretKey.Generate().PublicKey }));
 
             pair.Connect(new ConnectOptions { ServerKey = identity.PublicKey });
             Assert.Equal(1, pair.Server.Peers.Length);

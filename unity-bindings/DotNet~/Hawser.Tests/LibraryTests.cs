@@ -26,7 +26,8 @@ namespace Hawser.Tests
         [Test]
         internal static void AMissingLibraryIsExplained()
         {
-            string printed = Isolated.RunInProcess(StartWithoutTheLibrary, start => start.Environment.Remove("LD_LIBRARY_PATH"));
+            string printed =
+                Isolated.RunInProcess(StartWithoutTheLibrary, start => start.Environment.Remove("LD_LIBRARY_PATH"));
             Assert.Contains("libhawser.so", printed);
             Assert.Contains("library search path", printed);
         }
@@ -35,9 +36,13 @@ namespace Hawser.Tests
         internal static void AMismatchedLibraryIsExplained()
         {
             const uint Needed = NativeMethods.HAWSER_ABI_VERSION;
-            Assert.Throws<LibraryLoadException>(() => HawserLibrary.Verify(() => Needed - 1), $"ABI version {Needed - 1}, but the C# code needs {Needed}");
-            Assert.Throws<LibraryLoadException>(() => HawserLibrary.Verify(() => throw new EntryPointNotFoundException()), "lacks Hawser's functions");
-            Assert.Throws<LibraryLoadException>(() => HawserLibrary.Verify(() => throw new BadImageFormatException()), "this system and CPU");
+            Assert.Throws<LibraryLoadException>(
+                () => HawserLibrary.Verify(() => Needed - 1),
+                $"ABI version {Needed - 1}, but the C# code needs {Needed}");
+            Assert.Throws<LibraryLoadException>(
+                () => HawserLibrary.Verify(() => throw new EntryPointNotFoundException()), "lacks Hawser's functions");
+            Assert.Throws<LibraryLoadException>(
+                () => HawserLibrary.Verify(() => throw new BadImageFormatException()), "this system and CPU");
 
             // The ABI only grows, so a newer library serves.
             HawserLibrary.Verify(() => Needed + 1);

@@ -28,13 +28,21 @@ namespace Hawser.Tests
             pair.Server.MessageReceived += message => pair.Server.Send(message.Peer, message.Data, message.Options);
             pair.Client.MessageReceived += message => echoes.Add(message.Options);
 
-            foreach (Delivery delivery in new[] { Delivery.ReliableOrdered, Delivery.ReliableUnordered, Delivery.Unreliable, Delivery.UnreliableSequenced })
+            Delivery[] modes =
+            {
+                Delivery.ReliableOrdered, Delivery.ReliableUnordered, Delivery.Unreliable, Delivery.UnreliableSequenced,
+            };
+            foreach (Delivery delivery in modes)
             {
                 echoes.Clear();
-                pair.Client.Send(Bytes("x"), new SendOptions(delivery, channel: 31) { Service = 0xA1A2, MessageId = 0xB1B2, Tag = 0xC1C2C3C4 });
+                pair.Client.Send(
+                    Bytes("x"),
+                    new SendOptions(delivery, channel: 31) { Service = 0xA1A2, MessageId = 0xB1B2, Tag = 0xC1C2C3C4 });
                 pair.PollUntil(() => echoes.Count > 0);
                 SendOptions echo = echoes.Single();
-                Assert.Equal((delivery, 31, 0xA1A2, 0xB1B2, 0xC1C2C3C4), (echo.Delivery, echo.Channel, echo.Service, echo.MessageId, echo.Tag));
+                Assert.Equal(
+                    (delivery, 31, 0xA1A2, 0xB1B2, 0xC1C2C3C4),
+                    (echo.Delivery, echo.Channel, echo.Service, echo.MessageId, echo.Tag));
             }
         }
 
@@ -55,14 +63,23 @@ namespace Hawser.Tests
             string large = string.Join(",", Enumerable.Range(0, 200_000));
             pair.Preload("before", large, "after");
             Assert.Equal(3, pair.Server.Poll());
-            Assert.That(pair.AtServer.Messages.SequenceEqual(new[] { "before", large, "after" }), "all three are whole and in order");
+            Assert.That(
+                pair.AtServer.Messages.SequenceEqual(new[] { "before", large, "after" }),
+                "all three are whole and in order");
         }
 
         [Test]
         internal static void ReliableMessagesCrossABadLinkOnceAndInOrder()
         {
             using Pair pair = Pair.Connected();
-            pair.Client.SimulateLink(new SimulatedLink { Seed = 7, Delay = TimeSpan.FromMilliseconds(5), Loss = 0.2, Duplicate = 0.1, Reorder = 0.1 });
+            pair.Client.SimulateLink(new SimulatedLink
+            {
+                Seed = 7,
+                Delay = TimeSpan.FromMilliseconds(5),
+                Loss = 0.2,
+                Duplicate = 0.1,
+                Reorder = 0.1,
+            });
             string[] sent = Enumerable.Range(0, 500).Select(number => $"{number,200}").ToArray();
             Array.ForEach(sent, text => Assert.Equal(SendResult.Queued, pair.Client.Send(Bytes(text))));
             pair.PollUntil(() => pair.AtServer.Messages.Count >= sent.Length);

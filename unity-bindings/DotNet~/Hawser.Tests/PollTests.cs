@@ -13,7 +13,8 @@ namespace Hawser.Tests
         internal static void OnePollIsBoundedAndTheRestWait()
         {
             using Pair pair = Pair.Connected();
-            string[] flood = Enumerable.Range(0, HawserEndpoint.DefaultMaxEvents + 500).Select(number => $"{number}").ToArray();
+            string[] flood =
+                Enumerable.Range(0, HawserEndpoint.DefaultMaxEvents + 500).Select(number => $"{number}").ToArray();
             pair.Preload(flood);
             Assert.Equal(3, pair.Server.Poll(maxEvents: 3));
             Assert.Equal(HawserEndpoint.DefaultMaxEvents, pair.Server.Poll());

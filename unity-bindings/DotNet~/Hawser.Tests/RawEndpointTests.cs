@@ -25,7 +25,8 @@ namespace Hawser.Tests
             pair.PollUntil(() => pair.AtClient.Messages.Contains("both") && pair.AtServer.Messages.Contains("both"));
 
             Assert.Equal(true, raw.Disconnect(outgoing));
-            Assert.Sequence(Take(raw, 1), (EventKind.Disconnected, outgoing, HawserLibrary.Describe(DisconnectReason.Closed)));
+            Assert.Sequence(
+                Take(raw, 1), (EventKind.Disconnected, outgoing, HawserLibrary.Describe(DisconnectReason.Closed)));
         }
 
         [Test]

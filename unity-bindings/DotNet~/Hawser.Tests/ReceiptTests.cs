@@ -11,7 +11,10 @@ namespace Hawser.Tests
         {
             using Pair pair = Pair.Connected();
             pair.Server.Send(pair.Player, Bytes("no receipt"));
-            pair.Server.Send(pair.Player, Bytes("x"), new SendOptions { Receipt = 0xF1F2F3F4, Channel = 3, Service = 4, MessageId = 5, Tag = 6 });
+            pair.Server.Send(
+                pair.Player,
+                Bytes("x"),
+                new SendOptions { Receipt = 0xF1F2F3F4, Channel = 3, Service = 4, MessageId = 5, Tag = 6 });
             pair.PollUntil(() => pair.AtServer.Delivered.Count > 0);
 
             Receipt receipt = pair.AtServer.Delivered.Single();

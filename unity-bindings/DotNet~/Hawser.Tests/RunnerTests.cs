@@ -10,7 +10,8 @@ namespace Hawser.Tests
         internal static void AThrowFailsTheTest()
         {
             Assert.Contains("frayed", new TestCase("", () => throw new FormatException("frayed")).Run(Wait.Patience));
-            Assert.Contains("frayed", new TestCase("", () => Task.FromException(new FormatException("frayed"))).Run(Wait.Patience));
+            Assert.Contains(
+                "frayed", new TestCase("", () => Task.FromException(new FormatException("frayed"))).Run(Wait.Patience));
         }
 
         [Test]

@@ -12,14 +12,16 @@ namespace Hawser.Tests
         {
             using Pair pair = Pair.Connected(client: new EndpointSettings { SendQueueSize = 4096 });
             pair.Client.SimulateLink(DeadLink);
-            SendResult[] results = Enumerable.Range(0, 100).Select(number => pair.Client.Send(Bytes($"{number,500}"))).ToArray();
+            SendResult[] results =
+                Enumerable.Range(0, 100).Select(number => pair.Client.Send(Bytes($"{number,500}"))).ToArray();
             int accepted = results.Count(result => result == SendResult.Queued);
             Assert.Sequence(results.Distinct(), SendResult.Queued, SendResult.QueueFull);
 
             pair.Client.SimulateLink(null);
             pair.PollUntil(() => pair.Client.Send(Bytes($"{accepted,500}")) == SendResult.Queued);
             pair.PollUntil(() => pair.AtServer.Messages.Count > accepted);
-            Assert.Sequence(pair.AtServer.Messages, Enumerable.Range(0, accepted + 1).Select(number => $"{number,500}").ToArray());
+            Assert.Sequence(
+                pair.AtServer.Messages, Enumerable.Range(0, accepted + 1).Select(number => $"{number,500}").ToArray());
         }
 
         [Test]
@@ -40,7 +42,8 @@ namespace Hawser.Tests
         [Test]
         internal static void APeersOwnSizeLimitCannotMakeTheSenderThrow()
         {
-            using Pair pair = Pair.Connected(client: new EndpointSettings { MaxReliableSize = 10, MaxUnreliableSize = 5 });
+            using Pair pair =
+                Pair.Connected(client: new EndpointSettings { MaxReliableSize = 10, MaxUnreliableSize = 5 });
             Assert.Equal(SendResult.Queued, pair.Server.Send(pair.Player, new byte[10]));
             Assert.Equal(SendResult.TooLargeForPeer, pair.Server.Send(pair.Player, new byte[11]));
             Assert.Equal(SendResult.TooLargeForPeer, pair.Server.Send(pair.Player, new byte[6], Delivery.Unreliable));

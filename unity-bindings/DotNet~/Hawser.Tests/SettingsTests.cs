@@ -14,13 +14,17 @@ namespace Hawser.Tests
         {
             var settings = new EndpointSettings();
             Assert.Equal((Wire.Native, false, Cipher.Auto), (settings.Wire, settings.Threadless, settings.Cipher));
-            Assert.Equal((0u, ushort.MaxValue, 0ul), (settings.PlayerId, settings.HeartbeatMessageId, settings.ServerId));
+            Assert.Equal(
+                (0u, ushort.MaxValue, 0ul), (settings.PlayerId, settings.HeartbeatMessageId, settings.ServerId));
             Assert.Equal((4096, 1200), (settings.MaxPeers, settings.MaxPacketSize));
             Assert.Equal((4 << 20, 64 << 10), (settings.MaxReliableSize, settings.MaxUnreliableSize));
-            Assert.Equal((8 << 20, 8 << 20, 256L << 20), (settings.SendQueueSize, settings.ReceiveQueueSize, settings.MemoryLimit));
+            Assert.Equal(
+                (8 << 20, 8 << 20, 256L << 20),
+                (settings.SendQueueSize, settings.ReceiveQueueSize, settings.MemoryLimit));
             TimeSpan[] spans =
             {
-                settings.Timeout, settings.ConnectTimeout, settings.KeepAlive, settings.DisconnectTimeout, settings.Linger, settings.UnreliableExpiry,
+                settings.Timeout, settings.ConnectTimeout, settings.KeepAlive,
+                settings.DisconnectTimeout, settings.Linger, settings.UnreliableExpiry,
             };
             Assert.Sequence(spans.Select(span => span.TotalMilliseconds), 10_000, 5000, 1000, 5000, 250, 2000);
         }
@@ -82,8 +86,10 @@ namespace Hawser.Tests
 
         private static void AssertRefused(string text, EndpointSettings settings)
         {
-            HawserException error = Assert.Refused(HawserStatus.InvalidArgument, text, () => new HawserServer(settings).Dispose());
-            Assert.That(error.Message.StartsWith(text, StringComparison.Ordinal), $"<{error.Message}> starts with <{text}>");
+            HawserException error =
+                Assert.Refused(HawserStatus.InvalidArgument, text, () => new HawserServer(settings).Dispose());
+            Assert.That(
+                error.Message.StartsWith(text, StringComparison.Ordinal), $"<{error.Message}> starts with <{text}>");
         }
     }
 }

@@ -31,7 +31,9 @@ namespace Hawser.Tests
             pair.Connect();
             pair.Preload("a");
             TimeSpan roundTrip = pair.Client.GetStats().RoundTrip;
-            Assert.That(roundTrip >= TimeSpan.FromMilliseconds(59) && roundTrip < Wait.Patience, $"{roundTrip} covers the delay both ways");
+            Assert.That(
+                roundTrip >= TimeSpan.FromMilliseconds(59) && roundTrip < Wait.Patience,
+                $"{roundTrip} covers the delay both ways");
         }
 
         [Test]
@@ -52,7 +54,8 @@ namespace Hawser.Tests
             foreach (FieldInfo field in fields.Skip(3))
             {
                 string name = field.Name.Replace("_", "", StringComparison.Ordinal);
-                PropertyInfo? property = typeof(NetworkStats).GetProperty(name, BindingFlags.IgnoreCase | BindingFlags.Instance | BindingFlags.Public);
+                PropertyInfo? property = typeof(NetworkStats)
+                    .GetProperty(name, BindingFlags.IgnoreCase | BindingFlags.Instance | BindingFlags.Public);
                 Assert.Equal($"{name} {field.GetValue(native)}", $"{name} {property?.GetValue(stats)}");
             }
         }

@@ -17,7 +17,8 @@ namespace Hawser.Tests
             SecretKey tokenKey = SecretKey.Generate();
             using var pair = new Pair(new EndpointSettings { TokenKey = tokenKey, ServerId = ServerId });
             byte[] data = Enumerable.Range(0, ConnectToken.MaxDataSize).Select(value => (byte)value).ToArray();
-            var options = new ConnectOptions { Token = ConnectToken.Issue(tokenKey, pair.Server.PublicKey, PlayerId, s_minute, ServerId, data) };
+            var token = ConnectToken.Issue(tokenKey, pair.Server.PublicKey, PlayerId, s_minute, ServerId, data);
+            var options = new ConnectOptions { Token = token };
 
             pair.Connect(options);
             PeerInfo player = Assert.NotNull(pair.Server.GetPeerInfo(pair.Player));
@@ -34,12 +35,13 @@ namespace Hawser.Tests
             SecretKey tokenKey = SecretKey.Generate();
             using var pair = new Pair(new EndpointSettings { TokenKey = tokenKey, ServerId = ServerId });
             DisconnectReason Refusal(SecretKey sealedBy, PublicKey serverKey, ulong serverId) =>
-                pair.Refusal(new ConnectOptions { Token = ConnectToken.Issue(sealedBy, serverKey, PlayerId, s_minute, serverId) });
+                pair.Refusal(new() { Token = ConnectToken.Issue(sealedBy, serverKey, PlayerId, s_minute, serverId) });
 
             Assert.Equal(DisconnectReason.TokenRequired, pair.Refusal());
             Assert.Equal(DisconnectReason.TokenInvalid, Refusal(SecretKey.Generate(), pair.Server.PublicKey, ServerId));
             Assert.Equal(DisconnectReason.TokenWrongServer, Refusal(tokenKey, pair.Server.PublicKey, ServerId + 1));
-            Assert.Equal(DisconnectReason.ServerKeyMismatch, Refusal(tokenKey, SecretKey.Generate().PublicKey, ServerId));
+            Assert.Equal(
+                DisconnectReason.ServerKeyMismatch, Refusal(tokenKey, SecretKey.Generate().PublicKey, ServerId));
         }
 
         [Test]
@@ -60,16 +62,28 @@ namespace Hawser.Tests
             Assert.Throws<FormatException>(() => ConnectToken.Parse(" \n"), "empty");
             Assert.Throws<FormatException>(() => ConnectToken.Parse("\"AQID\""), "not Base64");
             Assert.Throws<ArgumentException>(() => ConnectToken.FromBytes(default), "empty");
-            Assert.Refused(HawserStatus.InvalidArgument, "token", () => pair.Connect(new ConnectOptions { Token = ConnectToken.Parse("AQID") }));
+            Assert.Refused(
+                HawserStatus.InvalidArgument,
+                "token",
+                () => pair.Connect(new ConnectOptions { Token = ConnectToken.Parse("AQID") }));
         }
 
         [Test]
         internal static void IssuingChecksItsLimits()
         {
             SecretKey key = SecretKey.Generate();
-            Assert.Refused(HawserStatus.InvalidArgument, "lifetime", () => ConnectToken.Issue(key, key.PublicKey, 1, TimeSpan.Zero));
-            Assert.Refused(HawserStatus.InvalidArgument, "lifetime", () => ConnectToken.Issue(key, key.PublicKey, 1, TimeSpan.FromDays(8)));
-            Assert.Refused(HawserStatus.TooLarge, "257 bytes", () => ConnectToken.Issue(key, key.PublicKey, 1, s_minute, data: new byte[257]));
+            Assert.Refused(
+                HawserStatus.InvalidArgument,
+                "lifetime",
+                () => ConnectToken.Issue(key, key.PublicKey, 1, TimeSpan.Zero));
+            Assert.Refused(
+                HawserStatus.InvalidArgument,
+                "lifetime",
+                () => ConnectToken.Issue(key, key.PublicKey, 1, TimeSpan.FromDays(8)));
+            Assert.Refused(
+                HawserStatus.TooLarge,
+                "257 bytes",
+                () => ConnectToken.Issue(key, key.PublicKey, 1, s_minute, data: new byte[257]));
         }
     }
 }

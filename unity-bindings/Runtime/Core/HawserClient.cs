@@ -30,13 +30,17 @@ namespace Hawser
             LiveEndpoints.Add(this);
         }
 
-        /// <summary>Where the latest connect stands. News from the network changes it during a poll or an awaited connect.</summary>
+        /// <summary>
+        /// Where the latest connect stands. News from the network changes it during a poll or an awaited connect.
+        /// </summary>
         public ConnectionState State => IsDisposed ? ConnectionState.Disconnected : _attempts.State;
 
         /// <summary>Whether <see cref="State"/> is <see cref="ConnectionState.Connected"/>.</summary>
         public bool IsConnected => State == ConnectionState.Connected;
 
-        /// <summary>Starts to connect and returns at once. An event tells how it went. Messages sent meanwhile wait.</summary>
+        /// <summary>
+        /// Starts to connect and returns at once. An event tells how it went. Messages sent meanwhile wait.
+        /// </summary>
         /// <param name="host">A host name or an IP address.</param>
         /// <param name="port">The server's port.</param>
         /// <param name="options">A key to pin, a token or a payload.</param>
@@ -54,11 +58,14 @@ namespace Hawser
         /// <param name="port">The server's port.</param>
         /// <param name="options">A key to pin, a token or a payload.</param>
         /// <param name="cancellationToken">Gives up the connect. It has no effect once the connection is made.</param>
-        /// <exception cref="ConnectException">The server refused or never answered, or <see cref="Disconnect"/> was called.</exception>
+        /// <exception cref="ConnectException">
+        /// The server refused or never answered, or <see cref="Disconnect"/> was called.
+        /// </exception>
         /// <exception cref="OperationCanceledException">The token was cancelled.</exception>
         /// <exception cref="ObjectDisposedException">The client was disposed of.</exception>
         /// <exception cref="InvalidOperationException">The client is already connecting or connected.</exception>
-        public Task ConnectAsync(string host, int port, ConnectOptions? options = null, CancellationToken cancellationToken = default) =>
+        public Task ConnectAsync(
+            string host, int port, ConnectOptions? options = null, CancellationToken cancellationToken = default) =>
             cancellationToken.IsCancellationRequested
                 ? Task.FromCanceled(cancellationToken)
                 : WatchAsync(_attempts.Start(host, port, options, awaited: true), cancellationToken);
@@ -66,10 +73,15 @@ namespace Hawser
         /// <summary>Queues a message for the server. It leaves within about a millisecond.</summary>
         /// <param name="data">The body, which is copied.</param>
         /// <param name="options">The channel, delivery, labels and receipt.</param>
-        /// <exception cref="HawserException">The message is over this endpoint's size limit, or an option is wrong.</exception>
-        public SendResult Send(ReadOnlySpan<byte> data, SendOptions options = default) => Raw.Send(_attempts.Peer, data, options);
+        /// <exception cref="HawserException">
+        /// The message is over this endpoint's size limit, or an option is wrong.
+        /// </exception>
+        public SendResult Send(ReadOnlySpan<byte> data, SendOptions options = default) =>
+            Raw.Send(_attempts.Peer, data, options);
 
-        /// <summary>Ends the connection once its reliable messages have arrived, or gives up a connect. It returns at once.</summary>
+        /// <summary>
+        /// Ends the connection once its reliable messages have arrived, or gives up a connect. It returns at once.
+        /// </summary>
         /// <remarks>With no connection it does nothing.</remarks>
         /// <param name="text">Words for both ends' <see cref="Disconnection.Text"/>.</param>
         /// <param name="code">A number for both ends' <see cref="Disconnection.Code"/>.</param>
@@ -127,7 +139,8 @@ namespace Hawser
         // Only the timer ever resumes this method, so the caller's continuation cannot run inside a handler.
         private async Task WatchAsync(Attempt attempt, CancellationToken cancellationToken)
         {
-            using CancellationTokenRegistration registration = cancellationToken.Register(() => _attempts.Cancel(attempt));
+            using CancellationTokenRegistration registration =
+                cancellationToken.Register(() => _attempts.Cancel(attempt));
             bool idle = true;
             while (_attempts.IsPending(attempt))
             {

@@ -8,12 +8,14 @@ using Hawser.Interop;
 
 namespace Hawser
 {
-    /// <summary>What a <see cref="HawserClient"/> and a <see cref="HawserServer"/> share: events, polling and stats.</summary>
+    /// <summary>
+    /// What a <see cref="HawserClient"/> and a <see cref="HawserServer"/> share: events, polling and stats.
+    /// </summary>
     /// <remarks>
     /// A native thread keeps the connections alive. Events wait until the game calls <see cref="Poll"/>, and their
     /// handlers run on that thread. Any thread, and any handler, may call any member.
     /// </remarks>
-    [SuppressMessage("Design", "CA1063", Justification = "Only the sealed classes of this assembly can derive from it.")]
+    [SuppressMessage("Design", "CA1063", Justification = "Only sealed classes in this assembly derive from it.")]
     public abstract class HawserEndpoint : IDisposable
     {
         /// <summary>The most events that one <see cref="Poll"/> handles unless told otherwise.</summary>
@@ -50,14 +52,19 @@ namespace Hawser
             remove => _handlers.MessageReceived.Remove(value);
         }
 
-        /// <summary>A message that was sent with a <see cref="SendOptions.Receipt"/> is in the peer's receive queue.</summary>
+        /// <summary>
+        /// A message that was sent with a <see cref="SendOptions.Receipt"/> is in the peer's receive queue.
+        /// </summary>
         public event Action<Receipt>? Delivered
         {
             add => _handlers.Delivered.Add(value);
             remove => _handlers.Delivered.Remove(value);
         }
 
-        /// <summary>A message that was sent with a <see cref="SendOptions.Receipt"/> was not confirmed, and will not be sent again.</summary>
+        /// <summary>
+        /// A message that was sent with a <see cref="SendOptions.Receipt"/> was not confirmed, and will not be sent
+        /// again.
+        /// </summary>
         public event Action<Receipt>? Lost
         {
             add => _handlers.Lost.Add(value);
@@ -78,7 +85,9 @@ namespace Hawser
             remove => _handlers.Unavailable.Remove(value);
         }
 
-        /// <summary>Another handler threw. While this event has no handler, <see cref="Poll"/> throws the exception instead.</summary>
+        /// <summary>
+        /// Another handler threw. While this event has no handler, <see cref="Poll"/> throws the exception instead.
+        /// </summary>
         public event Action<Exception>? HandlerFailed
         {
             add => _handlers.HandlerFailed.Add(value);
@@ -92,13 +101,17 @@ namespace Hawser
 
         private protected RawEndpoint Raw { get; }
 
-        /// <summary>Calls <see cref="Poll"/> on every client and server. One that throws does not stop the rest.</summary>
+        /// <summary>
+        /// Calls <see cref="Poll"/> on every client and server. One that throws does not stop the rest.
+        /// </summary>
         public static void PollAll() => LiveEndpoints.ForEach(endpoint => endpoint.Poll());
 
         /// <summary>Calls <see cref="Flush"/> on every client and server.</summary>
         public static void FlushAll() => LiveEndpoints.ForEach(endpoint => endpoint.Flush());
 
-        /// <summary>Disposes of every endpoint in the process. They linger side by side, and new ones can be made afterwards.</summary>
+        /// <summary>
+        /// Disposes of every endpoint in the process. They linger side by side, and new ones can be made afterwards.
+        /// </summary>
         public static void DisposeAll()
         {
             if (HawserLibrary.IsLoaded)
@@ -108,10 +121,13 @@ namespace Hawser
             }
         }
 
-        /// <summary>Raises the events that are waiting. Call it once a frame, before the game's update. It never waits.</summary>
+        /// <summary>
+        /// Raises the events that are waiting. Call it once a frame, before the game's update. It never waits.
+        /// </summary>
         /// <remarks>
-        /// If handlers throw, every other handler still gets every event. The exceptions go to <see cref="HandlerFailed"/>,
-        /// or else this call throws them at its end: one as itself, several as an <see cref="AggregateException"/>.
+        /// If handlers throw, every other handler still gets every event. The exceptions go to
+        /// <see cref="HandlerFailed"/>, or else this call throws them at its end: one as itself, several as an
+        /// <see cref="AggregateException"/>.
         /// A call made while another is running, from a handler or another thread, does nothing and returns 0.
         /// </remarks>
         /// <param name="maxEvents">Keeps a flood from stalling the frame. The rest wait for the next call.</param>
@@ -149,18 +165,24 @@ namespace Hawser
             return taken;
         }
 
-        /// <summary>Sends what is queued now, instead of within a millisecond. Call it once after a frame's sends.</summary>
+        /// <summary>
+        /// Sends what is queued now, instead of within a millisecond. Call it once after a frame's sends.
+        /// </summary>
         public void Flush() => Raw.Flush();
 
         /// <summary>The figures of the whole endpoint. They are all zero once it is disposed of.</summary>
         public NetworkStats GetStats() => Raw.GetStats();
 
-        /// <summary>Passes all that this endpoint sends and receives through a simulated network. Set it on one end only.</summary>
+        /// <summary>
+        /// Passes all that this endpoint sends and receives through a simulated network. Set it on one end only.
+        /// </summary>
         /// <param name="link">The network, which is copied, or null to switch the simulator off.</param>
         public void SimulateLink(SimulatedLink? link) => Raw.SimulateLink(link);
 
         /// <summary>Tells the peers, stops the native thread and frees the port. No more events are raised.</summary>
-        /// <remarks>It waits up to <see cref="EndpointSettings.Linger"/> if reliable messages are still on their way.</remarks>
+        /// <remarks>
+        /// It waits up to <see cref="EndpointSettings.Linger"/> if reliable messages are still on their way.
+        /// </remarks>
         public void Dispose()
         {
             Raw.Dispose();

@@ -38,7 +38,9 @@ namespace Hawser
             }
         }
 
-        /// <summary>An English sentence that a player could be shown. It is empty for a value that names no reason.</summary>
+        /// <summary>
+        /// An English sentence that a player could be shown. It is empty for a value that names no reason.
+        /// </summary>
         public static string Describe(DisconnectReason reason)
         {
             EnsureLoaded();
@@ -55,20 +57,22 @@ namespace Hawser
             catch (Exception error) when (error is DllNotFoundException or BadImageFormatException)
             {
                 throw new LibraryLoadException(
-                    "Hawser's native library (hawser.dll, libhawser.so or libhawser.dylib) is missing, or was not built for "
-                    + $"this system and CPU ({RuntimeInformation.ProcessArchitecture}). In Unity, check the plugin's platform "
-                    + "settings. Elsewhere, put it beside the program or on the library search path.",
+                    "Hawser's native library (hawser.dll, libhawser.so or libhawser.dylib) is missing, or was not "
+                    + $"built for this system and CPU ({RuntimeInformation.ProcessArchitecture}). In Unity, check the "
+                    + "plugin's platform settings. Elsewhere, put it beside the program or on the library search path.",
                     error);
             }
             catch (EntryPointNotFoundException error)
             {
-                throw new LibraryLoadException($"A library named hawser was found, but it lacks Hawser's functions. {Remedy}", error);
+                throw new LibraryLoadException(
+                    $"A library named hawser was found, but it lacks Hawser's functions. {Remedy}", error);
             }
 
             if (version < HAWSER_ABI_VERSION)
             {
                 throw new LibraryLoadException(
-                    $"Hawser's native library has ABI version {version}, but the C# code needs {HAWSER_ABI_VERSION} or later. {Remedy}");
+                    $"Hawser's native library has ABI version {version}, "
+                    + $"but the C# code needs {HAWSER_ABI_VERSION} or later. {Remedy}");
             }
         }
     }

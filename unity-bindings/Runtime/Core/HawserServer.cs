@@ -14,12 +14,16 @@ namespace Hawser
 
         private readonly PeerSet _peers = new PeerSet();
 
-        /// <summary>Makes a server, with the default settings if none are given. Call <c>Listen</c> to open it.</summary>
+        /// <summary>
+        /// Makes a server, with the default settings if none are given. Call <c>Listen</c> to open it.
+        /// </summary>
         /// <exception cref="HawserException">A setting is out of range, or the native library is unusable.</exception>
         public HawserServer(EndpointSettings? settings = null)
             : base(settings) => LiveEndpoints.Add(this);
 
-        /// <summary>The peers whose <c>Connected</c> event has been raised and whose <c>Disconnected</c> has not, oldest first.</summary>
+        /// <summary>
+        /// The peers whose <c>Connected</c> event has been raised and whose <c>Disconnected</c> has not, oldest first.
+        /// </summary>
         /// <remarks>It is a snapshot, so it is safe to poll or disconnect while looping over it.</remarks>
         public ReadOnlySpan<Peer> Peers => IsDisposed ? default : _peers.Snapshot;
 
@@ -29,11 +33,15 @@ namespace Hawser
         /// <summary>Accepts connections on every IPv4 and IPv6 address of this machine.</summary>
         /// <param name="port">The port, or 0 for any free one.</param>
         /// <returns>The port in use.</returns>
-        /// <exception cref="HawserException">The port cannot be had; see <see cref="ErrorCause.AddressInUse"/>.</exception>
+        /// <exception cref="HawserException">
+        /// The port cannot be had; see <see cref="ErrorCause.AddressInUse"/>.
+        /// </exception>
         public int Listen(int port) => Raw.Listen("", port);
 
         /// <summary>Accepts connections on one local address. Call it again to listen on several.</summary>
-        /// <param name="address">An IP address, never a name: "127.0.0.1" admits only this machine, and "" means all.</param>
+        /// <param name="address">
+        /// An IP address, never a name: "127.0.0.1" admits only this machine, and "" means all.
+        /// </param>
         /// <param name="port">The port, or 0 for any free one.</param>
         /// <returns>The port in use.</returns>
         /// <exception cref="HawserException">The port is in use, or the address is not this machine's.</exception>
@@ -43,18 +51,28 @@ namespace Hawser
         /// <param name="peer">The receiver.</param>
         /// <param name="data">The body, which is copied.</param>
         /// <param name="options">The channel, delivery, labels and receipt.</param>
-        /// <exception cref="HawserException">The message is over this endpoint's size limit, or an option is wrong.</exception>
-        public SendResult Send(Peer peer, ReadOnlySpan<byte> data, SendOptions options = default) => Raw.Send(peer, data, options);
+        /// <exception cref="HawserException">
+        /// The message is over this endpoint's size limit, or an option is wrong.
+        /// </exception>
+        public SendResult Send(Peer peer, ReadOnlySpan<byte> data, SendOptions options = default) =>
+            Raw.Send(peer, data, options);
 
         /// <summary>Queues a message for several peers. One that cannot take it does not stop the rest.</summary>
         /// <param name="peers">The receivers.</param>
         /// <param name="data">The body, which is copied.</param>
         /// <param name="options">The channel, delivery, labels and receipt.</param>
-        /// <param name="missed">If given, each peer that is still connected but could not take the message is added to it.</param>
+        /// <param name="missed">
+        /// If given, each peer that is still connected but could not take the message is added to it.
+        /// </param>
         /// <returns>True if every peer that is still connected took the message.</returns>
-        /// <exception cref="HawserException">The message is over this endpoint's size limit, or an option is wrong.</exception>
+        /// <exception cref="HawserException">
+        /// The message is over this endpoint's size limit, or an option is wrong.
+        /// </exception>
         public bool SendToMany(
-            ReadOnlySpan<Peer> peers, ReadOnlySpan<byte> data, SendOptions options = default, ICollection<Peer>? missed = null)
+            ReadOnlySpan<Peer> peers,
+            ReadOnlySpan<byte> data,
+            SendOptions options = default,
+            ICollection<Peer>? missed = null)
         {
             bool allTookIt = true;
             Span<SendResult> results = stackalloc SendResult[PeersPerCall];
@@ -79,11 +97,18 @@ namespace Hawser
         /// <param name="data">The body, which is copied.</param>
         /// <param name="options">The channel, delivery, labels and receipt.</param>
         /// <param name="except">A peer to leave out, such as the one that the message came from.</param>
-        /// <param name="missed">If given, each peer that is still connected but could not take the message is added to it.</param>
+        /// <param name="missed">
+        /// If given, each peer that is still connected but could not take the message is added to it.
+        /// </param>
         /// <returns>True if every peer that is still connected took the message.</returns>
-        /// <exception cref="HawserException">The message is over this endpoint's size limit, or an option is wrong.</exception>
+        /// <exception cref="HawserException">
+        /// The message is over this endpoint's size limit, or an option is wrong.
+        /// </exception>
         public bool Broadcast(
-            ReadOnlySpan<byte> data, SendOptions options = default, Peer except = default, ICollection<Peer>? missed = null)
+            ReadOnlySpan<byte> data,
+            SendOptions options = default,
+            Peer except = default,
+            ICollection<Peer>? missed = null)
         {
             ReadOnlySpan<Peer> peers = Peers;
             int gap = peers.IndexOf(except);

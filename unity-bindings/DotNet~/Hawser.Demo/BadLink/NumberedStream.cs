@@ -38,7 +38,8 @@ namespace Hawser.Demo.BadLink
         internal IReadOnlyList<TimeSpan> Latencies => _latencies;
 
         /// <summary>What went wrong, or null if every message has arrived as it should.</summary>
-        internal string? Fault => _firstMismatch ?? (IsComplete ? null : $"only {Received} of {Count} messages arrived");
+        internal string? Fault =>
+            _firstMismatch ?? (IsComplete ? null : $"only {Received} of {Count} messages arrived");
 
         internal ReadOnlySpan<byte> Next() => Write(Sent);
 
@@ -52,7 +53,7 @@ namespace Hawser.Demo.BadLink
             }
             else
             {
-                _firstMismatch ??= $"after {Received} good messages came one that was repeated, out of order or damaged";
+                _firstMismatch ??= $"after {Received} good messages came a repeated, misplaced or damaged one";
             }
         }
 

@@ -7,32 +7,38 @@ namespace Hawser.Demo.BadLink
     /// <summary>What the demo prints before and after the run.</summary>
     internal static class Report
     {
-        private static readonly (string Name, double Share)[] s_percentiles = { ("median", 0.5), ("90%", 0.9), ("99%", 0.99), ("worst", 1) };
+        private static readonly (string Name, double Share)[] s_percentiles =
+            { ("median", 0.5), ("90%", 0.9), ("99%", 0.99), ("worst", 1) };
 
         internal static void Introduce(int port, SimulatedLink link)
         {
+            double roundTrip = 2 * link.Delay.TotalMilliseconds;
             Console.WriteLine($"Hawser {HawserLibrary.Version} on {RuntimeInformation.FrameworkDescription}");
             Console.WriteLine();
             Console.WriteLine($"A C# client and server talk over UDP on 127.0.0.1:{port}. The link simulator adds a");
-            Console.WriteLine($"{2 * link.Delay.TotalMilliseconds} ms round trip and drops {link.Loss:0%} of the packets in each direction.");
+            Console.WriteLine($"{roundTrip} ms round trip and drops {link.Loss:0%} of the packets in each direction.");
             Console.WriteLine();
         }
 
         internal static void Connected(TimeSpan elapsed)
         {
-            Console.WriteLine($"Connected in {elapsed.TotalMilliseconds:0} ms, encrypted, with the server's key pinned.");
+            Console.WriteLine(
+                $"Connected in {elapsed.TotalMilliseconds:0} ms, encrypted, with the server's key pinned.");
             Console.WriteLine();
         }
 
         internal static void Latencies(SimulatedLink link, params NumberedStream[] streams)
         {
             Console.WriteLine();
-            Console.WriteLine($"From Send to the handler, of which the link itself takes {link.Delay.TotalMilliseconds} ms:");
+            Console.WriteLine(
+                $"From Send to the handler, of which the link itself takes {link.Delay.TotalMilliseconds} ms:");
             Row("", s_percentiles.Select(percentile => percentile.Name).ToArray());
             foreach (NumberedStream stream in streams.Where(stream => stream.Received > 0))
             {
                 TimeSpan[] sorted = stream.Latencies.OrderBy(latency => latency).ToArray();
-                Row(stream.Name, s_percentiles.Select(percentile => Milliseconds(Percentile(sorted, percentile.Share))).ToArray());
+                Row(
+                    stream.Name,
+                    s_percentiles.Select(percentile => Milliseconds(Percentile(sorted, percentile.Share))).ToArray());
             }
         }
 
@@ -69,7 +75,8 @@ namespace Hawser.Demo.BadLink
             }
         }
 
-        private static TimeSpan Percentile(TimeSpan[] sorted, double share) => sorted[(int)Math.Ceiling(share * sorted.Length) - 1];
+        private static TimeSpan Percentile(TimeSpan[] sorted, double share) =>
+            sorted[(int)Math.Ceiling(share * sorted.Length) - 1];
 
         private static string Milliseconds(TimeSpan span) => $"{span.TotalMilliseconds:0.0} ms";
 

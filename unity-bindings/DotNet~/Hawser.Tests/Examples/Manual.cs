@@ -8,11 +8,11 @@ namespace Hawser.Tests.Examples
     /// <summary>The other examples of docs/csharp-api.md.</summary>
     internal static class Manual
     {
-        internal static async Task ConnectAsync(HawserClient client, string host, int port, CancellationToken cancellation)
+        internal static async Task ConnectAsync(HawserClient client, string host, int port, CancellationToken cancel)
         {
             try
             {
-                await client.ConnectAsync(host, port, cancellationToken: cancellation);
+                await client.ConnectAsync(host, port, cancellationToken: cancel);
             }
             catch (ConnectException error)
             {
@@ -55,11 +55,13 @@ namespace Hawser.Tests.Examples
 
             // The game server.
             using var server = new HawserServer(new EndpointSettings { SecretKey = identity, TokenKey = tokenKey });
-            server.Connected += connection => Console.WriteLine($"Player {server.GetPeerInfo(connection.Peer)?.PlayerId} joined.");
+            server.Connected += connection =>
+                Console.WriteLine($"Player {server.GetPeerInfo(connection.Peer)?.PlayerId} joined.");
             int port = server.Listen("127.0.0.1", 0);
 
             // Your backend, when the player has logged in.
-            string ticket = ConnectToken.Issue(tokenKey, identity.PublicKey, playerId: 42, TimeSpan.FromMinutes(1)).ExportText();
+            var token = ConnectToken.Issue(tokenKey, identity.PublicKey, playerId: 42, TimeSpan.FromMinutes(1));
+            string ticket = token.ExportText();
 
             // The game's client.
             using var client = new HawserClient();

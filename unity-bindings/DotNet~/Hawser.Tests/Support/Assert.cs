@@ -27,7 +27,8 @@ namespace Hawser.Tests.Support
         {
             if (!actual.SequenceEqual(expected))
             {
-                throw Failure($"Expected [{string.Join(", ", expected.Take(50))}], got [{string.Join(", ", actual.Take(50))}].");
+                throw Failure(
+                    $"Expected [{string.Join(", ", expected.Take(50))}], got [{string.Join(", ", actual.Take(50))}].");
             }
         }
 

@@ -9,14 +9,18 @@ namespace Hawser.Tests.Support
     /// <summary>Reads include/hawser.h, which comes from another generator than the C# imports do.</summary>
     internal static class CHeader
     {
-        private static readonly string s_code = Regex.Replace(Repository.Read("include/hawser.h"), @"/\*[\s\S]*?\*/|//.*", "");
+        private static readonly string s_code =
+            Regex.Replace(Repository.Read("include/hawser.h"), @"/\*[\s\S]*?\*/|//.*", "");
 
-        internal static IEnumerable<string> Functions => Matches(@"\b(hawser_\w+)\(").Select(match => match.Groups[1].Value);
+        internal static IEnumerable<string> Functions =>
+            Matches(@"\b(hawser_\w+)\(").Select(match => match.Groups[1].Value);
 
-        internal static IEnumerable<string> Structs => Matches(@"typedef struct (\w+) \{").Select(match => match.Groups[1].Value);
+        internal static IEnumerable<string> Structs =>
+            Matches(@"typedef struct (\w+) \{").Select(match => match.Groups[1].Value);
 
         internal static IEnumerable<(string Name, long Value)> Constants =>
-            Matches(@"#define (HAWSER_\w+) \(?(-?\d+)").Select(match => (match.Groups[1].Value, (long)Number(match.Groups[2])));
+            Matches(@"#define (HAWSER_\w+) \(?(-?\d+)")
+                .Select(match => (match.Groups[1].Value, (long)Number(match.Groups[2])));
 
         /// <summary>Lays a struct out as a C compiler does: each field at a multiple of its element's size.</summary>
         internal static (List<(string Name, int Offset)> Fields, int Size) LayOut(string name)
@@ -40,7 +44,9 @@ namespace Hawser.Tests.Support
         private static int SizeOf(string type)
         {
             Match integer = Regex.Match(type, @"^u?int(\d+)_t$");
-            return integer.Success ? Number(integer.Groups[1]) / 8 : SizeOf(Matches($@"typedef (\w+) {type};").Single().Groups[1].Value);
+            return integer.Success
+                ? Number(integer.Groups[1]) / 8
+                : SizeOf(Matches($@"typedef (\w+) {type};").Single().Groups[1].Value);
         }
 
         private static IEnumerable<Match> Matches(string pattern) => Regex.Matches(s_code, pattern).Cast<Match>();

@@ -11,19 +11,22 @@ namespace Hawser.Tests.Support
 
         internal static string Program => typeof(Isolated).Assembly.Location;
 
-        internal static string[] Arguments(Func<int> method) => new[] { Flag, $"{method.Method.DeclaringType}:{method.Method.Name}" };
+        internal static string[] Arguments(Func<int> method) =>
+            new[] { Flag, $"{method.Method.DeclaringType}:{method.Method.Name}" };
 
         internal static int RunHere(string name)
         {
             string[] parts = name.Split(':');
-            return (int)Type.GetType(parts[0])!.GetMethod(parts[1], BindingFlags.Static | BindingFlags.NonPublic)!.Invoke(null, null)!;
+            MethodInfo? method = Type.GetType(parts[0])!.GetMethod(parts[1], BindingFlags.Static | BindingFlags.NonPublic);
+            return (int)method!.Invoke(null, null)!;
         }
 
         /// <summary>Runs the method in a new process, which must exit with 0, and returns what it printed.</summary>
         internal static string RunInProcess(Func<int> method, Action<ProcessStartInfo>? prepare = null)
         {
             using var self = Process.GetCurrentProcess();
-            var start = new ProcessStartInfo(self.MainModule!.FileName, $"\"{Program}\" {string.Join(" ", Arguments(method))}")
+            string arguments = $"\"{Program}\" {string.Join(" ", Arguments(method))}";
+            var start = new ProcessStartInfo(self.MainModule!.FileName, arguments)
             {
                 UseShellExecute = false,
                 RedirectStandardOutput = true,

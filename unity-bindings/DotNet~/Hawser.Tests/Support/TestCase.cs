@@ -10,7 +10,8 @@ namespace Hawser.Tests.Support
 {
     internal sealed class TestCase
     {
-        private const BindingFlags AnyMethod = BindingFlags.Static | BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
+        private const BindingFlags AnyMethod =
+            BindingFlags.Static | BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
 
         private readonly Func<Task?> _body;
 

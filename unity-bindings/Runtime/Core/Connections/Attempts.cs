@@ -37,7 +37,8 @@ namespace Hawser
             {
                 if (_latest is { IsActive: true } && !_endpoint.IsDisposed)
                 {
-                    throw new InvalidOperationException("The client is already connecting or connected. Call Disconnect first.");
+                    throw new InvalidOperationException(
+                        "The client is already connecting or connected. Call Disconnect first.");
                 }
 
                 _latest = new Attempt(_endpoint.Connect(host, port, options));

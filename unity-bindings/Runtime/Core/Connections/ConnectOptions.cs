@@ -18,7 +18,9 @@ namespace Hawser
         /// <summary>The player's ticket from the game's backend. It pins its server's key too.</summary>
         public ConnectToken? Token { get; set; }
 
-        /// <summary>Bytes that the server gets as <see cref="Connection.Payload"/>, such as the game's version.</summary>
+        /// <summary>
+        /// Bytes that the server gets as <see cref="Connection.Payload"/>, such as the game's version.
+        /// </summary>
         public ReadOnlyMemory<byte> Payload { get; set; }
     }
 }

@@ -113,6 +113,7 @@ namespace Hawser
         public override string ToString() => FormattableString.Invariant(
             $"RTT {RoundTrip.TotalMilliseconds:0.0} ms, loss {Loss:0.0%}, up {SendRate} B/s, down {ReceiveRate} B/s");
 
-        private static TimeSpan Microseconds(uint count) => TimeSpan.FromTicks(count * TimeSpan.TicksPerMillisecond / 1000);
+        private static TimeSpan Microseconds(uint count) =>
+            TimeSpan.FromTicks(count * TimeSpan.TicksPerMillisecond / 1000);
     }
 }

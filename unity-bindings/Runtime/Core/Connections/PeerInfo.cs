@@ -28,7 +28,9 @@ namespace Hawser
         /// <summary>The peer's IP address and port, or null until the connection is made.</summary>
         public IPEndPoint? Address { get; }
 
-        /// <summary>The id in the client's token, or else the <see cref="EndpointSettings.PlayerId"/> that it claims.</summary>
+        /// <summary>
+        /// The id in the client's token, or else the <see cref="EndpointSettings.PlayerId"/> that it claims.
+        /// </summary>
         public ulong PlayerId { get; }
 
         /// <summary>Whether the client showed a valid token, so that <see cref="PlayerId"/> can be trusted.</summary>

@@ -6,7 +6,9 @@ using System.Runtime.ExceptionServices;
 
 namespace Hawser.Dispatch
 {
-    /// <summary>Exceptions that are put off until the rest of the work is done. It allocates only if there are any.</summary>
+    /// <summary>
+    /// Exceptions that are put off until the rest of the work is done. It allocates only if there are any.
+    /// </summary>
     internal struct Failures
     {
         private List<Exception>? _errors;

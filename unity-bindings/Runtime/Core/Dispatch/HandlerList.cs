@@ -24,7 +24,8 @@ namespace Hawser.Dispatch
             lock (_gate)
             {
                 _combined = operation(_combined, handler);
-                _snapshot = Array.ConvertAll(_combined?.GetInvocationList() ?? Array.Empty<Delegate>(), each => (THandler)each);
+                _snapshot =
+                    Array.ConvertAll(_combined?.GetInvocationList() ?? Array.Empty<Delegate>(), each => (THandler)each);
             }
         }
     }

@@ -7,7 +7,7 @@ namespace Hawser.Dispatch
 {
     /// <summary>Calls an endpoint's handlers so that one that throws costs the others nothing.</summary>
     /// <remarks>A ref struct cannot be a type argument, which is why there are three loops.</remarks>
-    [SuppressMessage("Design", "CA1031", Justification = "Each exception is handed to the game, by an event or by Poll.")]
+    [SuppressMessage("Design", "CA1031", Justification = "The game gets each exception, from an event or from Poll.")]
     internal sealed class Handlers
     {
         private readonly RawEndpoint _endpoint;

@@ -30,7 +30,9 @@ namespace Hawser.Dispatch
         /// <summary>The next event, which stays valid until <see cref="HasNext"/> is called again.</summary>
         internal RawEvent Take() => _current[_next++];
 
-        /// <summary>Takes one event from the library and keeps it for the polling thread. Any thread may call this.</summary>
+        /// <summary>
+        /// Takes one event from the library and keeps it for the polling thread. Any thread may call this.
+        /// </summary>
         /// <returns>The batch that holds it, or null if there was none.</returns>
         internal EventBatch? ReadAhead()
         {

@@ -6,17 +6,21 @@ using System.Linq;
 
 namespace Hawser.Dispatch
 {
-    /// <summary>Every client and server that is in use, held weakly so that a forgotten one can still be finalized.</summary>
+    /// <summary>
+    /// Every client and server that is in use, held weakly so that a forgotten one can still be finalized.
+    /// </summary>
     internal static class LiveEndpoints
     {
         private static readonly object s_gate = new object();
-        private static volatile WeakReference<HawserEndpoint>[] s_entries = Array.Empty<WeakReference<HawserEndpoint>>();
+        private static volatile WeakReference<HawserEndpoint>[] s_entries =
+            Array.Empty<WeakReference<HawserEndpoint>>();
 
         internal static void Add(HawserEndpoint endpoint)
         {
             lock (s_gate)
             {
-                s_entries = s_entries.Where(entry => Resolve(entry) != null).Append(new WeakReference<HawserEndpoint>(endpoint)).ToArray();
+                s_entries = s_entries.Where(entry => Resolve(entry) != null)
+                    .Append(new WeakReference<HawserEndpoint>(endpoint)).ToArray();
             }
         }
 

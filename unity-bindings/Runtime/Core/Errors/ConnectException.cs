@@ -3,7 +3,9 @@
 namespace Hawser
 {
     /// <summary><see cref="HawserClient.ConnectAsync"/> ended without a connection.</summary>
-    /// <remarks>The message is a sentence that a player could be shown. The status is <see cref="HawserStatus.IO"/>.</remarks>
+    /// <remarks>
+    /// The message is a sentence that a player could be shown. The status is <see cref="HawserStatus.IO"/>.
+    /// </remarks>
     public sealed class ConnectException : HawserException
     {
         internal ConnectException(Disconnection failure)

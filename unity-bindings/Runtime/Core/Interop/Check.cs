@@ -15,24 +15,31 @@ namespace Hawser.Interop
         internal static ushort Port(int port) =>
             port is >= 0 and <= ushort.MaxValue
                 ? (ushort)port
-                : throw new ArgumentOutOfRangeException(nameof(port), $"The port is {port}, but ports go from 0 to 65535.");
+                : throw new ArgumentOutOfRangeException(
+                    nameof(port), $"The port is {port}, but ports go from 0 to 65535.");
 
         internal static int Positive(int value, string name) =>
-            value > 0 ? value : throw new ArgumentOutOfRangeException(name, $"{name} is {value}, but must be at least 1.");
+            value > 0
+                ? value
+                : throw new ArgumentOutOfRangeException(name, $"{name} is {value}, but must be at least 1.");
 
         internal static uint NotNegative(int value, string name) => (uint)NotNegative((long)value, name);
 
         internal static ulong NotNegative(long value, string name) =>
-            value >= 0 ? (ulong)value : throw new ArgumentOutOfRangeException(name, $"{name} is {value}, but cannot be negative.");
+            value >= 0
+                ? (ulong)value
+                : throw new ArgumentOutOfRangeException(name, $"{name} is {value}, but cannot be negative.");
 
-        internal static uint Milliseconds(TimeSpan span, string name) => Units(span, TimeSpan.TicksPerMillisecond, name);
+        internal static uint Milliseconds(TimeSpan span, string name) =>
+            Units(span, TimeSpan.TicksPerMillisecond, name);
 
         internal static uint Seconds(TimeSpan span, string name) => Units(span, TimeSpan.TicksPerSecond, name);
 
         internal static uint Share(double share, string name) =>
             share is >= 0 and <= 1
                 ? (uint)Math.Round(share * PartsPerMillion)
-                : throw new ArgumentOutOfRangeException(name, $"{name} is {share}, but must be from 0 to 1: write 0.1 for 10%.");
+                : throw new ArgumentOutOfRangeException(
+                    name, $"{name} is {share}, but must be from 0 to 1: write 0.1 for 10%.");
 
         // Rounds up, because the library gives zero a meaning of its own.
         private static uint Units(TimeSpan span, long ticksPerUnit, string name) =>

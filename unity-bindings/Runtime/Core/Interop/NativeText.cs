@@ -41,7 +41,8 @@ namespace Hawser.Interop
             }
             catch (EncoderFallbackException error)
             {
-                throw new ArgumentException($"The {name} is not valid Unicode: it has half a surrogate pair.", name, error);
+                throw new ArgumentException(
+                    $"The {name} is not valid Unicode: it has half a surrogate pair.", name, error);
             }
         }
     }

@@ -34,7 +34,7 @@ namespace Hawser
 
         /// <summary>The same channel, delivery and labels, for answering the message or passing it on.</summary>
         public SendOptions Options =>
-            new SendOptions { Channel = Channel, Delivery = Delivery, Service = Service, MessageId = MessageId, Tag = Tag };
+            new SendOptions(Delivery, Channel) { Service = Service, MessageId = MessageId, Tag = Tag };
     }
 
     /// <summary>Handles <see cref="HawserEndpoint.MessageReceived"/>.</summary>

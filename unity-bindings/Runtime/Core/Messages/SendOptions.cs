@@ -5,7 +5,9 @@ using Hawser.Interop;
 namespace Hawser
 {
     /// <summary>How a message travels. The default is reliable and ordered on channel 0, on the native wire.</summary>
-    /// <remarks>A <see cref="Hawser.Delivery"/> converts to it: <c>client.Send(data, Delivery.Unreliable)</c>.</remarks>
+    /// <remarks>
+    /// A <see cref="Hawser.Delivery"/> converts to it: <c>client.Send(data, Delivery.Unreliable)</c>.
+    /// </remarks>
     public struct SendOptions
     {
         /// <summary>The number of channels.</summary>
@@ -22,7 +24,9 @@ namespace Hawser
         /// <summary>What is promised about the message's arrival.</summary>
         public Delivery Delivery { get; set; }
 
-        /// <summary>Below <see cref="ChannelCount"/>. Loss or a large message on one channel never holds up another.</summary>
+        /// <summary>
+        /// Below <see cref="ChannelCount"/>. Loss or a large message on one channel never holds up another.
+        /// </summary>
         public byte Channel { get; set; }
 
         /// <summary>A label for the game's own routing. On the native wire a zero label takes no bytes.</summary>

@@ -13,10 +13,14 @@ namespace Hawser
         /// <summary>The peer has left or is being disconnected, or the endpoint has been disposed of.</summary>
         NotConnected = HAWSER_ERR_UNKNOWN_PEER,
 
-        /// <summary>The peer's own settings allow only smaller messages. See <see cref="PeerInfo.MaxReliableSize"/>.</summary>
+        /// <summary>
+        /// The peer's own settings allow only smaller messages. See <see cref="PeerInfo.MaxReliableSize"/>.
+        /// </summary>
         TooLargeForPeer = HAWSER_ERR_TOO_LARGE,
 
-        /// <summary>The peer is not keeping up, and the message was not accepted. Try again later, or disconnect it.</summary>
+        /// <summary>
+        /// The peer is not keeping up, and the message was not accepted. Try again later, or disconnect it.
+        /// </summary>
         QueueFull = HAWSER_ERR_QUEUE_FULL,
     }
 }

@@ -6,7 +6,9 @@ using static Hawser.Interop.NativeMethods;
 
 namespace Hawser
 {
-    /// <summary>Room for the events of one <see cref="RawEndpoint.Poll"/>. Reuse one, and polling allocates nothing.</summary>
+    /// <summary>
+    /// Room for the events of one <see cref="RawEndpoint.Poll"/>. Reuse one, and polling allocates nothing.
+    /// </summary>
     /// <remarks>It is for one thread at a time.</remarks>
     public sealed class EventBatch
     {
@@ -28,7 +30,9 @@ namespace Hawser
 
         /// <summary>The event at a place from 0 to below <see cref="Count"/>, oldest first.</summary>
         public RawEvent this[int index] =>
-            (uint)index < (uint)Count ? new RawEvent(this, index) : throw new ArgumentOutOfRangeException(nameof(index));
+            (uint)index < (uint)Count
+                ? new RawEvent(this, index)
+                : throw new ArgumentOutOfRangeException(nameof(index));
 
         /// <summary>Replaces the contents with the endpoint's next events, and returns the native status.</summary>
         internal unsafe int Fill(ulong handle)
@@ -40,7 +44,8 @@ namespace Hawser
                 fixed (HawserEvent* events = Events)
                 fixed (byte* buffer = Buffer)
                 {
-                    status = hawser_poll_received(handle, events, (uint)Events.Length, buffer, (uint)Buffer.Length, &count);
+                    status =
+                        hawser_poll_received(handle, events, (uint)Events.Length, buffer, (uint)Buffer.Length, &count);
                 }
 
                 Count = (int)count;

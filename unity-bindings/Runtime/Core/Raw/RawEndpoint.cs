@@ -7,9 +7,11 @@ using static Hawser.Interop.NativeMethods;
 
 namespace Hawser
 {
-    /// <summary>A native endpoint with nothing on top: it can listen, connect or both, and hands over batches of events.</summary>
+    /// <summary>
+    /// A native endpoint with nothing on top: it can listen, connect or both, and hands over batches of events.
+    /// </summary>
     /// <remarks>
-    /// Most games want <see cref="HawserClient"/> and <see cref="HawserServer"/>, whose members describe these calls in full.
+    /// Most games want <see cref="HawserClient"/> and <see cref="HawserServer"/> instead.
     /// Any thread may call it. Once it is disposed of, it behaves as if every peer had left.
     /// </remarks>
     public sealed unsafe class RawEndpoint : IDisposable
@@ -88,17 +90,25 @@ namespace Hawser
             return status == HAWSER_OK ? SendResult.Queued : ToResult(status, data.Length, options.Delivery);
         }
 
-        /// <summary>Queues one message for several peers in one native call. One that cannot take it does not stop the rest.</summary>
+        /// <summary>
+        /// Queues one message for several peers in one native call. One that cannot take it does not stop the rest.
+        /// </summary>
         /// <param name="peers">The receivers.</param>
         /// <param name="data">The body, which is copied.</param>
         /// <param name="options">The channel, delivery, labels and receipt.</param>
-        /// <param name="results">Receives each peer's result. It must be at least as long as <paramref name="peers"/>.</param>
-        /// <exception cref="HawserException">The message is over this endpoint's size limit, or an option is wrong.</exception>
-        public void SendToMany(ReadOnlySpan<Peer> peers, ReadOnlySpan<byte> data, SendOptions options, Span<SendResult> results)
+        /// <param name="results">
+        /// Receives each peer's result. It must be at least as long as <paramref name="peers"/>.
+        /// </param>
+        /// <exception cref="HawserException">
+        /// The message is over this endpoint's size limit, or an option is wrong.
+        /// </exception>
+        public void SendToMany(
+            ReadOnlySpan<Peer> peers, ReadOnlySpan<byte> data, SendOptions options, Span<SendResult> results)
         {
             if (results.Length < peers.Length)
             {
-                throw new ArgumentException($"There are {peers.Length} peers, but room for {results.Length} results.", nameof(results));
+                throw new ArgumentException(
+                    $"There are {peers.Length} peers, but room for {results.Length} results.", nameof(results));
             }
 
             // The library leaves the results alone if it is the endpoint that has gone.
@@ -110,7 +120,8 @@ namespace Hawser
             fixed (byte* bytes = data)
             fixed (SendResult* statuses = results)
             {
-                status = hawser_send_many(_handle, &message, (uint*)ids, (uint)peers.Length, bytes, (uint)data.Length, (int*)statuses);
+                status = hawser_send_many(
+                    _handle, &message, (uint*)ids, (uint)peers.Length, bytes, (uint)data.Length, (int*)statuses);
             }
 
             _ = ToResult(status, data.Length, options.Delivery);
@@ -123,7 +134,9 @@ namespace Hawser
         /// <returns>The number of events. Call again until it is 0.</returns>
         public int Poll(EventBatch batch) => Found(Check.NotNull(batch, nameof(batch)).Fill(_handle)) ? batch.Count : 0;
 
-        /// <summary>Ends a connection once its reliable messages have arrived, or cancels a connect. It returns at once.</summary>
+        /// <summary>
+        /// Ends a connection once its reliable messages have arrived, or cancels a connect. It returns at once.
+        /// </summary>
         /// <returns>False if the peer had already left.</returns>
         public bool Disconnect(Peer peer) => Found(hawser_disconnect(_handle, (uint)peer.Id));
 
@@ -140,7 +153,9 @@ namespace Hawser
         public PeerInfo? GetPeerInfo(Peer peer)
         {
             HawserPeerInfo info;
-            return Found(hawser_peer_info(_handle, (uint)peer.Id, &info, (uint)sizeof(HawserPeerInfo))) ? new PeerInfo(&info) : null;
+            return Found(hawser_peer_info(_handle, (uint)peer.Id, &info, (uint)sizeof(HawserPeerInfo)))
+                ? new PeerInfo(&info)
+                : null;
         }
 
         /// <inheritdoc cref="HawserEndpoint.GetStats"/>
@@ -166,7 +181,8 @@ namespace Hawser
         /// <summary>Destroys every native endpoint in the process. Each object notices on its next call.</summary>
         internal static void DestroyAll() => NativeError.ThrowIfFailed(hawser_destroy_all());
 
-        internal static ObjectDisposedException Disposed() => new ObjectDisposedException(null, "The Hawser endpoint has been disposed of.");
+        internal static ObjectDisposedException Disposed() =>
+            new ObjectDisposedException(null, "The Hawser endpoint has been disposed of.");
 
         // Fills in place, because Mono copies a returned struct several times.
         private static void Describe(HawserMessage* message, ref SendOptions options)
@@ -185,17 +201,19 @@ namespace Hawser
             ReadOnlySpan<byte> serverKey = options.ServerKey is null ? default : options.ServerKey.Bytes;
             ReadOnlySpan<byte> token = options.Token is null ? default : options.Token.Bytes;
             ReadOnlySpan<byte> payload = options.Payload.Span;
-            fixed (byte* keyBytes = serverKey, tokenBytes = token, payloadBytes = payload)
+            fixed (byte* key = serverKey, tokenBytes = token, payloadBytes = payload)
             {
                 return hawser_connect_with(
-                    _handle, host, port, keyBytes, tokenBytes, (uint)token.Length, payloadBytes, (uint)payload.Length, peer);
+                    _handle, host, port, key, tokenBytes, (uint)token.Length, payloadBytes, (uint)payload.Length, peer);
             }
         }
 
         private NetworkStats? ReadStats(Peer peer)
         {
             HawserStats stats = default;
-            return Found(hawser_stats(_handle, (uint)peer.Id, &stats, (uint)sizeof(HawserStats))) ? new NetworkStats(stats) : (NetworkStats?)null;
+            return Found(hawser_stats(_handle, (uint)peer.Id, &stats, (uint)sizeof(HawserStats)))
+                ? new NetworkStats(stats)
+                : (NetworkStats?)null;
         }
 
         // A peer chooses its own size limit, and must not be able to make the game throw with it.
@@ -206,7 +224,9 @@ namespace Hawser
             _ => Found(status) ? SendResult.Queued : SendResult.NotConnected,
         };
 
-        /// <summary>False if the peer or the endpoint has gone, which is an ordinary race. Other failures throw.</summary>
+        /// <summary>
+        /// False if the peer or the endpoint has gone, which is an ordinary race. Other failures throw.
+        /// </summary>
         private bool Found(int status)
         {
             switch (status)

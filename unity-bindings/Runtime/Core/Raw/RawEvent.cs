@@ -41,7 +41,9 @@ namespace Hawser
         /// <summary>The message's label.</summary>
         public ushort MessageId => Native.msg_id;
 
-        /// <summary>The message's label; the player's id, if it fits, for a connect; the game's code for a disconnect.</summary>
+        /// <summary>
+        /// The message's label; the player's id, if it fits, for a connect; the game's code for a disconnect.
+        /// </summary>
         public uint Tag => Native.tag;
 
         /// <summary>The value given with the message that was delivered or lost.</summary>

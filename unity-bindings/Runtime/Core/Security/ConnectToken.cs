@@ -31,7 +31,9 @@ namespace Hawser
         /// <param name="lifetime">How long the token can be used to connect, from a second to a week.</param>
         /// <param name="serverId">The server's <see cref="EndpointSettings.ServerId"/>.</param>
         /// <param name="data">The game's own data, which the server can read and the player cannot.</param>
-        /// <exception cref="HawserException">The lifetime is out of range, or the data is over <see cref="MaxDataSize"/>.</exception>
+        /// <exception cref="HawserException">
+        /// The lifetime is out of range, or the data is over <see cref="MaxDataSize"/>.
+        /// </exception>
         public static unsafe ConnectToken Issue(
             SecretKey tokenKey,
             PublicKey serverKey,
@@ -48,14 +50,16 @@ namespace Hawser
                 lifetime_seconds = Check.Seconds(lifetime, nameof(lifetime)),
             };
             Check.NotNull(tokenKey, nameof(tokenKey)).CopyTo(request.token_key);
-            Check.NotNull(serverKey, nameof(serverKey)).Bytes.CopyTo(new Span<byte>(request.server_key, KeyFormat.Size));
+            Check.NotNull(serverKey, nameof(serverKey)).Bytes
+                .CopyTo(new Span<byte>(request.server_key, KeyFormat.Size));
 
             byte* token = stackalloc byte[(int)HAWSER_MAX_TOKEN_SIZE];
+            uint size = (uint)sizeof(HawserTokenRequest);
             uint length;
             fixed (byte* bytes = data)
             {
                 NativeError.ThrowIfFailed(hawser_issue_token(
-                    &request, (uint)sizeof(HawserTokenRequest), bytes, (uint)data.Length, token, HAWSER_MAX_TOKEN_SIZE, &length));
+                    &request, size, bytes, (uint)data.Length, token, HAWSER_MAX_TOKEN_SIZE, &length));
             }
 
             return FromBytes(new ReadOnlySpan<byte>(token, (int)length));
@@ -78,7 +82,8 @@ namespace Hawser
             }
             catch (FormatException error)
             {
-                throw new FormatException("The connect token is not Base64. It may have been cut short, or be in quotes.", error);
+                throw new FormatException(
+                    "The connect token is not Base64. It may have been cut short, or be in quotes.", error);
             }
         }
 

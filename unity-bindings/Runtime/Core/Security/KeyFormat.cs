@@ -24,13 +24,15 @@ namespace Hawser
             {
                 if (!Uri.IsHexDigit(character))
                 {
-                    throw new FormatException($"A key has only the digits 0-9 and a-f, but this one contains '{character}'.");
+                    throw new FormatException(
+                        $"A key has only the digits 0-9 and a-f, but this one contains '{character}'.");
                 }
             }
 
             if (digits.Length != 2 * Size)
             {
-                throw new FormatException($"A key has {2 * Size} hexadecimal digits, but this one has {digits.Length}.");
+                throw new FormatException(
+                    $"A key has {2 * Size} hexadecimal digits, but this one has {digits.Length}.");
             }
 
             var key = new byte[Size];

@@ -20,7 +20,9 @@ namespace Hawser
         /// <summary>Whether they differ.</summary>
         public static bool operator !=(PublicKey? left, PublicKey? right) => !Equals(left, right);
 
-        /// <summary>Reads the text from <see cref="ToString"/>. Letter case, spaces and line breaks do not matter.</summary>
+        /// <summary>
+        /// Reads the text from <see cref="ToString"/>. Letter case, spaces and line breaks do not matter.
+        /// </summary>
         /// <exception cref="FormatException">The text is not a key.</exception>
         public static PublicKey Parse(string text) => new PublicKey(KeyFormat.Parse(text));
 

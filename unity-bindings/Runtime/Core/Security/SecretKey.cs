@@ -42,7 +42,9 @@ namespace Hawser
             return new SecretKey(bytes);
         }
 
-        /// <summary>Reads the text from <see cref="ExportText"/>. Letter case, spaces and line breaks do not matter.</summary>
+        /// <summary>
+        /// Reads the text from <see cref="ExportText"/>. Letter case, spaces and line breaks do not matter.
+        /// </summary>
         /// <exception cref="FormatException">The text is not a key.</exception>
         public static SecretKey Parse(string text) => new SecretKey(KeyFormat.Parse(text));
 

@@ -28,7 +28,8 @@ namespace Hawser
         {
             HawserLibrary.EnsureLoaded();
             HawserConfig native;
-            NativeError.ThrowIfFailed(NativeMethods.hawser_config_init(&native, (uint)sizeof(HawserConfig), (uint)wire));
+            NativeError.ThrowIfFailed(
+                NativeMethods.hawser_config_init(&native, (uint)sizeof(HawserConfig), (uint)wire));
             _native = native;
             _channelPriorities = new Span<byte>(native.channel_priorities, SendOptions.ChannelCount).ToArray();
         }
@@ -36,14 +37,18 @@ namespace Hawser
         /// <summary>The protocol to speak.</summary>
         public Wire Wire => (Wire)_native.wire;
 
-        /// <summary>Start no I/O thread, and do the I/O inside <c>Poll</c> and <c>Flush</c>. Poll often, or peers time out.</summary>
+        /// <summary>
+        /// Start no I/O thread, and do the I/O inside <c>Poll</c> and <c>Flush</c>. Poll often, or peers time out.
+        /// </summary>
         public bool Threadless
         {
             get => _native.threadless != 0;
             set => _native.threadless = value ? (ushort)1 : (ushort)0;
         }
 
-        /// <summary>The id that a client claims. Nothing proves it; the id in a <see cref="ConnectToken"/> overrides it.</summary>
+        /// <summary>
+        /// The id that a client claims. Nothing proves it; the id in a <see cref="ConnectToken"/> overrides it.
+        /// </summary>
         public uint PlayerId
         {
             get => _native.uuid;
@@ -120,7 +125,9 @@ namespace Hawser
             set => _native.connect_timeout_ms = Check.Milliseconds(value, nameof(ConnectTimeout));
         }
 
-        /// <summary>How often a quiet connection is pinged. A quarter of <see cref="Timeout"/> applies if that is shorter.</summary>
+        /// <summary>
+        /// How often a quiet connection is pinged. A quarter of <see cref="Timeout"/> applies if that is shorter.
+        /// </summary>
         public TimeSpan KeepAlive
         {
             get => TimeSpan.FromMilliseconds(_native.keepalive_ms);
@@ -148,7 +155,9 @@ namespace Hawser
             set => _native.unreliable_expiry_ms = Check.Milliseconds(value, nameof(UnreliableExpiry));
         }
 
-        /// <summary>One entry per channel. Busy channels share the link in proportion to their priority plus one.</summary>
+        /// <summary>
+        /// One entry per channel. Busy channels share the link in proportion to their priority plus one.
+        /// </summary>
         public Span<byte> ChannelPriorities => _channelPriorities;
 
         /// <summary>What encrypts packets.</summary>
@@ -161,7 +170,9 @@ namespace Hawser
         /// <summary>The server's identity. Without one the server makes a new key each time it starts.</summary>
         public SecretKey? SecretKey { get; set; }
 
-        /// <summary>If set, the server admits only clients with a <see cref="ConnectToken"/> issued with this key.</summary>
+        /// <summary>
+        /// If set, the server admits only clients with a <see cref="ConnectToken"/> issued with this key.
+        /// </summary>
         public SecretKey? TokenKey { get; set; }
 
         /// <summary>Tokens must name this number. It tells apart servers that share their keys.</summary>
