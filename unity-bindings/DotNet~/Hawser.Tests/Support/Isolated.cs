@@ -17,7 +17,8 @@ namespace Hawser.Tests.Support
         internal static int RunHere(string name)
         {
             string[] parts = name.Split(':');
-            MethodInfo? method = Type.GetType(parts[0])!.GetMethod(parts[1], BindingFlags.Static | BindingFlags.NonPublic);
+            MethodInfo? method = Type.GetType(parts[0])!
+                .GetMethod(parts[1], BindingFlags.Static | BindingFlags.NonPublic);
             return (int)method!.Invoke(null, null)!;
         }
 
