@@ -2,6 +2,8 @@
 
 #include "platform.h"
 
+uint32_t cipher_under_test = HAWSER_CIPHER_AUTO;
+
 HawserConfig patient_config(void) {
     HawserConfig config;
     CHECK_OK(hawser_config_init(&config, sizeof config, HAWSER_WIRE_NATIVE));
@@ -9,6 +11,7 @@ HawserConfig patient_config(void) {
     config.connect_timeout_ms = PATIENCE_MS;
     config.disconnect_timeout_ms = PATIENCE_MS;
     config.unreliable_expiry_ms = PATIENCE_MS;
+    config.cipher = cipher_under_test;
     return config;
 }
 

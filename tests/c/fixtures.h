@@ -26,6 +26,9 @@ typedef struct {
     const uint8_t *payload;
 } Received;
 
+// The cipher of `patient_config`.
+extern uint32_t cipher_under_test;
+
 // The native wire's defaults, with timeouts that a slow machine cannot trip.
 HawserConfig patient_config(void);
 HawserHandle make_endpoint(HawserConfig config);

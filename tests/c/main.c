@@ -1,5 +1,7 @@
 // Tests the library through its header alone. layout.c does its checks while compiling.
-#include "harness.h"
+#include <stdio.h>
+
+#include "fixtures.h"
 
 void run_text_tests(void);
 void run_connection_tests(void);
@@ -12,7 +14,13 @@ void run_bad_handle_tests(void);
 void run_bad_argument_tests(void);
 void run_limit_tests(void);
 
-int main(void) {
+int main(int argc, char **argv) {
+    if (argc == 2 && strcmp(argv[1], "--chacha") == 0) {
+        cipher_under_test = HAWSER_CIPHER_CHACHA20_POLY1305;
+    } else if (argc != 1) {
+        fprintf(stderr, "usage: %s [--chacha]\n", argv[0]);
+        return 2;
+    }
     run_text_tests();
     run_connection_tests();
     run_message_tests();

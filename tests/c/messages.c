@@ -1,5 +1,6 @@
 // Sending and receiving on a clean link.
 #include "fixtures.h"
+#include "platform.h"
 
 static void a_zeroed_message_is_reliable_and_ordered(void) {
     Pair pair = connect_pair();
@@ -47,10 +48,25 @@ static void every_delivery_mode_carries_its_labels_and_any_size(void) {
     }
 }
 
+// Waits for as long as the queue keeps shrinking, however slow the machine is.
+static void await_empty_send_queue(HawserHandle endpoint, HawserPeer peer) {
+    uint64_t least = UINT64_MAX, deadline = 0;
+    while (least > 0) {
+        uint64_t queued = stats_of(endpoint, peer).send_queue_bytes;
+        if (queued < least) {
+            least = queued;
+            deadline = now_ms() + PATIENCE_MS;
+        }
+        CHECK(now_ms() < deadline);
+        sleep_ms(20);
+    }
+}
+
 static void the_largest_message_arrives_whole(void) {
     Pair pair = connect_pair();
     HawserMessage message = {.peer = pair.to_server};
     CHECK_OK(hawser_send(pair.client, &message, noise(), LARGEST_MESSAGE));
+    await_empty_send_queue(pair.client, pair.to_server);
     Received got = expect_event(pair.server, HAWSER_EVENT_MESSAGE);
     CHECK_EQUAL(got.event.length, LARGEST_MESSAGE);
     CHECK(memcmp(got.payload, noise(), LARGEST_MESSAGE) == 0);

@@ -14,6 +14,8 @@ use crate::workspace::Workspace;
 const TESTS: &str = "tests/c";
 const MANUAL: &str = "docs/c-api.md";
 const STRICT: [&str; 4] = ["-Wall", "-Wextra", "-Werror", "-pedantic"];
+/// Without fair scheduling, a thread that polls can starve the I/O thread.
+const VALGRIND_OPTIONS: [&str; 3] = ["--error-exitcode=1", "--leak-check=full", "--fair-sched=yes"];
 
 pub fn test(workspace: &Workspace) -> Result<()> {
     let sh = workspace.shell()?;
@@ -32,9 +34,9 @@ pub fn test(workspace: &Workspace) -> Result<()> {
     compile(&sh, "c11", &sources, &link_static(&library), &static_tests)?;
     cmd!(sh, "{shared_tests}").run()?;
     cmd!(sh, "{static_tests}").run()?;
-    // Without fair scheduling, a thread that polls can starve the I/O thread.
-    cmd!(sh, "valgrind --error-exitcode=1 --leak-check=full --fair-sched=yes {shared_tests}")
-        .run()?;
+    // ring's AES-GCM zeroes registers by XORing them with copies of themselves. Valgrind misses
+    // that and calls the tag uninitialised, and a suppression would hide real leaks into packets.
+    cmd!(sh, "valgrind {VALGRIND_OPTIONS...} {shared_tests} --chacha").run()?;
 
     cmd!(sh, "c++ -std=c++11 {STRICT...} -fsyntax-only -x c++ {HEADER}").run()?;
     run_manual_example(&sh, &library, &out)
