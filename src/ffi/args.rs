@@ -59,7 +59,21 @@ pub(super) unsafe fn text<'a>(
     unsafe { CStr::from_ptr(pointer) }.to_str().map(Some).map_err(|_| Failure::NotUtf8(name))
 }
 
-pub(super) fn check_struct_size(name: &'static str, size: u32) -> Result<usize, Failure> {
+/// A struct that callers fill in.
+pub(super) trait Input: Copy {
+    const NAME: &str;
+    /// Its size in the first release. A smaller one is a mistake, and could cut off a key.
+    const FIRST_SIZE: u32;
+
+    fn check_size(size: u32) -> Result<usize, Failure> {
+        if size < Self::FIRST_SIZE {
+            return Err(Failure::StructSize(Self::NAME, size));
+        }
+        check_struct_size(Self::NAME, size)
+    }
+}
+
+fn check_struct_size(name: &'static str, size: u32) -> Result<usize, Failure> {
     if STRUCT_SIZES.contains(&size) && size.is_multiple_of(4) {
         Ok(size as usize)
     } else {
@@ -69,13 +83,12 @@ pub(super) fn check_struct_size(name: &'static str, size: u32) -> Result<usize, 
 
 /// Reads a struct of integers that grows at the end. Fields that an older caller lacks keep
 /// their value from `defaults`; fields that only a newer caller has must be zero.
-pub(super) unsafe fn read_sized<T: Copy>(
-    name: &'static str,
+pub(super) unsafe fn read_sized<T: Input>(
     pointer: *const T,
     size: u32,
     defaults: T,
 ) -> Result<T, Failure> {
-    let known = check_struct_size(name, size)?.min(size_of::<T>());
+    let (name, known) = (T::NAME, T::check_size(size)?.min(size_of::<T>()));
     // SAFETY: valid for `size` bytes by this module's contract.
     let given = unsafe { bytes(name, pointer.cast(), size) }?;
     if given[known..].iter().any(|&byte| byte != 0) {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::args;
+use super::args::{self, Input};
 use super::constants::*;
 use super::guard::{Failure, guard};
 use crate::{Cipher, Config, SecretKey, WireKind};
@@ -62,6 +62,11 @@ pub struct HawserConfig {
     pub reserved: u32,
 }
 
+impl Input for HawserConfig {
+    const NAME: &str = "HawserConfig";
+    const FIRST_SIZE: u32 = 184;
+}
+
 impl HawserConfig {
     fn defaults(wire: u32, size: u32) -> Result<Self, Failure> {
         let config = Config::new(wire_kind(wire)?);
@@ -99,10 +104,9 @@ impl HawserConfig {
     pub(super) unsafe fn read(config: *const Self) -> Result<Config, Failure> {
         // SAFETY: every version of the struct starts with its size and its wire.
         let [size, wire] = unsafe { args::read("config", config.cast::<[u32; 2]>()) }?;
-        args::check_struct_size("HawserConfig", size)?;
+        Self::check_size(size)?;
         // SAFETY: valid for `size` bytes by this function's contract.
-        unsafe { args::read_sized("HawserConfig", config, size, Self::defaults(wire, size)?) }?
-            .convert()
+        unsafe { args::read_sized(config, size, Self::defaults(wire, size)?) }?.convert()
     }
 
     fn convert(&self) -> Result<Config, Failure> {
@@ -166,8 +170,11 @@ pub unsafe extern "C" fn hawser_config_init(
     size: u32,
     wire: u32,
 ) -> HawserStatus {
-    // SAFETY: the header's pointer rules.
-    guard(|| unsafe {
-        args::write_sized("HawserConfig", config, size, &HawserConfig::defaults(wire, size)?)
+    guard(|| {
+        HawserConfig::check_size(size)?;
+        // SAFETY: the header's pointer rules.
+        unsafe {
+            args::write_sized("HawserConfig", config, size, &HawserConfig::defaults(wire, size)?)
+        }
     })
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::args::{self, Out};
+use super::args::{self, Input, Out};
 use super::constants::*;
 use super::guard::{Failure, guard};
 use super::handles;
@@ -24,6 +24,11 @@ pub struct HawserTokenRequest {
     pub lifetime_seconds: u32,
     /// Must be zero.
     pub reserved: u32,
+}
+
+impl Input for HawserTokenRequest {
+    const NAME: &str = "HawserTokenRequest";
+    const FIRST_SIZE: u32 = 88;
 }
 
 /// Writes `HAWSER_KEY_SIZE` random bytes: a `secret_key` or a `token_key`. Keep both kinds
@@ -89,7 +94,7 @@ pub unsafe extern "C" fn hawser_issue_token(
         // SAFETY: the header's pointer rules.
         let (given, data, length) = unsafe {
             (
-                args::read_sized("HawserTokenRequest", request, size, Default::default())?,
+                args::read_sized(request, size, Default::default())?,
                 args::bytes("data", data, data_length)?,
                 Out::new("token_length", token_length)?,
             )

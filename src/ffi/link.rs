@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::args;
+use super::args::{self, Input};
 use super::constants::*;
 use super::guard::{Failure, guard};
 use super::handles;
@@ -39,6 +39,11 @@ pub struct HawserLink {
     pub max_packet_size: u32,
     /// Must be zero.
     pub reserved: u32,
+}
+
+impl Input for HawserLink {
+    const NAME: &str = "HawserLink";
+    const FIRST_SIZE: u32 = 56;
 }
 
 impl From<HawserLink> for LinkConfig {
@@ -79,7 +84,7 @@ pub unsafe extern "C" fn hawser_set_link(
             return Ok(endpoint.set_link(None)?);
         }
         // SAFETY: the header's pointer rules.
-        let link = unsafe { args::read_sized("HawserLink", link, size, HawserLink::default()) }?;
+        let link = unsafe { args::read_sized(link, size, HawserLink::default()) }?;
         if link.reserved != 0 {
             return Err(Failure::Reserved("HawserLink"));
         }

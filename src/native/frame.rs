@@ -136,7 +136,7 @@ impl<'a> Frame<'a> {
                 reason: Reason::from_code(reader.varint()?).unwrap_or(Reason::Closed),
                 code: reader.varint_as()?,
                 text: (reader.counted().filter(|text| text.len() <= Farewell::MAX_TEXT_SIZE))
-                    .map(|text| String::from_utf8_lossy(text).into_owned())?,
+                    .and_then(|text| String::from_utf8(text.to_vec()).ok())?,
             }),
             _ if EXTENSIONS.contains(&kind) => reader.counted().map(|_| Self::Nothing)?,
             _ => return None,
@@ -153,13 +153,14 @@ pub fn write_credit(writer: &mut Writer<'_>, polled: u64) {
     writer.varint(polled);
 }
 
-/// The caller has kept the text within [`Farewell::MAX_TEXT_SIZE`].
 pub fn write_close(writer: &mut Writer<'_>, farewell: &Farewell) {
+    // Only a text of our own making, with a cause from the system, can be longer.
+    let text = if farewell.text.len() <= Farewell::MAX_TEXT_SIZE { &farewell.text[..] } else { "" };
     writer.byte(CLOSE);
     writer.varint(farewell.reason as u64);
     writer.varint(farewell.code.into());
-    writer.varint(farewell.text.len() as u64);
-    writer.bytes(farewell.text.as_bytes());
+    writer.varint(text.len() as u64);
+    writer.bytes(text.as_bytes());
 }
 
 /// Where some bytes belong in a record that did not fit one packet.

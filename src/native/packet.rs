@@ -70,7 +70,8 @@ impl DataHeader {
 #[derive(Clone, Copy, Debug)]
 pub struct Hello {
     pub connection: ConnectionId,
-    pub has_aes: bool,
+    /// Bits that we don't know are authenticated with the rest, and otherwise ignored.
+    pub flags: u8,
     /// Zero until the server has given one.
     pub cookie: [u8; COOKIE_SIZE],
     /// The first Noise message.
@@ -78,15 +79,23 @@ pub struct Hello {
 }
 
 impl Hello {
-    /// The start of the packet, which the Noise handshake authenticates.
-    pub fn prologue(connection: ConnectionId, has_aes: bool) -> Vec<u8> {
+    pub fn new(connection: ConnectionId, has_aes: bool) -> Self {
         let flags = if has_aes { HELLO_HAS_AES } else { 0 };
+        Self { connection, flags, cookie: [0; COOKIE_SIZE], ephemeral: [0; 32] }
+    }
+
+    pub fn has_aes(&self) -> bool {
+        self.flags & HELLO_HAS_AES != 0
+    }
+
+    /// The start of the packet, which the Noise handshake authenticates.
+    pub fn prologue(&self) -> Vec<u8> {
+        let Self { connection, flags, .. } = *self;
         [&[HELLO][..], &MAGIC, &VERSION.to_le_bytes(), &connection.to_le_bytes(), &[flags]].concat()
     }
 
     pub fn encode(&self) -> Vec<u8> {
-        let prologue = Self::prologue(self.connection, self.has_aes);
-        let mut packet = [&prologue[..], &self.cookie, &self.ephemeral].concat();
+        let mut packet = [&self.prologue()[..], &self.cookie, &self.ephemeral].concat();
         packet.resize(HELLO_SIZE, 0);
         packet
     }
@@ -151,9 +160,8 @@ impl<'a> Packet<'a> {
                 if version != VERSION {
                     return Some(Self::ForeignHello(connection));
                 }
-                let has_aes = reader.byte()? & HELLO_HAS_AES != 0;
-                let (cookie, ephemeral) = (reader.array()?, reader.array()?);
-                let hello = Hello { connection, has_aes, cookie, ephemeral };
+                let (flags, cookie, ephemeral) = (reader.byte()?, reader.array()?, reader.array()?);
+                let hello = Hello { connection, flags, cookie, ephemeral };
                 (datagram.len() >= HELLO_SIZE).then_some(Self::Hello(hello))
             }
             JOIN => {

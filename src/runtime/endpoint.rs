@@ -2,6 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -38,6 +39,8 @@ pub struct Endpoint {
     peer_ids: PeerIds,
     public_key: PublicKey,
     thread: Mutex<Option<JoinHandle<()>>>,
+    /// The threads inside `wait` on a threadless endpoint.
+    waiters: AtomicUsize,
 }
 
 impl Endpoint {
@@ -68,7 +71,13 @@ impl Endpoint {
         let wire = wires::make(&config, identity, entropy);
         let driver = Driver::new(wire, host, Context::new(config.clone(), peer_ids.clone()));
         let shared = Arc::new(Shared::new(config, driver, sleeper));
-        Ok(Self { shared, peer_ids, public_key, thread: Mutex::new(None) })
+        Ok(Self {
+            shared,
+            peer_ids,
+            public_key,
+            thread: Mutex::new(None),
+            waiters: AtomicUsize::new(0),
+        })
     }
 
     /// The key that clients can pin to reach this endpoint.
@@ -242,11 +251,13 @@ impl Endpoint {
             return self.shared.inbox.wait(timeout);
         }
         let started = Instant::now();
+        self.waiters.fetch_add(1, Ordering::SeqCst);
         while let Some(mut turn) = self.turn().filter(|_| self.shared.inbox.size() == 0) {
             let Some(left) = timeout.checked_sub(started.elapsed()) else { break };
             turn.idle_for = Some(turn.idle_for.map_or(left, |idle_for| idle_for.min(left)));
             io_thread::rest(&self.shared, &turn, false);
         }
+        self.waiters.fetch_sub(1, Ordering::SeqCst);
     }
 
     pub(crate) fn turn(&self) -> Option<Turn> {
@@ -258,6 +269,14 @@ impl Endpoint {
         if self.shared.config.threadless {
             let has_more = |turn: Turn| turn.idle_for == Some(Duration::ZERO);
             let _ = (0..TURNS_PER_CALL).all(|_| self.turn().is_some_and(has_more));
+            self.wake_waiters();
+        }
+    }
+
+    /// After another thread's turn, a waiter's events may have come and its deadline may have moved.
+    fn wake_waiters(&self) {
+        if self.waiters.load(Ordering::SeqCst) > 0 {
+            self.shared.wake();
         }
     }
 
@@ -344,6 +363,7 @@ impl Endpoint {
         let mut outbox = self.shared.outbox.lock();
         outbox.life = Life::Closing;
         self.shared.release(outbox, Urgency::Now);
+        self.wake_waiters();
     }
 }
 

@@ -1,6 +1,6 @@
 //! The events that the driver has published and the game has not polled.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
@@ -32,6 +32,8 @@ struct Reading {
 pub struct Inbox {
     published: Mutex<Events>,
     arrival: Condvar,
+    /// Nothing more will be published.
+    has_ended: AtomicBool,
     reading: Mutex<Reading>,
     /// The size of all that has not been polled.
     size: AtomicUsize,
@@ -53,12 +55,14 @@ impl Inbox {
     /// Waits for an event, for at most `timeout`.
     pub fn wait(&self, timeout: Duration) {
         let mut published = self.published.lock();
-        if self.size() == 0 {
+        if self.size() == 0 && !self.has_ended.load(Ordering::Relaxed) {
             self.arrival.wait_for(&mut published, timeout);
         }
     }
 
     pub fn end_waits(&self) {
+        let _published = self.published.lock();
+        self.has_ended.store(true, Ordering::Relaxed);
         self.arrival.notify_all();
     }
 

@@ -71,6 +71,7 @@ impl Shared {
             outbox.ledger.handle_notice(Notice::Closed(peer));
         }
         self.inbox.publish(&mut events);
+        self.inbox.end_waits();
         outbox.life = Life::Panicked(text);
         self.release(outbox, Urgency::Now);
     }
@@ -83,8 +84,12 @@ impl Shared {
         match rest {
             Rest::Awake => {}
             Rest::Napping => _ = self.nap_ended.notify_one(),
-            Rest::Dozing | Rest::Asleep => self.sleeper.iter().for_each(|sleeper| sleeper.wake()),
+            Rest::Dozing | Rest::Asleep => self.wake(),
         }
+    }
+
+    pub fn wake(&self) {
+        self.sleeper.iter().for_each(|sleeper| sleeper.wake());
     }
 
     pub fn can_wait(&self) -> bool {

@@ -49,3 +49,16 @@ fn busy_channels_share_the_link_by_priority() {
     let ratio = on(5) as f64 / on(0) as f64;
     assert!((2.9..3.1).contains(&ratio), "the ratio is {ratio}");
 }
+
+#[test]
+fn a_stream_of_small_messages_cannot_keep_a_large_one_out_of_the_window() {
+    let mut pair = Pair::configured(
+        &with(|config: &mut Config| config.receive_queue_size = 64 << 10),
+        link(100, 0.0),
+    );
+    (0..5000).for_each(|_| pair.client.send(&pair.message(0), &[0; 500]).unwrap());
+    pair.run(ms(1000));
+    pair.client.send(&pair.message(1).channel(1), &[0; 20_000]).unwrap();
+    pair.run(ms(500));
+    assert!(pair.server.tags().contains(&1));
+}

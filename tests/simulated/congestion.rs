@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hawser::{Error, LinkConfig};
+use hawser::{Delivery, Error, LinkConfig};
 
 use crate::support::*;
 
@@ -75,4 +75,33 @@ fn the_rate_follows_a_link_that_changes() {
     pair.set_link(bottleneck(10, 40, 0.0));
     let (time, _) = transfer(&mut pair, 5);
     assert!(time < ms(6000));
+}
+
+#[test]
+fn a_longer_route_does_not_throttle_a_game() {
+    for (before, after, messages_per_tick) in
+        [(40, 120, 8), (20, 200, 4), (20, 60, 20), (100, 400, 2)]
+    {
+        let mut pair = Pair::connected(link(before, 0.0));
+        let mut sent = 0;
+        for tick in 0..600 {
+            if tick == 200 {
+                pair.set_link(link(after, 0.0));
+            }
+            let message = pair.message(0).delivery(Delivery::Unreliable);
+            (0..messages_per_tick).for_each(|_| pair.client.send(&message, &[0; 1000]).unwrap());
+            sent += messages_per_tick;
+            pair.run(ms(16));
+        }
+        pair.run_until_received(sent, ms(after));
+    }
+}
+
+#[test]
+fn a_longer_route_does_not_throttle_a_transfer() {
+    let mut pair = Pair::connected(bottleneck(20, 20, 0.0));
+    transfer(&mut pair, 4);
+    pair.set_link(bottleneck(20, 60, 0.0));
+    // The link alone needs 3.3 s.
+    assert!(transfer(&mut pair, 8).0 < ms(4000));
 }

@@ -15,13 +15,13 @@ fn a_quiet_connection_lives_on_little_traffic() {
 
 #[test]
 fn each_end_keeps_to_its_own_timeout() {
-    let impatient = with(|config: &mut Config| config.timeout = ms(300));
+    let impatient = with(|config: &mut Config| config.timeout = ms(100));
     let mut pair = Pair::dialling(Config::default(), impatient, link(20, 0.0));
     pair.run(ms(5000));
     pair.set_link(link(20, 1.0));
-    let server_took = pair.run_until(ms(320), |pair| pair.server.reasons() == [Reason::Timeout]);
+    let server_took = pair.run_until(ms(120), |pair| pair.server.reasons() == [Reason::Timeout]);
     let client_took = pair.run_until(ms(10_000), |pair| pair.client.reasons() == [Reason::Timeout]);
-    assert!(server_took > ms(200) && client_took > ms(9000));
+    assert!(server_took > ms(70) && client_took > ms(9000));
 }
 
 #[test]

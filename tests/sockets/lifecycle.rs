@@ -55,3 +55,20 @@ fn calls_that_race_with_closing_fail_cleanly() {
         });
     }
 }
+
+#[test]
+fn closing_ends_a_wait_whenever_it_began() {
+    for round in 0..40 {
+        let mut config = Config::default();
+        config.threadless = round % 2 == 1;
+        let endpoint = Endpoint::new(config).unwrap();
+        let start = std::time::Instant::now();
+        thread::scope(|scope| {
+            scope.spawn(|| endpoint.wait(PATIENCE));
+            thread::sleep(std::time::Duration::from_micros(round * 20));
+            endpoint.flush().unwrap();
+            endpoint.close();
+        });
+        assert!(start.elapsed() < PATIENCE, "the wait ran to its timeout");
+    }
+}

@@ -66,15 +66,15 @@ impl Dial {
         id: ConnectionId,
         options: ConnectOptions,
     ) -> Self {
-        let has_aes = offers_aes(&cx.config);
-        let mut noise = noise::start(&Hello::prologue(id, has_aes), None, entropy);
+        let hello = Hello::new(id, offers_aes(&cx.config));
+        let mut noise = noise::start(&hello.prologue(), None, entropy);
         // snow wants room for a tag even where it writes none.
         let mut message = [0; 48];
         noise.write_message(&[], &mut message).expect("the first message is one public key");
         let ephemeral = std::array::from_fn(|index| message[index]);
         Self {
             noise,
-            hello: Hello { connection: id, has_aes, cookie: Default::default(), ephemeral },
+            hello: Hello { ephemeral, ..hello },
             options,
             addresses: Vec::new(),
             hellos_sent: 0,
@@ -205,7 +205,7 @@ impl Dial {
             remote_id: welcome.connection_id,
             send_secret: &secrets.client,
             receive_secret: &secrets.server,
-            use_aes: welcome.use_aes && self.hello.has_aes,
+            use_aes: welcome.use_aes && self.hello.has_aes(),
             limits: limits.ok_or(Reason::ProtocolError)?,
             rtt_guess: cx.now - self.first_hello_at,
         };

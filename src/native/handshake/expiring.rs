@@ -16,11 +16,17 @@ impl<K: Copy + Ord + Hash, V, T: Copy + Ord> Expiring<K, V, T> {
         Self { entries: HashMap::new(), expiries: BinaryHeap::new(), capacity }
     }
 
-    pub fn forget_expired(&mut self, now: T) {
-        while let Some(&Reverse((_, key))) = self.expiries.peek().filter(|first| first.0.0 <= now) {
+    /// Returns the latest expiry among what it forgot.
+    pub fn forget_expired(&mut self, now: T) -> Option<T> {
+        let mut latest = None;
+        while let Some(&Reverse((expiry, key))) =
+            self.expiries.peek().filter(|first| first.0.0 <= now)
+        {
             self.expiries.pop();
             self.entries.remove(&key);
+            latest = Some(expiry);
         }
+        latest
     }
 
     pub fn get(&self, key: &K) -> Option<&V> {

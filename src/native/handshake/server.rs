@@ -55,8 +55,9 @@ pub struct Gate {
     /// would reuse a nonce.
     spent_tickets: Expiring<ConnectionId, Option<Reason>, Time>,
     spent_tokens: Expiring<TokenId, (), u64>,
-    /// The latest wall clock seen, so that setting it back revives no forgotten token.
-    unix_seconds: u64,
+    /// The latest expiry among the spent tokens that have been forgotten. Setting the clock back
+    /// must not revive those.
+    forgotten_until: u64,
 }
 
 impl Gate {
@@ -68,7 +69,7 @@ impl Gate {
             tickets: TicketOffice::new(entropy),
             spent_tickets: Expiring::new(MAX_SPENT_TICKETS),
             spent_tokens: Expiring::new(MAX_SPENT_TOKENS),
-            unix_seconds: 0,
+            forgotten_until: 0,
         }
     }
 
@@ -117,11 +118,10 @@ impl Gate {
         path: &Path,
         hello: &Hello,
     ) -> Option<Vec<u8>> {
-        let prologue = Hello::prologue(hello.connection, hello.has_aes);
-        let mut state = noise::start(&prologue, Some(&self.identity), entropy);
+        let mut state = noise::start(&hello.prologue(), Some(&self.identity), entropy);
         state.read_message(&hello.ephemeral, &mut []).ok()?;
 
-        let use_aes = hello.has_aes && offers_aes(&cx.config);
+        let use_aes = hello.has_aes() && offers_aes(&cx.config);
         let server_id = u32::from_le_bytes(entropy.bytes());
         let welcome =
             Welcome { connection_id: server_id, use_aes, limits: Some(Limits::of(&cx.config)) };
@@ -236,11 +236,12 @@ impl Gate {
             (Some(key), false) => key,
         };
         let (id, claims) = token::open(key, sealed).ok_or(Reason::TokenInvalid)?;
-        self.unix_seconds = self.unix_seconds.max(cx.unix_time.as_secs());
-        self.spent_tokens.forget_expired(self.unix_seconds);
+        let now = cx.unix_time.as_secs();
+        self.forgotten_until =
+            self.spent_tokens.forget_expired(now).unwrap_or(self.forgotten_until);
         if claims.server_key != self.public_key.0 || claims.server_id != cx.config.server_id {
             Err(Reason::TokenWrongServer)
-        } else if claims.expires_at <= self.unix_seconds {
+        } else if claims.expires_at <= now.max(self.forgotten_until) {
             Err(Reason::TokenExpired)
         } else if self.spent_tokens.get(&id).is_some() {
             Err(Reason::TokenUsed)

@@ -11,6 +11,15 @@ pub struct Credit {
     taken: u64,
     /// What the peer says that its game has polled.
     returned: u64,
+    claim: Option<Claim>,
+}
+
+/// A large message that found no room. Until it does, smaller ones may use only half of the credit
+/// that comes back, or they could keep it waiting for ever.
+#[derive(Debug)]
+struct Claim {
+    cost: u64,
+    left_for_others: u64,
 }
 
 impl Credit {
@@ -19,14 +28,27 @@ impl Credit {
         let (cost, window) = (credit_cost(length, self.window), u64::from(self.window));
         // Large messages leave an eighth free, so that they never hold up small ones.
         let reserve = if cost > window / 64 { window / 8 } else { 0 };
-        let fits = self.taken - self.returned + cost + reserve <= window;
-        if fits {
-            self.taken += cost;
+        if self.taken - self.returned + cost + reserve > window {
+            if reserve > 0 {
+                self.claim.get_or_insert(Claim { cost, left_for_others: reserve });
+            }
+            return false;
         }
-        fits
+        match &mut self.claim {
+            Some(claim) if cost >= claim.cost => self.claim = None,
+            Some(claim) if cost > claim.left_for_others => return false,
+            Some(claim) => claim.left_for_others -= cost,
+            None => {}
+        }
+        self.taken += cost;
+        true
     }
 
     pub fn handle_returned(&mut self, total: u64) {
-        self.returned = total.clamp(self.returned, self.taken);
+        let fresh = total.clamp(self.returned, self.taken) - self.returned;
+        self.returned += fresh;
+        if let Some(claim) = &mut self.claim {
+            claim.left_for_others += fresh / 2;
+        }
     }
 }

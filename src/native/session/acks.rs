@@ -23,6 +23,7 @@ pub struct Acks {
     highest_wanted: Option<(u64, Time)>,
     /// Whether `received` holds any packet that wanted an ack.
     is_wanted: bool,
+    has_new_gap: bool,
     unacked_bytes: usize,
     due_at: Time,
 }
@@ -34,6 +35,7 @@ impl Acks {
             discarded: RangeSet::default(),
             highest_wanted: None,
             is_wanted: false,
+            has_new_gap: false,
             unacked_bytes: 0,
             due_at: Time::NEVER,
         }
@@ -51,6 +53,7 @@ impl Acks {
         if self.received.len() > MAX_RANGES {
             self.received.pop_first();
         }
+        self.has_new_gap |= !in_order;
         if hold == AckHold::Forever {
             return;
         }
@@ -58,7 +61,8 @@ impl Acks {
         self.is_wanted = true;
         self.unacked_bytes += size;
         // A gap is news that the sender needs in order to repair it.
-        let is_urgent = !in_order || self.unacked_bytes >= ACK_AFTER_BYTES;
+        let is_urgent =
+            std::mem::take(&mut self.has_new_gap) || self.unacked_bytes >= ACK_AFTER_BYTES;
         self.due_at = self.due_at.min(if is_urgent { now } else { now + hold.duration() });
     }
 

@@ -60,6 +60,10 @@ impl Round {
             was_path_limited: false,
         }
     }
+
+    fn is_delayed(&self, rtt: &Rtt) -> bool {
+        self.lowest_rtt > rtt.minimum() * 5 / 4 + 2 * HOST_DELAY
+    }
 }
 
 /// What one ack says about the path.
@@ -81,6 +85,9 @@ pub struct Congestion {
     /// The bandwidth that startup or a probe has to beat.
     baseline: f64,
     has_left_startup: bool,
+    /// How many rounds of draining in a row have seen a queue, and the rate and round trip of the first.
+    queued_rounds: u8,
+    queue_reference: (f64, Duration),
     pub window: usize,
     /// Bytes per second.
     pub pacing_rate: f64,
@@ -95,6 +102,8 @@ impl Congestion {
             rates: [0.0; REMEMBERED_ROUNDS],
             baseline: 0.0,
             has_left_startup: false,
+            queued_rounds: 0,
+            queue_reference: (0.0, Duration::ZERO),
             window: 0,
             pacing_rate: 0.0,
         };
@@ -107,7 +116,7 @@ impl Congestion {
         f64::from(self.rates.into_iter().fold(0.0, f32::max)).max(self.round.best_rate)
     }
 
-    pub fn handle_feedback(&mut self, now: Time, rtt: &Rtt, feedback: &Feedback<'_>) {
+    pub fn handle_feedback(&mut self, now: Time, rtt: &mut Rtt, feedback: &Feedback<'_>) {
         self.round.best_rate = self.round.best_rate.max(feedback.rate);
         self.round.lowest_rtt = self.round.lowest_rtt.min(rtt.latest);
         self.round.was_path_limited |= !feedback.mark.app_limited;
@@ -116,6 +125,10 @@ impl Congestion {
             && now - self.round.started_at >= SHORTEST_ROUND
         {
             let round = std::mem::replace(&mut self.round, Round::new(now, feedback.delivered));
+            if self.is_delay_foreign(&round, rtt) {
+                rtt.raise_minimum(now, round.lowest_rtt);
+                (self.phase, self.baseline) = (Phase::Startup { flat_rounds: 0 }, 0.0);
+            }
             self.finish_round(&round, rtt, feedback);
         }
         if self.phase == Phase::Drain && self.queued_packets(rtt, feedback.in_flight) <= 2.0 {
@@ -130,10 +143,24 @@ impl Congestion {
         (in_flight as f64 - capacity) / self.packet_size as f64
     }
 
+    /// Our own queue shrinks when we slow down, while the link goes on delivering at its full rate.
+    /// If it is the rate that falls and the delay that stays, the route has changed or others have
+    /// filled the queue, and slowing down further would only starve the game.
+    fn is_delay_foreign(&mut self, round: &Round, rtt: &Rtt) -> bool {
+        let is_draining = self.phase == Phase::Drain || self.queued_rounds > 0;
+        let counts = is_draining && round.was_path_limited && round.is_delayed(rtt);
+        self.queued_rounds = if counts { self.queued_rounds.saturating_add(1) } else { 0 };
+        if self.queued_rounds == 1 {
+            self.queue_reference = (round.best_rate, round.lowest_rtt);
+        }
+        let (rate, delay) = self.queue_reference;
+        self.queued_rounds > 1 && round.best_rate < rate * 0.8 && round.lowest_rtt > delay * 7 / 8
+    }
+
     fn finish_round(&mut self, round: &Round, rtt: &Rtt, feedback: &Feedback<'_>) {
         // Slowing a trickle would not shorten a queue that others have made.
-        let has_queue = round.lowest_rtt > rtt.minimum() * 5 / 4 + 2 * HOST_DELAY
-            && feedback.in_flight > MINIMUM_PACKETS * self.packet_size;
+        let has_queue =
+            round.is_delayed(rtt) && feedback.in_flight > MINIMUM_PACKETS * self.packet_size;
         // Unreliable data can overflow a short queue without ever filling the window.
         let is_overflowing = has_queue && feedback.loss > OVERFLOW_LOSS;
         if !round.was_path_limited && !is_overflowing {

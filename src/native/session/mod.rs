@@ -134,6 +134,10 @@ impl Session {
     ) -> Option<Opened<'a>> {
         let (size, expected) = (datagram.len(), self.replay.expected());
         let number = sequence::expand(header.number, expected);
+        if size > self.packet_size() {
+            stats.dropped_malformed += 1;
+            return None;
+        }
         if !self.replay.is_new(number) {
             stats.dropped_duplicate += 1;
             return None;
@@ -195,7 +199,12 @@ impl Session {
         {
             Some(AckHold::None)
         } else {
-            (now >= self.keepalive_time(config)).then_some(AckHold::Long)
+            let can_wait = config.timeout >= AckHold::Long.duration() * 8;
+            (now >= self.keepalive_time(config)).then_some(if can_wait {
+                AckHold::Long
+            } else {
+                AckHold::None
+            })
         }
     }
 

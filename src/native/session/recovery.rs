@@ -185,7 +185,7 @@ impl Recovery {
             let rate = self.delivery.sample(now, sent_at, &mark, self.rtt.minimum());
             let (delivered, in_flight, loss) = (self.delivery.delivered, self.in_flight, self.loss);
             let feedback = Feedback { rate, mark: &mark, delivered, in_flight, loss };
-            self.congestion.handle_feedback(now, &self.rtt, &feedback);
+            self.congestion.handle_feedback(now, &mut self.rtt, &feedback);
         }
     }
 

@@ -51,6 +51,11 @@ impl Rtt {
         self.smoothed = (self.smoothed * 7 + sample) / 8;
     }
 
+    /// Forgets the samples below `floor`, which the path no longer gives.
+    pub fn raise_minimum(&mut self, now: Time, floor: Duration) {
+        (self.minima, self.half_ends_at) = ([floor; 2], Some(now + MINIMUM_LIFETIME / 2));
+    }
+
     /// The round trip with no queue.
     pub fn minimum(&self) -> Duration {
         self.minima[0].min(self.minima[1])

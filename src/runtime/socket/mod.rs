@@ -4,7 +4,6 @@
 #[allow(unsafe_code)]
 mod linux;
 
-use std::cell::Cell;
 use std::io::{self, ErrorKind, IoSliceMut};
 use std::net::{IpAddr, SocketAddr};
 
@@ -38,8 +37,6 @@ pub struct UdpSocket {
     is_dual_stack: bool,
     /// `None` where the system refused the options that batching needs, as Wine does.
     batching: Option<UdpSocketState>,
-    /// Some kernels and drivers reject control messages or segmentation only when they see them.
-    must_send_plainly: Cell<bool>,
 }
 
 impl UdpSocket {
@@ -58,14 +55,7 @@ impl UdpSocket {
         let local = socket.local_addr()?;
         #[cfg(any(target_os = "linux", target_os = "android"))]
         linux::drop_unused_options(&socket, local);
-        Ok(Self {
-            socket,
-            index,
-            local,
-            is_dual_stack,
-            batching,
-            must_send_plainly: Cell::new(false),
-        })
+        Ok(Self { socket, index, local, is_dual_stack, batching })
     }
 
     pub fn local_address(&self) -> SocketAddr {
@@ -141,8 +131,8 @@ impl UdpSocket {
     /// those are losses like any other.
     pub fn send<'a>(&self, runs: impl Iterator<Item = (&'a Run, &'a [u8])>) -> u64 {
         match &self.batching {
-            Some(batching) if !self.must_send_plainly.get() => self.send_batched(batching, runs),
-            _ => runs.map(|(run, bytes)| self.send_plainly(run, bytes)).sum(),
+            Some(batching) => self.send_batched(batching, runs),
+            None => runs.map(|(run, bytes)| self.send_plainly(run, bytes)).sum(),
         }
     }
 
@@ -193,18 +183,14 @@ impl UdpSocket {
             .sum()
     }
 
-    /// If a plain send works where the batched one was rejected, it takes over for good.
+    /// Some kernels and drivers reject control messages or segmentation, and a datagram to a
+    /// broadcast address cannot be answered from it. Nothing is remembered, so that one such
+    /// failure cannot take batching from every peer.
     fn retry_plainly(&self, run: &Run, bytes: &[u8], error: &io::Error) -> u64 {
-        if error.kind() == ErrorKind::WouldBlock {
-            return run.split(bytes).count() as u64;
+        match error.kind() {
+            ErrorKind::WouldBlock => run.split(bytes).count() as u64,
+            _ => self.send_plainly(run, bytes),
         }
-        let refused = self.send_plainly(run, bytes);
-        // A datagram to a broadcast address cannot be answered from it, which is no fault of ours.
-        let blames_system = run.path.local_ip.is_none() || error.kind() == ErrorKind::InvalidInput;
-        if refused == 0 && blames_system && !is_passing(error) {
-            self.must_send_plainly.set(true);
-        }
-        refused
     }
 
     fn send_plainly(&self, run: &Run, bytes: &[u8]) -> u64 {

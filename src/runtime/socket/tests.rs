@@ -4,7 +4,7 @@ use super::*;
 use crate::base::datagrams::Datagrams;
 
 /// Sends runs of several shapes between two sockets, and checks that each datagram arrives alone.
-fn exchange(is_batched: bool) {
+fn exchange(is_batched: bool, local_ip: Option<IpAddr>) {
     let mut poll = mio::Poll::new().unwrap();
     let [sender, receiver] = [0, 1].map(|index| {
         let mut socket =
@@ -16,7 +16,7 @@ fn exchange(is_batched: bool) {
     let sent: Vec<_> = sizes.enumerate().map(|(index, size)| vec![index as u8; size]).collect();
     let mut batch = Datagrams::default();
     for datagram in &sent {
-        batch.push(&Path::to(receiver.local_address()), &[datagram]);
+        batch.push(&Path { local_ip, ..Path::to(receiver.local_address()) }, &[datagram]);
     }
     assert_eq!(sender.send(batch.runs()), 0);
 
@@ -31,15 +31,19 @@ fn exchange(is_batched: bool) {
         }) {}
     }
     assert_eq!(received, sent);
-    assert!(!sender.must_send_plainly.get());
 }
 
 #[test]
 fn batched_sockets_keep_datagrams_apart() {
-    exchange(true);
+    exchange(true, None);
 }
 
 #[test]
 fn plain_sockets_keep_datagrams_apart() {
-    exchange(false);
+    exchange(false, None);
+}
+
+#[test]
+fn a_send_whose_control_message_is_rejected_goes_out_plainly() {
+    exchange(true, Some(std::net::Ipv4Addr::BROADCAST.into()));
 }

@@ -189,11 +189,15 @@ impl Connection {
         packet: u64,
         frames: &[u8],
     ) -> Result<Outcome, Reason> {
-        let (mut reader, mut outcome, mut discarded) = (Reader(frames), Outcome::Kept, None);
+        let (mut reader, mut outcome) = (Reader(frames), Outcome::Kept);
+        let (mut discarded, mut has_acked) = (None, false);
         while !reader.is_empty() {
             match Frame::read(&mut reader).ok_or(Reason::ProtocolError)? {
                 Frame::Discarded(packets) => discarded = Some(packets),
+                // An ack can cost a look at every packet in flight, so a packet gets one.
+                Frame::Ack(_) if has_acked => return Err(Reason::ProtocolError),
                 Frame::Ack(ack) => {
+                    has_acked = true;
                     let report =
                         fate_handler(&mut self.outgoing, &mut self.incoming, &mut cx.events);
                     if !self
@@ -373,3 +377,6 @@ fn fate_handler(
         _ => outgoing.handle_fate(cargo, fate, events),
     }
 }
+
+#[cfg(test)]
+mod tests;
