@@ -28,14 +28,16 @@ static void impossible_sizes_are_refused(void) {
     }
 }
 
-static void nothing_past_an_older_struct_is_touched(void) {
-    HawserConfig config;
-    memset(&config, 0xff, sizeof config);
-    CHECK_OK(hawser_config_init(&config, offsetof(HawserConfig, cipher), HAWSER_WIRE_NATIVE));
-    CHECK_EQUAL(config.cipher, UINT32_MAX);
-    // That cipher would be refused if it were read.
-    HawserHandle endpoint = make_endpoint(config);
+static void a_config_that_ends_before_its_keys_is_refused(void) {
+    HawserConfig config = patient_config();
+    HawserHandle endpoint;
+    config.size = offsetof(HawserConfig, token_key);
+    CHECK_BAD_SIZE(hawser_create(&config, &endpoint), HawserConfig);
+    CHECK_BAD_SIZE(hawser_config_init(&config, config.size, HAWSER_WIRE_NATIVE), HawserConfig);
+}
 
+static void nothing_past_an_older_struct_is_touched(void) {
+    HawserHandle endpoint = make_endpoint(patient_config());
     HawserStats stats;
     memset(&stats, 0xff, sizeof stats);
     CHECK_OK(hawser_stats(endpoint, 0, &stats, offsetof(HawserStats, packets_sent)));
@@ -58,6 +60,7 @@ static void the_extra_fields_of_a_newer_struct_are_zeroed_and_must_stay_so(void)
 
 void run_struct_size_tests(void) {
     RUN(impossible_sizes_are_refused);
+    RUN(a_config_that_ends_before_its_keys_is_refused);
     RUN(nothing_past_an_older_struct_is_touched);
     RUN(the_extra_fields_of_a_newer_struct_are_zeroed_and_must_stay_so);
 }
