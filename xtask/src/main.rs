@@ -43,6 +43,7 @@ struct Forwarded {
 }
 
 fn main() -> ExitCode {
+    forget_own_package();
     match run(Command::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -59,5 +60,17 @@ fn run(command: Command) -> Result<()> {
         Command::Demo(Forwarded { args }) => csharp::demo(&workspace, &args),
         Command::Bench(Forwarded { args }) => bench::run(&workspace, &args),
         Command::Generate => bindings::generate(&workspace),
+    }
+}
+
+/// `cargo run` describes this package in the environment. ring's build script watches those
+/// variables, so passing them on would rebuild what a plain `cargo build` has already built.
+fn forget_own_package() {
+    for (name, _) in std::env::vars_os() {
+        let text = name.to_string_lossy();
+        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
+            // SAFETY: no other thread has been started.
+            unsafe { std::env::remove_var(&name) };
+        }
     }
 }
