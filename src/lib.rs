@@ -28,6 +28,7 @@
 #![deny(unsafe_code)]
 
 mod base;
+mod compat;
 #[allow(unsafe_code)]
 pub mod ffi;
 mod link;
@@ -37,7 +38,7 @@ mod runtime;
 #[doc(hidden)]
 pub mod testing;
 
-pub use base::config::{Cipher, Config, WireKind};
+pub use base::config::{AckConfig, Cipher, Config, PingConfig, ReconnectConfig, WireKind};
 pub use base::error::Error;
 pub use base::event::{Event, EventKind, Events};
 pub use base::key::{KEY_SIZE, PublicKey, SecretKey};

@@ -5,6 +5,8 @@ use std::net::{IpAddr, SocketAddr};
 /// The most that one segmentation-offload send can carry.
 const MAX_RUN_SIZE: usize = 65_000;
 const MAX_RUN_SEGMENTS: usize = 64;
+/// Larger datagrams may need fragmenting, which offload cannot do.
+const MAX_SEGMENT_SIZE: usize = 1452;
 /// A batch this large is sent before more is made, which keeps it in the cache.
 const BATCH_SIZE: usize = 256 << 10;
 const BATCH_RUNS: usize = 256;
@@ -96,6 +98,7 @@ impl Datagrams {
 impl Run {
     fn can_take(&self, path: &Path, length: usize) -> bool {
         (1..=self.segment_size).contains(&length)
+            && self.segment_size <= MAX_SEGMENT_SIZE
             && self.path == *path
             && self.length.is_multiple_of(self.segment_size)
             && self.length + length <= MAX_RUN_SIZE.min(self.segment_size * MAX_RUN_SEGMENTS)

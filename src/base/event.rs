@@ -17,12 +17,17 @@ pub enum EventKind {
     Message = 3,
     /// The message with this receipt is in the peer's receive queue.
     Delivered = 4,
-    /// The message with this receipt was not confirmed, and will not be sent again.
+    /// The message with this receipt was not confirmed, and will not be sent again. The ack wire
+    /// reports this for messages without a receipt too.
     Lost = 5,
-    /// A silent server answered again.
+    /// A silent server has answered again, or a TCP client has reconnected.
     Available = 6,
-    /// The server has gone silent.
+    /// The server has gone silent, or a TCP client is reconnecting for the reason given.
     Unavailable = 7,
+    /// The ack wire's link is good again. The tag is the suggested number of sends a second.
+    LinkGood = 8,
+    /// The ack wire's link has gone bad. The tag is the suggested number of sends a second.
+    LinkBad = 9,
 }
 
 /// Something that happened. Fields that don't apply to its kind are zero.
@@ -46,7 +51,7 @@ pub struct Event {
     pub delivery: Delivery,
     /// The value given with the message, for `Delivered` and `Lost`.
     pub receipt: u32,
-    /// Set for `Disconnected`.
+    /// Set for `Disconnected`, and for a TCP client's `Unavailable`.
     pub reason: Option<Reason>,
 }
 
@@ -129,9 +134,21 @@ impl Events {
         );
     }
 
+    pub(crate) fn push_state(&mut self, kind: EventKind, peer: PeerId, tag: u32) {
+        self.push(Event::about(kind, &Message::to(peer).labels(0, 0, tag)), &[]);
+    }
+
     pub(crate) fn push_disconnected(&mut self, peer: PeerId, farewell: &Farewell) {
+        self.push_farewell(EventKind::Disconnected, peer, farewell);
+    }
+
+    pub(crate) fn push_unavailable(&mut self, peer: PeerId, farewell: &Farewell) {
+        self.push_farewell(EventKind::Unavailable, peer, farewell);
+    }
+
+    fn push_farewell(&mut self, kind: EventKind, peer: PeerId, farewell: &Farewell) {
         let Farewell { reason, code, text } = farewell;
-        let event = Event::about(EventKind::Disconnected, &Message::to(peer).labels(0, 0, *code));
+        let event = Event::about(kind, &Message::to(peer).labels(0, 0, *code));
         let text = if text.is_empty() { reason.text() } else { text };
         self.push(Event { reason: Some(*reason), ..event }, text.as_bytes());
     }

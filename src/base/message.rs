@@ -9,7 +9,7 @@ pub const CHANNELS: usize = 32;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Delivery {
-    /// The wire's usual mode: reliable and ordered on the native wire.
+    /// The wire's usual mode: reliable and ordered on the native wire and TCP, else unreliable.
     #[default]
     Default = 0,
     /// Exactly once, in the order sent on its channel.

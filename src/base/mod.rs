@@ -13,6 +13,7 @@ pub mod range_set;
 pub mod reason;
 pub mod sequence;
 pub mod stats;
+pub mod stream;
 pub mod time;
 pub mod trim;
 pub mod wire;

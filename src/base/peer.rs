@@ -5,6 +5,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use super::config::Config;
 use super::key::PublicKey;
 
 /// Names one connection of one endpoint. Ids count up from 1 and fit an `i32`, so a stale id
@@ -49,6 +50,15 @@ pub struct PeerInfo {
     pub max_reliable_size: u32,
     /// The largest unreliable message that both ends allow.
     pub max_unreliable_size: u32,
+}
+
+impl PeerInfo {
+    /// What is known before the other end has said anything.
+    pub(crate) fn new(config: &Config) -> Self {
+        let max_reliable_size = config.max_reliable_size.min(config.max_body_size());
+        let max_unreliable_size = config.max_unreliable_size.min(config.max_body_size());
+        Self { max_reliable_size, max_unreliable_size, ..Self::default() }
+    }
 }
 
 /// What a client brings to the native wire's handshake.

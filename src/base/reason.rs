@@ -53,6 +53,11 @@ reasons! {
     Undelivered = 20: "The connection was closed before its last messages could be delivered.",
     SocketError = 21: "The network could not be used.",
     InternalError = 22: "The network library hit an internal error.",
+    Refused = 23: "The server refused the connection. It may not be running.",
+    Reset = 24: "The connection was broken off.",
+    Idle = 25: "The connection was never used, or not for a long time.",
+    HighRtt = 26: "The connection is too slow.",
+    HighLoss = 27: "The connection loses too many packets.",
 }
 
 impl fmt::Display for Reason {

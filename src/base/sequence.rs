@@ -30,6 +30,11 @@ impl ReplayWindow {
         number >= self.next || (self.next - number <= Self::SIZE && self.seen[word] & bit == 0)
     }
 
+    /// Whether the number is recent and has been seen.
+    pub fn contains(&self, number: u64) -> bool {
+        number + Self::SIZE >= self.next && !self.is_new(number)
+    }
+
     /// Records a number for which [`ReplayWindow::is_new`] held.
     pub fn insert(&mut self, number: u64) {
         for skipped in self.next.max(number.saturating_sub(Self::SIZE))..number {

@@ -2,12 +2,28 @@
 
 use std::collections::VecDeque;
 
-/// How often buffers are trimmed.
-pub const PERIOD: std::time::Duration = std::time::Duration::from_secs(1);
+use super::time::{Time, millis};
+
 /// Buffers up to this size are kept, so that steady traffic never allocates.
 const KEPT_BYTES: usize = 64 << 10;
 
-/// Called every [`PERIOD`], this shrinks a mostly empty buffer step by step.
+/// Says when it is time to trim: once a second.
+#[derive(Debug, Default)]
+pub struct Trimmer {
+    next: Time,
+}
+
+impl Trimmer {
+    pub fn is_due(&mut self, now: Time) -> bool {
+        let is_due = now >= self.next;
+        if is_due {
+            self.next = now + millis(1000);
+        }
+        is_due
+    }
+}
+
+/// Called when a [`Trimmer`] says, this shrinks a mostly empty buffer step by step.
 pub trait Trim {
     fn trim(&mut self);
 }

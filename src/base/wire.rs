@@ -6,11 +6,12 @@ use std::time::Duration;
 use super::backlog::Amount;
 use super::config::Config;
 use super::datagrams::{Datagrams, Path};
-use super::event::Events;
+use super::event::{EventKind, Events};
 use super::message::Message;
 use super::peer::{ConnectOptions, PeerId, PeerIds, PeerInfo};
 use super::reason::Farewell;
 use super::stats::Stats;
+use super::stream::StreamWire;
 use super::time::Time;
 
 /// A protocol with all its peers. It does no I/O and reads no clock: inputs are arguments, and
@@ -20,7 +21,7 @@ use super::time::Time;
 /// just left.
 pub trait Wire: Send {
     /// Starts to accept peers.
-    fn listen(&mut self);
+    fn listen(&mut self) {}
 
     /// Starts a connect. [`Wire::handle_addresses`] follows.
     fn connect(&mut self, cx: &mut Context, peer: PeerId, options: ConnectOptions);
@@ -44,7 +45,10 @@ pub trait Wire: Send {
     /// The game has taken this much of a peer's messages.
     fn handle_polled(&mut self, cx: &mut Context, peer: PeerId, polled: Amount);
 
-    fn handle_datagram(&mut self, cx: &mut Context, path: &Path, datagram: &mut [u8]);
+    /// The game has changed something in the context that peers act on.
+    fn handle_settings_changed(&mut self) {}
+
+    fn handle_datagram(&mut self, _cx: &mut Context, _path: &Path, _datagram: &mut [u8]) {}
 
     /// Runs the timers that are due, and writes datagrams until the batch is full.
     fn poll_transmit(&mut self, cx: &mut Context);
@@ -55,12 +59,17 @@ pub trait Wire: Send {
     fn peer_stats(&mut self, now: Time, peer: PeerId) -> Option<Stats>;
 
     fn stats(&mut self, now: Time) -> Stats;
+
+    /// Set for a wire that runs over TCP.
+    fn as_streams(&mut self) -> Option<&mut dyn StreamWire> {
+        None
+    }
 }
 
 /// What a wire tells the runtime's ledger of peers.
 #[derive(Debug)]
 pub enum Notice {
-    Opened(PeerId, Box<PeerInfo>),
+    Described(PeerId, Box<PeerInfo>),
     /// The bytes that a peer holds now. It follows every send.
     Holding {
         peer: PeerId,
@@ -81,6 +90,8 @@ pub struct Context {
     pub peer_count: usize,
     /// The game is so far behind with polling that newcomers must be refused.
     pub is_backlogged: bool,
+    /// False while the game says that the machine has no network.
+    pub is_reachable: bool,
     pub peer_ids: PeerIds,
     pub events: Events,
     pub notices: Vec<Notice>,
@@ -95,6 +106,7 @@ impl Context {
             unix_time: Duration::ZERO,
             peer_count: 0,
             is_backlogged: false,
+            is_reachable: true,
             peer_ids,
             events: Events::new(),
             notices: Vec::new(),
@@ -102,8 +114,15 @@ impl Context {
         }
     }
 
-    pub fn can_accept(&self) -> bool {
-        !self.is_backlogged && self.peer_count < self.config.max_peers as usize
+    /// `tracked` counts the wire's peers with those that the game has seen leave and that are still
+    /// being seen off. Those take no player's place, but have a bound.
+    pub fn can_accept(&self, tracked: usize) -> bool {
+        self.can_accept_in_place_of(0, tracked)
+    }
+
+    pub fn can_accept_in_place_of(&self, leaving: usize, tracked: usize) -> bool {
+        let limit = self.config.max_peers as usize;
+        !self.is_backlogged && self.peer_count < limit + leaving && tracked < 2 * limit + 64
     }
 
     /// Announces a peer that came to us.
@@ -115,7 +134,13 @@ impl Context {
     /// Announces that a connect has succeeded.
     pub fn report_connected(&mut self, peer: PeerId, info: PeerInfo, payload: &[u8]) {
         self.events.push_connected(peer, info.player_id, payload);
-        self.notices.push(Notice::Opened(peer, Box::new(info)));
+        self.notices.push(Notice::Described(peer, Box::new(info)));
+    }
+
+    /// Announces that a lost connection has been made again.
+    pub fn report_available(&mut self, peer: PeerId, info: PeerInfo) {
+        self.events.push_state(EventKind::Available, peer, 0);
+        self.notices.push(Notice::Described(peer, Box::new(info)));
     }
 
     pub fn report_disconnected(&mut self, peer: PeerId, farewell: &Farewell) {

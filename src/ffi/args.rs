@@ -122,3 +122,18 @@ pub(super) unsafe fn write_sized<T: Copy>(
 pub(super) fn padded<const N: usize>(source: &[u8]) -> [u8; N] {
     std::array::from_fn(|index| source.get(index).copied().unwrap_or(0))
 }
+
+pub(super) fn flag(name: &'static str, value: u32) -> Result<bool, Failure> {
+    match value {
+        0 | 1 => Ok(value == 1),
+        other => Err(Failure::UnknownConstant(name, other.into())),
+    }
+}
+
+pub(super) fn ms(count: u32) -> std::time::Duration {
+    std::time::Duration::from_millis(count.into())
+}
+
+pub(super) fn share(parts_per_million: u32) -> f64 {
+    f64::from(parts_per_million) / 1e6
+}

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::args::{self, Input};
+use super::args::{self, Input, flag, ms, share};
 use super::constants::*;
 use super::guard::{Failure, guard};
-use crate::{Cipher, Config, SecretKey, WireKind};
+use crate::{AckConfig, Cipher, Config, PingConfig, ReconnectConfig, SecretKey, WireKind};
 
 /// An endpoint's settings. Fill it with `hawser_config_init`, then change fields.
 /// Sizes are in bytes.
@@ -18,7 +18,7 @@ pub struct HawserConfig {
     pub wire: u32,
     /// The player's id, which a client tells the server.
     pub uuid: u32,
-    /// The message id of the ack wire's heartbeats.
+    /// Ack wire: the message id of our heartbeats.
     pub heartbeat_msg_id: u16,
     /// 1 to start no thread and do the I/O inside `hawser_poll_received` and `hawser_flush`.
     pub threadless: u16,
@@ -28,7 +28,7 @@ pub struct HawserConfig {
     pub max_reliable_size: u32,
     /// The largest unreliable message, sent or received. At most 1 MiB.
     pub max_unreliable_size: u32,
-    /// The largest UDP payload to send.
+    /// The largest packet to send, without IP and UDP or TCP headers.
     pub max_packet_size: u32,
     /// How much may wait for one peer, unsent or unacknowledged.
     pub send_queue_size: u32,
@@ -36,11 +36,13 @@ pub struct HawserConfig {
     pub receive_queue_size: u32,
     /// How much all peers may hold together before the largest holder is disconnected.
     pub memory_limit: u64,
-    /// How long a peer may be silent.
+    /// How long a peer may be silent on the native wire, or acknowledge nothing on the ack wire.
+    /// Over TCP, how long a server waits for a client's first packet.
     pub timeout_ms: u32,
     /// How long a connect may take, the name lookup included.
     pub connect_timeout_ms: u32,
-    /// How often a quiet connection is pinged. A quarter of `timeout_ms` applies if that is shorter.
+    /// How often a quiet native connection is pinged, unless a quarter of `timeout_ms` is shorter.
+    /// Over TCP, the system's keepalive time.
     pub keepalive_ms: u32,
     /// How long `hawser_disconnect` keeps trying to deliver what was accepted.
     pub disconnect_timeout_ms: u32,
@@ -58,24 +60,60 @@ pub struct HawserConfig {
     pub server_id: u64,
     /// A `HAWSER_CIPHER_` value.
     pub cipher: u32,
+    /// Ack wire: the message id of the other end's heartbeats, which the game does not see.
+    pub peer_heartbeat_msg_id: u16,
+    /// Ack wire: 1 to send heartbeats from the start, 0 to wait for `hawser_set_heartbeats`.
+    pub heartbeats: u16,
+    /// A server of a UDP wire without a handshake forgets a peer after this long without traffic.
+    pub idle_timeout_ms: u32,
+    /// Ack wire: a heartbeat goes out after this long with nothing sent.
+    pub heartbeat_interval_ms: u32,
+    /// Ack wire: the same while the link is bad.
+    pub slow_heartbeat_interval_ms: u32,
+    /// Ack wire: how often a sweep runs, and how old an unacknowledged packet must be to be lost.
+    pub loss_timeout_ms: u32,
+    /// Ack wire: how often a reliable message is sent again before it is reported lost.
+    pub max_resends: u32,
+    /// Ack wire: the connection ends above this round trip.
+    pub max_rtt_ms: u32,
+    /// Ack wire: unless 0, the connection ends above this loss, in parts per million.
+    pub max_loss_ppm: u32,
+    /// Ack wire: the link is bad above this round trip.
+    pub bad_rtt_ms: u32,
+    /// Ack wire: the link is bad above this loss, in parts per million.
+    pub bad_loss_ppm: u32,
+    /// Ack wire: a server follows a player to a new address once the old one is quiet for this long.
+    pub address_hold_ms: u32,
+    /// Datagram wire: a client pings after this long with nothing received. 0 means no pings at
+    /// either end, which makes it a plain UDP socket.
+    pub ping_interval_ms: u32,
+    /// Datagram wire: the server is unavailable once a ping has gone unanswered for this long.
+    pub ping_timeout_ms: u32,
+    /// TCP: how many times in a row a client tries again after a failure. 0 means never.
+    pub reconnect_attempts: u32,
+    /// TCP: the first wait before trying again. It doubles each time.
+    pub reconnect_delay_ms: u32,
+    /// TCP: the longest wait. A connection that lasts this long starts the count afresh.
+    pub reconnect_max_delay_ms: u32,
     /// Must be zero.
     pub reserved: u32,
 }
 
 impl Input for HawserConfig {
     const NAME: &str = "HawserConfig";
-    const FIRST_SIZE: u32 = 184;
+    const FIRST_SIZE: u32 = 248;
 }
 
 impl HawserConfig {
     fn defaults(wire: u32, size: u32) -> Result<Self, Failure> {
         let config = Config::new(wire_kind(wire)?);
         let ms = |span: Duration| span.as_millis() as u32;
+        let ppm = |share: f64| (share * 1e6).round() as u32;
         Ok(Self {
             size,
             wire,
             uuid: config.uuid,
-            heartbeat_msg_id: config.heartbeat_msg_id,
+            heartbeat_msg_id: config.ack.heartbeat_msg_id,
             threadless: config.threadless.into(),
             max_peers: config.max_peers,
             max_reliable_size: config.max_reliable_size,
@@ -95,6 +133,23 @@ impl HawserConfig {
             token_key: [0; 32],
             server_id: config.server_id,
             cipher: config.cipher as u32,
+            peer_heartbeat_msg_id: config.ack.peer_heartbeat_msg_id,
+            heartbeats: config.ack.heartbeats.into(),
+            idle_timeout_ms: ms(config.idle_timeout),
+            heartbeat_interval_ms: ms(config.ack.heartbeat_interval),
+            slow_heartbeat_interval_ms: ms(config.ack.slow_heartbeat_interval),
+            loss_timeout_ms: ms(config.ack.loss_timeout),
+            max_resends: config.ack.max_resends,
+            max_rtt_ms: ms(config.ack.max_rtt),
+            max_loss_ppm: config.ack.max_loss.map_or(0, ppm),
+            bad_rtt_ms: ms(config.ack.bad_rtt),
+            bad_loss_ppm: ppm(config.ack.bad_loss),
+            address_hold_ms: ms(config.ack.address_hold),
+            ping_interval_ms: config.ping.interval.map_or(0, ms),
+            ping_timeout_ms: ms(config.ping.timeout),
+            reconnect_attempts: config.reconnect.attempts,
+            reconnect_delay_ms: ms(config.reconnect.delay),
+            reconnect_max_delay_ms: ms(config.reconnect.max_delay),
             reserved: 0,
         })
     }
@@ -113,13 +168,13 @@ impl HawserConfig {
         if self.reserved != 0 {
             return Err(Failure::Reserved("HawserConfig"));
         }
-        let ms = |count: u32| Duration::from_millis(count.into());
+
         let key = |bytes: [u8; 32]| (bytes != [0; 32]).then(|| SecretKey::from_bytes(bytes));
         Ok(Config {
             wire: wire_kind(self.wire)?,
             threadless: flag("threadless", self.threadless.into())?,
             uuid: self.uuid,
-            heartbeat_msg_id: self.heartbeat_msg_id,
+
             max_peers: self.max_peers,
             max_reliable_size: self.max_reliable_size,
             max_unreliable_size: self.max_unreliable_size,
@@ -142,6 +197,30 @@ impl HawserConfig {
             secret_key: key(self.secret_key),
             token_key: key(self.token_key),
             server_id: self.server_id,
+            idle_timeout: ms(self.idle_timeout_ms),
+            ack: AckConfig {
+                heartbeat_msg_id: self.heartbeat_msg_id,
+                peer_heartbeat_msg_id: self.peer_heartbeat_msg_id,
+                heartbeats: flag("heartbeats", self.heartbeats.into())?,
+                heartbeat_interval: ms(self.heartbeat_interval_ms),
+                slow_heartbeat_interval: ms(self.slow_heartbeat_interval_ms),
+                loss_timeout: ms(self.loss_timeout_ms),
+                max_resends: self.max_resends,
+                max_rtt: ms(self.max_rtt_ms),
+                max_loss: (self.max_loss_ppm != 0).then(|| share(self.max_loss_ppm)),
+                bad_rtt: ms(self.bad_rtt_ms),
+                bad_loss: share(self.bad_loss_ppm),
+                address_hold: ms(self.address_hold_ms),
+            },
+            ping: PingConfig {
+                interval: (self.ping_interval_ms != 0).then(|| ms(self.ping_interval_ms)),
+                timeout: ms(self.ping_timeout_ms),
+            },
+            reconnect: ReconnectConfig {
+                attempts: self.reconnect_attempts,
+                delay: ms(self.reconnect_delay_ms),
+                max_delay: ms(self.reconnect_max_delay_ms),
+            },
         })
     }
 }
@@ -149,17 +228,11 @@ impl HawserConfig {
 fn wire_kind(wire: u32) -> Result<WireKind, Failure> {
     match wire {
         HAWSER_WIRE_NATIVE => Ok(WireKind::Native),
-        HAWSER_WIRE_ACK_UDP..=HAWSER_WIRE_DATAGRAM => {
-            Err(crate::Error::Unsupported(format!("this library does not have wire {wire}")).into())
-        }
+        HAWSER_WIRE_ACK_UDP => Ok(WireKind::AckUdp),
+        HAWSER_WIRE_COMMAND_TCP => Ok(WireKind::CommandTcp),
+        HAWSER_WIRE_COMMAND_UDP => Ok(WireKind::CommandUdp),
+        HAWSER_WIRE_DATAGRAM => Ok(WireKind::Datagram),
         other => Err(Failure::UnknownConstant("wire", other.into())),
-    }
-}
-
-fn flag(name: &'static str, value: u32) -> Result<bool, Failure> {
-    match value {
-        0 | 1 => Ok(value == 1),
-        other => Err(Failure::UnknownConstant(name, other.into())),
     }
 }
 

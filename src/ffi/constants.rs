@@ -75,7 +75,7 @@ pub const HAWSER_CIPHER_AUTO: u32 = 0;
 /// Always ChaCha20-Poly1305.
 pub const HAWSER_CIPHER_CHACHA20_POLY1305: u32 = 1;
 
-/// The wire's usual mode: reliable and ordered on the native wire.
+/// The wire's usual mode: reliable and ordered on the native wire and TCP, else unreliable.
 pub const HAWSER_DELIVERY_DEFAULT: u8 = 0;
 /// Exactly once, in the order sent on its channel.
 pub const HAWSER_DELIVERY_RELIABLE_ORDERED: u8 = 1;
@@ -94,12 +94,17 @@ pub const HAWSER_EVENT_DISCONNECTED: u32 = 2;
 pub const HAWSER_EVENT_MESSAGE: u32 = 3;
 /// The message with this receipt is in the peer's receive queue.
 pub const HAWSER_EVENT_DELIVERED: u32 = 4;
-/// The message with this receipt was not confirmed, and will not be sent again.
+/// The message with this receipt was not confirmed, and will not be sent again. The ack wire
+/// reports this for messages without a receipt too.
 pub const HAWSER_EVENT_LOST: u32 = 5;
-/// A silent server answered again.
+/// A silent server has answered again, or a TCP client has reconnected.
 pub const HAWSER_EVENT_AVAILABLE: u32 = 6;
-/// The server has gone silent.
+/// The server has gone silent, or a TCP client is reconnecting for the reason given.
 pub const HAWSER_EVENT_UNAVAILABLE: u32 = 7;
+/// The ack wire's link is good again. `tag` is the suggested number of sends a second.
+pub const HAWSER_EVENT_LINK_GOOD: u32 = 8;
+/// The ack wire's link has gone bad. `tag` is the suggested number of sends a second.
+pub const HAWSER_EVENT_LINK_BAD: u32 = 9;
 
 /// The event is not a disconnect.
 pub const HAWSER_REASON_NONE: u32 = 0;
@@ -147,6 +152,16 @@ pub const HAWSER_REASON_UNDELIVERED: u32 = 20;
 pub const HAWSER_REASON_SOCKET_ERROR: u32 = 21;
 /// The network library hit an internal error.
 pub const HAWSER_REASON_INTERNAL_ERROR: u32 = 22;
+/// The server refused the connection. It may not be running.
+pub const HAWSER_REASON_REFUSED: u32 = 23;
+/// The connection was broken off.
+pub const HAWSER_REASON_RESET: u32 = 24;
+/// The connection was never used, or not for a long time.
+pub const HAWSER_REASON_IDLE: u32 = 25;
+/// The connection is too slow.
+pub const HAWSER_REASON_HIGH_RTT: u32 = 26;
+/// The connection loses too many packets.
+pub const HAWSER_REASON_HIGH_LOSS: u32 = 27;
 
 #[cfg(test)]
 mod tests {

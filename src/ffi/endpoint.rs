@@ -55,6 +55,27 @@ pub unsafe extern "C" fn hawser_listen(
     })
 }
 
+/// Changes the player's id, for a game that learns it by logging in. On the ack wire it applies to
+/// the messages sent from now on; on the native wire, to later connects.
+#[unsafe(no_mangle)]
+pub extern "C" fn hawser_set_uuid(h: HawserHandle, uuid: u32) -> HawserStatus {
+    guard(|| Ok(handles::get(h)?.set_uuid(uuid)?))
+}
+
+/// Starts (1) or stops (0) the ack wire's heartbeats. Other wires ignore it.
+#[unsafe(no_mangle)]
+pub extern "C" fn hawser_set_heartbeats(h: HawserHandle, on: u32) -> HawserStatus {
+    guard(|| Ok(handles::get(h)?.set_heartbeats(args::flag("on", on)?)?))
+}
+
+/// Says whether the machine has a network (1) or not (0). A client of the datagram wire reports
+/// `HAWSER_EVENT_UNAVAILABLE` at once when it has none, and pings at once when it is back. Other
+/// wires ignore it.
+#[unsafe(no_mangle)]
+pub extern "C" fn hawser_set_reachable(h: HawserHandle, reachable: u32) -> HawserStatus {
+    guard(|| Ok(handles::get(h)?.set_reachable(args::flag("reachable", reachable)?)?))
+}
+
 /// Tells the peers, stops the thread and frees the port and the handle.
 ///
 /// Reliable messages that were accepted get up to `linger_ms` to arrive, and the call waits for

@@ -1,8 +1,6 @@
 //! The link simulator.
 
-use std::time::Duration;
-
-use super::args::{self, Input};
+use super::args::{self, Input, ms, share};
 use super::constants::*;
 use super::guard::{Failure, guard};
 use super::handles;
@@ -49,18 +47,17 @@ impl Input for HawserLink {
 impl From<HawserLink> for LinkConfig {
     fn from(link: HawserLink) -> Self {
         let defaults = Self::default();
-        let chance = |ppm: u32| f64::from(ppm) / 1e6;
-        let ms = |count: u32| Duration::from_millis(count.into());
+
         let ms_or = |count: u32, default| if count == 0 { default } else { ms(count) };
         Self {
             seed: link.seed,
             delay: ms(link.delay_ms),
             jitter: ms(link.jitter_ms),
-            loss: chance(link.loss_ppm),
-            duplicate: chance(link.duplicate_ppm),
-            reorder: chance(link.reorder_ppm),
+            loss: share(link.loss_ppm),
+            duplicate: share(link.duplicate_ppm),
+            reorder: share(link.reorder_ppm),
             reorder_delay: ms_or(link.reorder_delay_ms, defaults.reorder_delay),
-            outage: chance(link.outage_ppm),
+            outage: share(link.outage_ppm),
             outage_length: ms_or(link.outage_ms, defaults.outage_length),
             bits_per_second: (link.rate_kbps != 0).then(|| u64::from(link.rate_kbps) * 1000),
             queue: ms_or(link.queue_ms, defaults.queue),
@@ -72,6 +69,8 @@ impl From<HawserLink> for LinkConfig {
 /// Passes everything that a UDP endpoint sends and receives through a simulated bad network, from
 /// now on. Pass `sizeof(HawserLink)` as `size`, or NULL as `link` to switch it off.
 /// Set it on one end only.
+///
+/// Fails with `HAWSER_ERR_UNSUPPORTED` over TCP.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hawser_set_link(
     h: HawserHandle,

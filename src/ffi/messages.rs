@@ -47,7 +47,7 @@ pub struct HawserEvent {
     /// The message's label.
     pub msg_id: u16,
     /// The message's label; the player's id, if it fits, for a connect; the game's code for a
-    /// disconnect.
+    /// disconnect; the suggested sends a second for a link state.
     pub tag: u32,
     /// The value given with the message that was delivered or lost.
     pub receipt: u32,

@@ -201,8 +201,7 @@ impl Vacancy for Connections {
 
     fn has_room(&self, cx: &Context, player_id: Option<u64>) -> bool {
         let old = player_id.and_then(|player| self.table.get(*self.by_player.get(&player)?));
-        let replaces = old.is_some_and(|old| !old.has_ended()) && !cx.is_backlogged;
-        // Connections that are still saying goodbye take no player's place, but have a bound.
-        (replaces || cx.can_accept()) && self.table.len() < 2 * cx.config.max_peers as usize + 64
+        let replaces = old.is_some_and(|old| !old.has_ended());
+        cx.can_accept_in_place_of(replaces.into(), self.table.len())
     }
 }

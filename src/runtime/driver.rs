@@ -8,13 +8,13 @@ use parking_lot::Mutex;
 use super::conditioner::Conditioner;
 use super::host::{Host, Received};
 use super::inbox::Inbox;
-use super::outbox::{Batch, Command, Connect, Life, Outbox, Urgency};
+use super::outbox::{Batch, Command, Connect, Life, Outbox, Setting, Urgency};
 use crate::base::error::Error;
 use crate::base::peer::PeerId;
 use crate::base::reason::Reason;
 use crate::base::stats::Stats;
 use crate::base::time::Time;
-use crate::base::trim;
+use crate::base::trim::Trimmer;
 use crate::base::wire::{Context, Wire};
 use crate::link::LinkConfig;
 
@@ -41,7 +41,7 @@ pub struct Driver {
     conditioner: Option<Box<Conditioner>>,
     is_closing: bool,
     dropped_by_socket: u64,
-    trim_at: Time,
+    trimmer: Trimmer,
 }
 
 impl Driver {
@@ -55,7 +55,7 @@ impl Driver {
             conditioner: None,
             is_closing: false,
             dropped_by_socket: 0,
-            trim_at: Time::START,
+            trimmer: Trimmer::default(),
         }
     }
 
@@ -93,6 +93,7 @@ impl Driver {
     }
 
     pub fn turn(&mut self, outbox: &Mutex<Outbox>, inbox: &Inbox) -> Turn {
+        self.host.start_turn();
         (self.cx.now, self.cx.unix_time) = (self.host.now(), self.host.unix_time());
         let took_sends = self.run_commands(outbox, inbox);
         while let Some((peer, resolved)) = self.host.poll_resolved() {
@@ -105,6 +106,9 @@ impl Driver {
         for _ in 0..BATCHES_PER_TURN {
             self.cx.now = self.host.now();
             self.wire.poll_transmit(&mut self.cx);
+            if let Some(streams) = self.wire.as_streams() {
+                self.host.serve_streams(streams, &mut self.cx);
+            }
             if self.cx.datagrams.is_full() || self.wire.poll_deadline() > self.cx.now {
                 self.transmit();
             }
@@ -120,7 +124,7 @@ impl Driver {
         let deadline = if received.has_more {
             Time::START
         } else {
-            self.wire.poll_deadline().min(link_deadline)
+            self.wire.poll_deadline().min(link_deadline).min(self.host.poll_deadline())
         };
         Turn {
             idle_for: (deadline != Time::NEVER).then(|| deadline - self.host.now()),
@@ -162,10 +166,17 @@ impl Driver {
                     wire.disconnect(cx, peer, *farewell, cx.now + cx.config.disconnect_timeout);
                 }
                 Command::Polled(peer, amount) => wire.handle_polled(cx, peer, amount),
+                Command::Change(setting) => {
+                    match setting {
+                        Setting::Uuid(uuid) => cx.config.uuid = uuid,
+                        Setting::Heartbeats(is_on) => cx.config.ack.heartbeats = is_on,
+                        Setting::Reachable(is_reachable) => cx.is_reachable = is_reachable,
+                    }
+                    wire.handle_settings_changed();
+                }
             }
         }
-        if cx.now >= self.trim_at {
-            self.trim_at = cx.now + trim::PERIOD;
+        if self.trimmer.is_due(cx.now) {
             batch.trim();
             outbox.lock().batch.trim();
             cx.events.trim();

@@ -12,10 +12,11 @@ use super::driver::{Driver, Turn};
 use super::host::Host;
 use super::inbox::Taken;
 use super::keys::SystemEntropy;
-use super::outbox::{Command, Connect, Life, Outbox, Urgency};
+use super::outbox::{Command, Connect, Life, Outbox, Setting, Urgency};
 use super::resolver::{check_remote, clean_host};
 use super::shared::Shared;
-use super::system::{Sleeper, SystemHost};
+use super::sleeper::Sleeper;
+use super::system::SystemHost;
 use super::{io_thread, wires};
 use crate::base::config::Config;
 use crate::base::error::Error;
@@ -46,7 +47,8 @@ pub struct Endpoint {
 impl Endpoint {
     /// Makes an endpoint and, unless it is threadless, starts its I/O thread.
     pub fn new(config: Config) -> Result<Self, Error> {
-        let (host, sleeper) = SystemHost::new().map_err(Error::io("set up the endpoint"))?;
+        let (host, sleeper) =
+            SystemHost::new(config.wire).map_err(Error::io("set up the endpoint"))?;
         let endpoint =
             Self::on(config, Box::new(host), Some(sleeper), Box::new(SystemEntropy::new()?))?;
         if !endpoint.shared.config.threadless {
@@ -119,7 +121,7 @@ impl Endpoint {
     ) -> Result<PeerId, Error> {
         let host = clean_host(host).to_owned();
         check_remote(&host, port)?;
-        wires::check_options(&options)?;
+        wires::check_options(&self.shared.config, &options)?;
         self.command(Urgency::Now, |outbox| {
             let peer = outbox.ledger.open(&self.shared.config, &self.peer_ids)?;
             outbox.batch.commands.push(Command::Connect(Box::new(Connect {
@@ -136,7 +138,7 @@ impl Endpoint {
     /// A reliable message that was accepted arrives, unless the connection ends first.
     #[inline]
     pub fn send(&self, message: &Message, data: &[u8]) -> Result<(), Error> {
-        let message = wires::check_message(&self.shared.config, message)?;
+        let message = wires::check_message(&self.shared.config, message, data)?;
         self.command(Urgency::Soon, |outbox| self.queue(outbox, message, data))
     }
 
@@ -163,7 +165,7 @@ impl Endpoint {
         data: &[u8],
         mut report: impl FnMut(PeerId, Result<(), Error>),
     ) -> Result<(), Error> {
-        let message = wires::check_message(&self.shared.config, message)?;
+        let message = wires::check_message(&self.shared.config, message, data)?;
         for peer in peers {
             let result = self.command(Urgency::Whenever, |outbox| {
                 Ok(self.queue(outbox, Message { peer, ..message }, data))
@@ -328,8 +330,32 @@ impl Endpoint {
 
     /// Passes all traffic, both ways, through a simulated bad network. `None` switches that off.
     pub fn set_link(&self, link: Option<LinkConfig>) -> Result<(), Error> {
-        link.as_ref().map(LinkConfig::validate).transpose()?;
+        link.as_ref().map(|link| wires::check_link(&self.shared.config, link)).transpose()?;
         self.shared.with_driver(|driver| driver.set_link(link))
+    }
+
+    /// Changes the player's id, for a game that learns it by logging in. On the ack wire it applies
+    /// to the messages sent from now on; on the native wire, to later connects.
+    pub fn set_uuid(&self, uuid: u32) -> Result<(), Error> {
+        self.change(Setting::Uuid(uuid))
+    }
+
+    /// Starts or stops the ack wire's heartbeats. Other wires ignore it.
+    pub fn set_heartbeats(&self, is_on: bool) -> Result<(), Error> {
+        self.change(Setting::Heartbeats(is_on))
+    }
+
+    /// Says whether the machine has a network. A client of the datagram wire reports its server
+    /// unavailable at once when it has none, and pings at once when it is back. Other wires ignore it.
+    pub fn set_reachable(&self, is_reachable: bool) -> Result<(), Error> {
+        self.change(Setting::Reachable(is_reachable))
+    }
+
+    fn change(&self, setting: Setting) -> Result<(), Error> {
+        self.command(Urgency::Soon, |outbox| {
+            outbox.batch.commands.push(Command::Change(setting));
+            Ok(())
+        })
     }
 
     /// Tells the peers, stops the thread and frees the ports. Reliable messages that were accepted

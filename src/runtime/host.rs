@@ -7,7 +7,9 @@ use std::time::Duration;
 use crate::base::datagrams::{Datagrams, Path};
 use crate::base::peer::PeerId;
 use crate::base::reason::Farewell;
+use crate::base::stream::StreamWire;
 use crate::base::time::Time;
+use crate::base::wire::Context;
 
 /// A connect's usable addresses, never none, or why there are none.
 pub type Resolved = (PeerId, Result<Vec<SocketAddr>, Farewell>);
@@ -25,6 +27,8 @@ pub trait Host: Send {
 
     fn unix_time(&self) -> Duration;
 
+    fn start_turn(&mut self) {}
+
     /// Opens a socket for incoming peers, and returns its address.
     fn listen(&mut self, address: SocketAddr) -> io::Result<SocketAddr>;
 
@@ -37,4 +41,12 @@ pub trait Host: Send {
 
     /// Returns how many datagrams could not be sent.
     fn send(&mut self, datagrams: &Datagrams) -> u64;
+
+    /// Does what a TCP wire has asked for, and tells it what its streams have done.
+    fn serve_streams(&mut self, _wire: &mut dyn StreamWire, _cx: &mut Context) {}
+
+    /// When the host has work that no socket will announce.
+    fn poll_deadline(&self) -> Time {
+        Time::NEVER
+    }
 }

@@ -52,9 +52,7 @@ impl Ledger {
             return Err(Error::Limit { what: "peers", limit });
         }
         let peer = ids.next(|id| self.accounts.contains_key(&id));
-        let Config { max_reliable_size, max_unreliable_size, .. } = *config;
-        self.account(peer).info =
-            PeerInfo { max_reliable_size, max_unreliable_size, ..PeerInfo::default() };
+        self.account(peer).info = PeerInfo::new(config);
         Ok(peer)
     }
 
@@ -130,7 +128,7 @@ impl Ledger {
 
     pub fn handle_notice(&mut self, notice: Notice) {
         match notice {
-            Notice::Opened(peer, info) => self.account(peer).info = *info,
+            Notice::Described(peer, info) => self.account(peer).info = *info,
             Notice::Holding { peer, sending, receiving } => {
                 self.set_holding(peer, sending, receiving)
             }

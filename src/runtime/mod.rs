@@ -15,7 +15,9 @@ mod ledger;
 mod outbox;
 mod resolver;
 mod shared;
+mod sleeper;
 mod socket;
+mod streams;
 mod system;
 mod wires;
 

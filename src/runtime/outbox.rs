@@ -24,6 +24,15 @@ pub enum Command {
     Connect(Box<Connect>),
     Disconnect(PeerId, Box<Farewell>),
     Polled(PeerId, Amount),
+    Change(Setting),
+}
+
+/// What a game can change on a live endpoint, in step with its sends.
+#[derive(Clone, Copy, Debug)]
+pub enum Setting {
+    Uuid(u32),
+    Heartbeats(bool),
+    Reachable(bool),
 }
 
 /// Commands in order. Two batches take turns, so the hand-over is a swap. The ledger bounds them.

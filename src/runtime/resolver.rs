@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 
 use crossbeam_queue::ArrayQueue;
 
-use super::system::Sleeper;
+use super::sleeper::Sleeper;
 use crate::base::error::Error;
 use crate::base::peer::PeerId;
 

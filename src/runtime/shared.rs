@@ -9,7 +9,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use super::driver::{Driver, Turn};
 use super::inbox::Inbox;
 use super::outbox::{Life, Outbox, Rest, Urgency};
-use super::system::Sleeper;
+use super::sleeper::Sleeper;
 use crate::base::config::Config;
 use crate::base::error::{Error, panic_text};
 use crate::base::event::Events;

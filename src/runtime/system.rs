@@ -5,65 +5,48 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use mio::{Poll, Registry, Token, Waker};
-use parking_lot::Mutex;
+use mio::Registry;
 
 use super::host::{Host, Received, Resolved};
 use super::keys::unix_time;
 use super::resolver::Resolver;
+use super::sleeper::Sleeper;
 use super::socket::{ReceiveBuffers, UdpSocket};
+use super::streams::Streams;
+use crate::base::config::WireKind;
 use crate::base::datagrams::{Datagrams, Path};
 use crate::base::peer::PeerId;
 use crate::base::reason::{Farewell, Reason};
+use crate::base::stream::StreamWire;
 use crate::base::time::Time;
+use crate::base::wire::Context;
 
 /// Besides these, there is one for connecting out in each address family.
 const MAX_LISTENERS: usize = 8;
-const WAKE_TOKEN: Token = Token(usize::MAX);
-
-/// Waits for the sockets. It is apart from them, so that waiting holds no lock on the driver.
-pub struct Sleeper {
-    poll: Mutex<(Poll, mio::Events)>,
-    waker: Waker,
-}
-
-impl Sleeper {
-    pub fn sleep(&self, timeout: Option<Duration>) {
-        let Some(mut guard) = self.poll.try_lock_for(timeout.unwrap_or(Duration::MAX)) else {
-            return;
-        };
-        let (poll, events) = &mut *guard;
-        // Every socket is read on every turn, so an interrupted wait is only an early one.
-        let _ = poll.poll(events, timeout);
-    }
-
-    pub fn wake(&self) {
-        // It fails only if the process has closed our descriptors, and then nothing can help.
-        let _ = self.waker.wake();
-    }
-}
 
 pub struct SystemHost {
     started: Instant,
     registry: Registry,
+    wire: WireKind,
     /// Never removed, so an index names a socket for good.
     sockets: Vec<UdpSocket>,
+    /// Set for a wire over TCP, which has no use for `sockets`.
+    streams: Option<Streams>,
     listeners: usize,
     buffers: ReceiveBuffers,
     resolver: Resolver,
 }
 
 impl SystemHost {
-    pub fn new() -> io::Result<(Self, Arc<Sleeper>)> {
-        let poll = Poll::new()?;
-        let registry = poll.registry().try_clone()?;
-        let waker = Waker::new(&registry, WAKE_TOKEN)?;
-        let sleeper =
-            Arc::new(Sleeper { poll: Mutex::new((poll, mio::Events::with_capacity(16))), waker });
+    pub fn new(wire: WireKind) -> io::Result<(Self, Arc<Sleeper>)> {
+        let (sleeper, registry) = Sleeper::new()?;
+        let sleeper = Arc::new(sleeper);
         let host = Self {
             started: Instant::now(),
             registry,
+            wire,
             sockets: Vec::new(),
+            streams: (wire == WireKind::CommandTcp).then(|| Streams::new(Arc::clone(&sleeper))),
             listeners: 0,
             buffers: ReceiveBuffers::new(),
             resolver: Resolver::new(Arc::downgrade(&sleeper)),
@@ -72,7 +55,12 @@ impl SystemHost {
     }
 
     fn open(&mut self, address: SocketAddr) -> io::Result<SocketAddr> {
-        let socket = UdpSocket::bind(address, self.sockets.len() as u8, &self.registry)?;
+        if let Some(streams) = &mut self.streams {
+            return streams.listen(address, &self.registry);
+        }
+        let may_fragment = self.wire != WireKind::Native;
+        let socket =
+            UdpSocket::bind(address, self.sockets.len() as u8, may_fragment, &self.registry)?;
         let bound = socket.local_address();
         self.sockets.push(socket);
         Ok(bound)
@@ -87,7 +75,8 @@ impl SystemHost {
             } else {
                 Ipv6Addr::UNSPECIFIED.into()
             };
-            route(&self.sockets, &Path::to(remote)).is_some()
+            self.streams.is_some()
+                || route(&self.sockets, &Path::to(remote)).is_some()
                 || (self.open(SocketAddr::new(any, 0)))
                     .inspect_err(|error| failure = Farewell::because(Reason::SocketError, error))
                     .is_ok()
@@ -110,6 +99,10 @@ impl Host for SystemHost {
 
     fn unix_time(&self) -> Duration {
         unix_time()
+    }
+
+    fn start_turn(&mut self) {
+        self.streams.iter_mut().for_each(Streams::collect_readiness);
     }
 
     fn listen(&mut self, address: SocketAddr) -> io::Result<SocketAddr> {
@@ -151,5 +144,15 @@ impl Host for SystemHost {
                 .send(datagrams.runs().filter(|(run, _)| route(sockets, &run.path) == Some(index)))
         };
         sockets.iter().enumerate().map(send_by).sum()
+    }
+
+    fn serve_streams(&mut self, wire: &mut dyn StreamWire, cx: &mut Context) {
+        if let Some(streams) = &mut self.streams {
+            streams.serve(wire, cx, &self.registry);
+        }
+    }
+
+    fn poll_deadline(&self) -> Time {
+        self.streams.as_ref().map_or(Time::NEVER, Streams::poll_deadline)
     }
 }

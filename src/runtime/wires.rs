@@ -6,27 +6,65 @@ use crate::base::key::{Entropy, SecretKey};
 use crate::base::message::{CHANNELS, Delivery, Message};
 use crate::base::peer::ConnectOptions;
 use crate::base::wire::Wire;
+use crate::compat::{Ack, CommandUdp, Datagram, PING, TcpWire, UdpWire};
+use crate::link::LinkConfig;
 use crate::native::NativeWire;
 use crate::native::token::Envelope;
 
-pub fn make(config: &Config, identity: SecretKey, entropy: Box<dyn Entropy>) -> Box<dyn Wire> {
+pub fn make(config: &Config, identity: SecretKey, mut entropy: Box<dyn Entropy>) -> Box<dyn Wire> {
     match config.wire {
         WireKind::Native => Box::new(NativeWire::new(identity, entropy)),
+        WireKind::AckUdp => Box::new(UdpWire::<Ack>::new()),
+        WireKind::CommandTcp => Box::new(TcpWire::new(&mut *entropy)),
+        WireKind::CommandUdp => Box::new(UdpWire::<CommandUdp>::new()),
+        WireKind::Datagram => Box::new(UdpWire::<Datagram>::new()),
     }
 }
 
-/// The message with its default delivery spelled out, if the wire can keep its promises.
+/// The message with the delivery that it will get, if that keeps every promise it asks for.
 #[inline]
-pub fn check_message(config: &Config, message: &Message) -> Result<Message, Error> {
+pub fn check_message(config: &Config, message: &Message, data: &[u8]) -> Result<Message, Error> {
     Error::check_range("channel", usize::from(message.channel), 0..=CHANNELS - 1)?;
-    let delivery = match (config.wire, message.delivery) {
-        (WireKind::Native, Delivery::Default) => Delivery::ReliableOrdered,
-        (WireKind::Native, chosen) => chosen,
+    let wire = config.wire;
+    let delivery = match (wire, message.delivery) {
+        (WireKind::Native, Delivery::Default) | (WireKind::CommandTcp, _) => {
+            Delivery::ReliableOrdered
+        }
+        (WireKind::Native, chosen) | (WireKind::AckUdp, chosen @ Delivery::ReliableUnordered) => {
+            chosen
+        }
+        (_, Delivery::Default | Delivery::Unreliable) => Delivery::Unreliable,
+        (_, chosen) => return Err(Error::Unsupported(format!("{wire} cannot deliver {chosen:?}"))),
     };
+    if message.receipt != 0 && !matches!(wire, WireKind::Native | WireKind::AckUdp) {
+        return Err(Error::Unsupported(format!("{wire} has no acks, so it cannot give a receipt")));
+    }
+    if wire == WireKind::Datagram && config.ping.interval.is_some() && data == PING {
+        let text = "the single byte 0 is the datagram wire's ping, and would never reach the game";
+        return Err(Error::InvalidArgument(text.to_owned()));
+    }
     Ok(message.delivery(delivery))
 }
 
-pub fn check_options(options: &ConnectOptions) -> Result<(), Error> {
-    Error::check_size("connect payload", options.payload.len(), ConnectOptions::MAX_PAYLOAD_SIZE)?;
-    options.token.as_deref().map(Envelope::parse).transpose().map(drop)
+pub fn check_options(config: &Config, options: &ConnectOptions) -> Result<(), Error> {
+    let ConnectOptions { server_key, token, payload } = options;
+    if config.wire != WireKind::Native
+        && (server_key.is_some() || token.is_some() || !payload.is_empty())
+    {
+        return Err(Error::Unsupported(format!(
+            "{} has no handshake for a key, a token or a payload",
+            config.wire
+        )));
+    }
+    Error::check_size("connect payload", payload.len(), ConnectOptions::MAX_PAYLOAD_SIZE)?;
+    token.as_deref().map(Envelope::parse).transpose().map(drop)
+}
+
+pub fn check_link(config: &Config, link: &LinkConfig) -> Result<(), Error> {
+    if config.wire == WireKind::CommandTcp {
+        return Err(Error::Unsupported(
+            "the link simulator works on datagrams, not on TCP".to_owned(),
+        ));
+    }
+    link.validate()
 }

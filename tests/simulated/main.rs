@@ -1,8 +1,11 @@
 //! Whole endpoints on a seeded network under a virtual clock. One file for each behaviour.
 
+mod ack_server;
+mod ack_wire;
 mod admission;
 mod channels;
 mod congestion;
+mod datagram_wire;
 mod delivery;
 mod disconnect;
 mod flow_control;
@@ -12,3 +15,4 @@ mod measurements;
 mod receipts;
 mod strangers;
 mod support;
+mod udp_wires;

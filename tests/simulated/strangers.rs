@@ -1,15 +1,9 @@
 //! Forged, altered and replayed packets change nothing, and are counted.
 
-use std::net::SocketAddr;
-
 use hawser::testing::Captured;
 use hawser::{Config, ConnectOptions, EventKind, Stats};
 
 use crate::support::*;
-
-fn stranger(number: u32) -> SocketAddr {
-    (std::net::Ipv4Addr::from(0x7f00_0100 + number), 9).into()
-}
 
 fn drops(stats: &Stats) -> u64 {
     stats.dropped_malformed

@@ -79,6 +79,14 @@ impl Node {
         self.all(kind).count()
     }
 
+    pub fn kinds(&self) -> Vec<EventKind> {
+        self.seen.iter().map(|seen| seen.event.kind).collect()
+    }
+
+    pub fn bodies(&self) -> Vec<&[u8]> {
+        self.all(EventKind::Message).map(|seen| &seen.data[..]).collect()
+    }
+
     pub fn tags(&self) -> Vec<u32> {
         self.all(EventKind::Message).map(|seen| seen.event.tag).collect()
     }
@@ -94,6 +102,76 @@ pub fn run(world: &World, nodes: &mut [&mut Node], span: Duration) {
         world.advance(ms(1));
         nodes.iter_mut().for_each(|node| node.collect());
     }
+}
+
+/// An address at which no endpoint lives.
+pub fn stranger(number: u32) -> SocketAddr {
+    (std::net::Ipv4Addr::from(0x7f00_0100 + number), 9).into()
+}
+
+/// One endpoint, facing datagrams that the test writes by hand.
+pub struct Facing {
+    pub world: World,
+    pub node: Node,
+}
+
+impl Facing {
+    /// A client of `stranger(0)`, whose id is 1.
+    pub fn client(config: Config) -> Self {
+        let mut facing = Self::new(config);
+        facing.node.connect(&stranger(0).ip().to_string(), stranger(0).port()).unwrap();
+        facing.run(ms(0));
+        facing
+    }
+
+    pub fn server(config: Config) -> Self {
+        let facing = Self::new(config);
+        facing.node.listen("", 0).unwrap();
+        facing
+    }
+
+    fn new(config: Config) -> Self {
+        let mut world = World::new(0);
+        world.capture();
+        Self { node: Node::new(&mut world, config), world }
+    }
+
+    pub fn hear(&mut self, from: u32, datagram: &[u8]) {
+        self.world.inject(stranger(from), self.node.address, datagram);
+        self.node.collect();
+    }
+
+    pub fn run(&mut self, span: Duration) {
+        self.world.advance(span);
+        self.node.collect();
+    }
+
+    /// What the endpoint has sent since the last call, all of which must be for `stranger(to)`.
+    #[track_caller]
+    pub fn sent(&self, to: u32) -> Vec<Vec<u8>> {
+        let packets = self.world.capture();
+        assert!(packets.iter().all(|packet| packet.to == stranger(to)), "{packets:?}");
+        packets.into_iter().map(|packet| packet.bytes).collect()
+    }
+}
+
+/// An ack wire packet.
+pub fn ack_packet(
+    id: u16,
+    (ack_id, ack_bits): (u16, u32),
+    msg_id: u16,
+    player: u32,
+    body: &[u8],
+) -> Vec<u8> {
+    [
+        &id.to_le_bytes()[..],
+        &ack_id.to_le_bytes(),
+        &ack_bits.to_le_bytes(),
+        &msg_id.to_le_bytes(),
+        &player.to_le_bytes(),
+        body,
+    ]
+    .concat()
 }
 
 /// A client and a server.

@@ -3,4 +3,7 @@
 mod addresses;
 mod lifecycle;
 mod support;
+mod tcp_client;
+mod tcp_server;
 mod traffic;
+mod wires;

@@ -2,7 +2,7 @@ use std::collections::VecDeque;
 use std::ops::Deref;
 use std::time::{Duration, Instant};
 
-use hawser::{Config, Endpoint, Event, EventKind, Events, Message, PeerId};
+use hawser::{Config, Endpoint, Event, EventKind, Events, Message, PeerId, WireKind};
 
 /// Only a hang takes this long.
 pub const PATIENCE: Duration = Duration::from_secs(60);
@@ -59,4 +59,23 @@ pub fn greet(client: &mut Node, server: &mut Node, host: &str, port: u16) -> (Pe
     server.send(&event.reply(), &data).unwrap();
     assert_eq!(client.expect(EventKind::Message).1, b"ahoy");
     (peer, event.peer)
+}
+
+/// A wire's defaults, but for the timeouts that a busy machine could trip.
+pub fn patient(wire: WireKind) -> Config {
+    let mut config = Config::new(wire);
+    (config.timeout, config.connect_timeout) = (PATIENCE, PATIENCE);
+    (config.ack.loss_timeout, config.ack.max_rtt) = (PATIENCE, PATIENCE);
+    config
+}
+
+/// A command with a zero tag, as it travels over TCP.
+pub fn command(msg_id: u16, body: &[u8]) -> Vec<u8> {
+    [&(10 + body.len() as u16).to_le_bytes()[..], &[0, 0], &msg_id.to_le_bytes(), &[0; 4], body]
+        .concat()
+}
+
+/// Closes a stream so that its peer sees a reset.
+pub fn reset(stream: std::net::TcpStream) {
+    socket2::SockRef::from(&stream).set_linger(Some(Duration::ZERO)).unwrap();
 }

@@ -17,7 +17,7 @@ use crate::base::peer::PeerId;
 use crate::base::reason::{Farewell, Reason};
 use crate::base::stats::{RateMeter, Stats};
 use crate::base::time::{Time, millis};
-use crate::base::trim;
+use crate::base::trim::Trimmer;
 use crate::base::wire::{Context, Notice};
 
 /// One segmentation-offload send. Then the other connections get their turn.
@@ -54,7 +54,7 @@ pub struct Connection {
     incoming: Incoming,
     stats: Stats,
     rates: RateMeter,
-    tidy_at: Time,
+    trimmer: Trimmer,
 }
 
 impl Connection {
@@ -85,7 +85,7 @@ impl Connection {
             incoming: Incoming::new(peer, &cx.config),
             stats: Stats::default(),
             rates: RateMeter::new(cx.now),
-            tidy_at: cx.now,
+            trimmer: Trimmer::default(),
         }
     }
 
@@ -252,8 +252,7 @@ impl Connection {
             return self.transmit_close(cx, cargo);
         }
         self.rates.update(cx.now, &mut self.stats);
-        if cx.now >= self.tidy_at {
-            self.tidy_at = cx.now + trim::PERIOD;
+        if self.trimmer.is_due(cx.now) {
             self.outgoing.trim();
             self.incoming.tidy(cx.now, &mut self.stats);
             self.stage.session().into_iter().for_each(Session::trim);

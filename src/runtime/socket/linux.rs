@@ -13,30 +13,31 @@ use crate::base::datagrams::Run;
 
 const CAPACITY: usize = 64;
 
-/// Switches off the per-packet reports that quinn-udp asks for and we never read.
-pub fn drop_unused_options(socket: &UdpSocket, local: SocketAddr) {
-    let always = [
-        (libc::SOL_SOCKET, libc::SO_TIMESTAMPNS),
-        (libc::IPPROTO_IP, libc::IP_RECVTOS),
-        (libc::IPPROTO_IPV6, libc::IPV6_RECVTCLASS),
-    ];
-    let with_one_address =
-        [(libc::IPPROTO_IP, libc::IP_PKTINFO), (libc::IPPROTO_IPV6, libc::IPV6_RECVPKTINFO)];
-    for (level, name) in always
-        .into_iter()
-        .chain(with_one_address.into_iter().filter(|_| !local.ip().is_unspecified()))
-    {
-        let off: libc::c_int = 0;
-        // SAFETY: the pointer and the size are those of `off`. A refusal only leaves the option on.
+/// Undoes those of quinn-udp's options that we have no use for.
+pub fn adjust_options(socket: &UdpSocket, local: SocketAddr, may_fragment: bool) {
+    let set = |level, name, value: libc::c_int| {
+        // SAFETY: the pointer and the size are those of `value`. A refusal only leaves the option be.
         unsafe {
             libc::setsockopt(
                 socket.as_raw_fd(),
                 level,
                 name,
-                (&raw const off).cast(),
-                size_of_val(&off) as _,
+                (&raw const value).cast(),
+                size_of_val(&value) as _,
             )
         };
+    };
+    set(libc::SOL_SOCKET, libc::SO_TIMESTAMPNS, 0);
+    set(libc::IPPROTO_IP, libc::IP_RECVTOS, 0);
+    set(libc::IPPROTO_IPV6, libc::IPV6_RECVTCLASS, 0);
+    if !local.ip().is_unspecified() {
+        set(libc::IPPROTO_IP, libc::IP_PKTINFO, 0);
+        set(libc::IPPROTO_IPV6, libc::IPV6_RECVPKTINFO, 0);
+    }
+    if may_fragment {
+        set(libc::IPPROTO_IP, libc::IP_MTU_DISCOVER, libc::IP_PMTUDISC_WANT);
+        set(libc::IPPROTO_IPV6, libc::IPV6_MTU_DISCOVER, libc::IPV6_PMTUDISC_WANT);
+        set(libc::IPPROTO_IPV6, libc::IPV6_DONTFRAG, 0);
     }
 }
 

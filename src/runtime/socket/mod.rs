@@ -9,7 +9,7 @@ use std::net::{IpAddr, SocketAddr};
 
 use mio::{Interest, Registry, Token};
 use quinn_udp::{BATCH_SIZE, RecvMeta, UdpSocketState};
-use socket2::{Domain, Protocol, Socket, Type};
+use socket2::{Domain, Socket, Type};
 
 use crate::base::datagrams::{Path, Run};
 
@@ -40,21 +40,26 @@ pub struct UdpSocket {
 }
 
 impl UdpSocket {
-    pub fn bind(address: SocketAddr, index: u8, registry: &Registry) -> io::Result<Self> {
-        let socket = Socket::new(Domain::for_address(address), Type::DGRAM, Some(Protocol::UDP))?;
-        let is_dual_stack =
-            address.is_ipv6() && address.ip().is_unspecified() && socket.set_only_v6(false).is_ok();
+    /// `may_fragment` lets IP split datagrams that are larger than the path carries.
+    pub fn bind(
+        address: SocketAddr,
+        index: u8,
+        may_fragment: bool,
+        registry: &Registry,
+    ) -> io::Result<Self> {
+        let (socket, is_dual_stack) = open(address, Type::DGRAM)?;
         let _ = socket.set_recv_buffer_size(KERNEL_BUFFER_SIZE);
         let _ = socket.set_send_buffer_size(KERNEL_BUFFER_SIZE);
-        socket.set_nonblocking(true)?;
         socket.bind(&address.into())?;
 
         let mut socket = mio::net::UdpSocket::from_std(socket.into());
-        let batching = UdpSocketState::new((&socket).into()).ok();
+        // quinn-udp forbids fragments, and only on Linux do we know how to allow them again.
+        let can_batch = !may_fragment || cfg!(any(target_os = "linux", target_os = "android"));
+        let batching = can_batch.then(|| UdpSocketState::new((&socket).into()).ok()).flatten();
         registry.register(&mut socket, Token(index.into()), Interest::READABLE)?;
         let local = socket.local_addr()?;
         #[cfg(any(target_os = "linux", target_os = "android"))]
-        linux::drop_unused_options(&socket, local);
+        linux::adjust_options(&socket, local, may_fragment);
         Ok(Self { socket, index, local, is_dual_stack, batching })
     }
 
@@ -87,8 +92,7 @@ impl UdpSocket {
             for (meta, buffer) in
                 metas[..count].iter().zip(buffers.0.chunks_mut(RECEIVE_BUFFER_SIZE))
             {
-                let mut remote = meta.addr;
-                remote.set_ip(remote.ip().to_canonical());
+                let remote = canonical(meta.addr);
                 let local_ip = meta.dst_ip.filter(|_| self.local.ip().is_unspecified());
                 let path = Path { remote, local_ip, socket: Some(self.index) };
                 if meta.len == 0 {
@@ -209,6 +213,22 @@ impl UdpSocket {
             _ => remote,
         }
     }
+}
+
+/// A socket that does not block, for binding to `address`. The IPv6 wildcard takes IPv4 too where
+/// it can, and the flag says whether it does.
+pub fn open(address: SocketAddr, kind: Type) -> io::Result<(Socket, bool)> {
+    let socket = Socket::new(Domain::for_address(address), kind, None)?;
+    socket.set_nonblocking(true)?;
+    let is_dual_stack =
+        address.is_ipv6() && address.ip().is_unspecified() && socket.set_only_v6(false).is_ok();
+    Ok((socket, is_dual_stack))
+}
+
+/// An IPv4 peer of a dual-stack socket under its own name.
+pub fn canonical(mut address: SocketAddr) -> SocketAddr {
+    address.set_ip(address.ip().to_canonical());
+    address
 }
 
 fn is_passing(error: &io::Error) -> bool {

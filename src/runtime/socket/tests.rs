@@ -8,7 +8,7 @@ fn exchange(is_batched: bool, local_ip: Option<IpAddr>) {
     let mut poll = mio::Poll::new().unwrap();
     let [sender, receiver] = [0, 1].map(|index| {
         let mut socket =
-            UdpSocket::bind(([127, 0, 0, 1], 0).into(), index, poll.registry()).unwrap();
+            UdpSocket::bind(([127, 0, 0, 1], 0).into(), index, false, poll.registry()).unwrap();
         socket.batching.take_if(|_| !is_batched);
         socket
     });

@@ -1,6 +1,10 @@
 //! An endpoint's settings.
 
+mod compat;
+
 use std::time::Duration;
+
+pub use compat::{AckConfig, PingConfig, ReconnectConfig};
 
 use super::error::Error;
 use super::key::SecretKey;
@@ -9,6 +13,7 @@ use super::time::millis;
 
 const KIB: u32 = 1 << 10;
 const MIB: u32 = 1 << 20;
+const MAX_UDP_PAYLOAD: u32 = 65_507;
 const HOUR: Duration = Duration::from_secs(3600);
 
 /// The protocol that an endpoint speaks.
@@ -18,6 +23,47 @@ pub enum WireKind {
     /// Hawser's own encrypted wire.
     #[default]
     Native = 0,
+    /// UDP with a 14-byte ack header. Neither encrypted nor authenticated.
+    AckUdp = 1,
+    /// Length-prefixed commands over TCP. Neither encrypted nor authenticated.
+    CommandTcp = 2,
+    /// One command in each datagram. Neither encrypted nor authenticated.
+    CommandUdp = 3,
+    /// Plain datagrams with a ping. Neither encrypted nor authenticated.
+    Datagram = 4,
+}
+
+impl WireKind {
+    /// What the wire puts before a body in each packet. The native wire splits bodies instead.
+    fn header_size(self) -> Option<u32> {
+        match self {
+            Self::Native => None,
+            Self::AckUdp => Some(14),
+            Self::CommandTcp => Some(10),
+            Self::CommandUdp => Some(8),
+            Self::Datagram => Some(0),
+        }
+    }
+
+    fn packet_sizes(self) -> std::ops::RangeInclusive<u32> {
+        match self {
+            Self::Native => Config::MIN_PACKET_SIZE..=8952,
+            Self::CommandTcp => 32..=u16::MAX.into(),
+            _ => 32..=MAX_UDP_PAYLOAD,
+        }
+    }
+}
+
+impl std::fmt::Display for WireKind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Native => "the native wire",
+            Self::AckUdp => "the ack wire",
+            Self::CommandTcp => "the command wire over TCP",
+            Self::CommandUdp => "the command wire over UDP",
+            Self::Datagram => "the datagram wire",
+        })
+    }
 }
 
 /// What seals the native wire's packets.
@@ -41,15 +87,14 @@ pub struct Config {
     pub threadless: bool,
     /// The player's id, which a client tells the server.
     pub uuid: u32,
-    /// The message id of the ack wire's heartbeats.
-    pub heartbeat_msg_id: u16,
+
     /// The most connections at once.
     pub max_peers: u32,
     /// The largest reliable message, sent or received.
     pub max_reliable_size: u32,
     /// The largest unreliable message, sent or received.
     pub max_unreliable_size: u32,
-    /// The largest UDP payload to send.
+    /// The largest packet to send, without IP and UDP or TCP headers.
     pub max_packet_size: u32,
     /// How much may wait for one peer, unsent or unacknowledged.
     pub send_queue_size: u32,
@@ -57,11 +102,13 @@ pub struct Config {
     pub receive_queue_size: u32,
     /// How much all peers may hold together before the largest holder is disconnected.
     pub memory_limit: u64,
-    /// How long a peer may be silent.
+    /// How long a peer may be silent on the native wire, or acknowledge nothing on the ack wire.
+    /// Over TCP, how long a server waits for a client's first packet.
     pub timeout: Duration,
     /// How long a connect may take, the name lookup included.
     pub connect_timeout: Duration,
-    /// How often a quiet connection is pinged. A quarter of `timeout` applies if that is shorter.
+    /// How often a quiet native connection is pinged, unless a quarter of `timeout` is shorter.
+    /// Over TCP, the system's keepalive time.
     pub keepalive: Duration,
     /// How long a disconnect keeps trying to deliver what was accepted.
     pub disconnect_timeout: Duration,
@@ -79,6 +126,14 @@ pub struct Config {
     pub token_key: Option<SecretKey>,
     /// Tokens must name this number. It tells apart servers that share their keys.
     pub server_id: u64,
+    /// A server of a UDP wire without a handshake forgets a peer after this long without traffic.
+    pub idle_timeout: Duration,
+    /// Settings of the ack wire.
+    pub ack: AckConfig,
+    /// Settings of the datagram wire.
+    pub ping: PingConfig,
+    /// Settings of a client of the command wire over TCP.
+    pub reconnect: ReconnectConfig,
 }
 
 impl Config {
@@ -88,11 +143,11 @@ impl Config {
 
     /// The defaults of a wire.
     pub fn new(wire: WireKind) -> Self {
-        Self {
+        let native = Self {
             wire,
             threadless: false,
             uuid: 0,
-            heartbeat_msg_id: u16::MAX,
+
             max_peers: 4096,
             max_reliable_size: 4 * MIB,
             max_unreliable_size: 64 * KIB,
@@ -111,12 +166,34 @@ impl Config {
             secret_key: None,
             token_key: None,
             server_id: 0,
+            idle_timeout: millis(300_000),
+            ack: AckConfig::default(),
+            ping: PingConfig::default(),
+            reconnect: ReconnectConfig::default(),
+        };
+        let max_packet_size = *wire.packet_sizes().end();
+        match wire {
+            WireKind::Native => native,
+            WireKind::AckUdp => Self { max_packet_size: 1024, timeout: millis(1000), ..native },
+            WireKind::CommandTcp => Self {
+                max_packet_size,
+                timeout: millis(60_000),
+                keepalive: millis(15_000),
+                ..native
+            },
+            WireKind::CommandUdp => Self { max_packet_size, ..native },
+            WireKind::Datagram => Self { max_packet_size, max_unreliable_size: 512, ..native },
         }
+    }
+
+    /// The largest body that a packet can carry, on the wires that don't split messages.
+    pub(crate) fn max_body_size(&self) -> u32 {
+        self.wire.header_size().map_or(u32::MAX, |header| self.max_packet_size - header)
     }
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
         let queue_sizes = Self::MIN_QUEUE_SIZE..=1024 * MIB;
-        let packet_sizes = Self::MIN_PACKET_SIZE..=8952;
+        let packet_sizes = self.wire.packet_sizes();
         Error::check_range("max_peers", self.max_peers, 1..=1 << 20)?;
         Error::check_range("max_reliable_size", self.max_reliable_size, 1..=64 * MIB)?;
         Error::check_range("max_unreliable_size", self.max_unreliable_size, 1..=MIB)?;
@@ -131,10 +208,17 @@ impl Config {
             ("disconnect_timeout", self.disconnect_timeout, Duration::ZERO),
             ("linger", self.linger, Duration::ZERO),
             ("unreliable_expiry", self.unreliable_expiry, millis(1)),
+            ("idle_timeout", self.idle_timeout, millis(10)),
         ] {
             Error::check_range(name, span, shortest..=HOUR)?;
         }
-        Ok(())
+        if self.wire != WireKind::Native && self.token_key.is_some() {
+            return Err(Error::Unsupported(format!(
+                "{} has no tokens, so token_key would keep nobody out",
+                self.wire
+            )));
+        }
+        compat::validate(self)
     }
 }
 

@@ -1,0 +1,131 @@
+//! Our packets that have not been acknowledged.
+
+use std::collections::VecDeque;
+
+use crate::base::event::{Event, EventKind, Events};
+use crate::base::message::Message;
+use crate::base::sequence::{self, ReplayWindow};
+use crate::base::time::Time;
+use crate::base::trim::Trim;
+
+/// Keeps the ids in flight well within what 16 bits can tell apart.
+const MAX_SPAN: u64 = 16_384;
+/// A resend must reach a receiver that still remembers its id. The rest is left for heartbeats.
+const MAX_RESENDABLE_SPAN: u64 = ReplayWindow::SIZE * 3 / 4;
+
+#[derive(Debug)]
+pub struct Pending {
+    pub sent_at: Time,
+    /// `None` for a heartbeat.
+    pub message: Option<Message>,
+    /// Kept for a reliable message.
+    pub body: Option<Vec<u8>>,
+    pub resends: u32,
+}
+
+impl Pending {
+    /// On this wire a loss is reported whether or not a receipt was asked for.
+    pub fn report_lost(&self, events: &mut Events) {
+        if let Some(message) = &self.message {
+            events.push(Event::about(EventKind::Lost, message), &[]);
+        }
+    }
+
+    /// What a disconnect has to wait for.
+    fn held_bytes(&self) -> usize {
+        let is_awaited =
+            self.body.is_some() || self.message.is_some_and(|message| message.receipt != 0);
+        if is_awaited { size_of::<Self>() + self.body.as_ref().map_or(0, Vec::len) } else { 0 }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Sent {
+    /// One place for each number up to `last`, starting with the lowest that is still pending.
+    places: VecDeque<Option<Pending>>,
+    last: u64,
+    /// The numbers of the reliable ones, lowest first. Only the first is sure to be pending.
+    resendable: VecDeque<u64>,
+    held_bytes: usize,
+    /// The buffers of settled messages, so that steady traffic allocates nothing.
+    spare_bodies: Vec<Vec<u8>>,
+}
+
+impl Sent {
+    pub fn held_bytes(&self) -> usize {
+        self.held_bytes
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.places.is_empty()
+    }
+
+    pub fn has_room_for_message(&self) -> bool {
+        (self.places.len() as u64) < MAX_SPAN
+            && self.resendable.front().is_none_or(|lowest| self.last - lowest < MAX_RESENDABLE_SPAN)
+    }
+
+    pub fn has_room_for_heartbeat(&self) -> bool {
+        (self.places.len() as u64) < MAX_SPAN + ReplayWindow::SIZE
+    }
+
+    /// Whether the peer could still tell a resend of this packet from a new one.
+    pub fn is_recent(&self, number: u64) -> bool {
+        self.last - number < ReplayWindow::SIZE
+    }
+
+    /// Takes the next packet id.
+    pub fn add(&mut self, now: Time, message: Option<Message>, body: [&[u8]; 2]) -> u16 {
+        self.last += 1;
+        let body = message.filter(|message| message.delivery.is_reliable()).map(|_| {
+            self.resendable.push_back(self.last);
+            let mut kept = self.spare_bodies.pop().unwrap_or_default();
+            body.into_iter().for_each(|part| kept.extend_from_slice(part));
+            kept
+        });
+        let pending = Pending { sent_at: now, message, body, resends: 0 };
+        self.held_bytes += pending.held_bytes();
+        self.places.push_back(Some(pending));
+        self.last as u16
+    }
+
+    /// The numbers that may be pending.
+    pub fn numbers(&self) -> std::ops::Range<u64> {
+        self.last + 1 - self.places.len() as u64..self.last + 1
+    }
+
+    pub fn number_of(&self, id: u16) -> u64 {
+        sequence::expand(id, self.last)
+    }
+
+    pub fn get_mut(&mut self, number: u64) -> Option<&mut Pending> {
+        self.place(number)?.as_mut()
+    }
+
+    /// Removes a packet whose fate is known, and returns it without its body.
+    pub fn settle(&mut self, number: u64) -> Option<Pending> {
+        let mut pending = self.place(number)?.take()?;
+        self.held_bytes -= pending.held_bytes();
+        if let Some(mut body) = pending.body.take().filter(|_| self.spare_bodies.len() < 64) {
+            body.clear();
+            self.spare_bodies.push(body);
+        }
+        while self.places.front().is_some_and(Option::is_none) {
+            self.places.pop_front();
+        }
+        while self.resendable.front().copied().is_some_and(|lowest| self.get_mut(lowest).is_none())
+        {
+            self.resendable.pop_front();
+        }
+        Some(pending)
+    }
+
+    fn place(&mut self, number: u64) -> Option<&mut Option<Pending>> {
+        let index = number.checked_sub(self.numbers().start)?;
+        self.places.get_mut(usize::try_from(index).ok()?)
+    }
+
+    pub fn trim(&mut self) {
+        self.places.trim();
+    }
+}

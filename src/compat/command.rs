@@ -1,0 +1,50 @@
+//! The command wire's packets, and its UDP form: one command in each datagram.
+
+use super::udp::{Dialect, Remote, Sender};
+use crate::base::config::Config;
+use crate::base::message::{Delivery, Message};
+use crate::base::peer::PeerId;
+use crate::base::reason::Reason;
+use crate::base::time::Time;
+use crate::base::wire::Context;
+
+pub const HEADER_SIZE: usize = 8;
+
+pub fn encode_header(message: &Message) -> [u8; HEADER_SIZE] {
+    let fields =
+        u64::from(message.service) | u64::from(message.msg_id) << 16 | u64::from(message.tag) << 32;
+    fields.to_le_bytes()
+}
+
+/// A command without its length field, as a message and its body.
+pub fn parse(peer: PeerId, delivery: Delivery, command: &[u8]) -> Option<(Message, &[u8])> {
+    let (header, body) = command.split_first_chunk()?;
+    let fields = u64::from_le_bytes(*header);
+    let message =
+        Message::to(peer).labels(fields as u16, (fields >> 16) as u16, (fields >> 32) as u32);
+    Some((message.delivery(delivery), body))
+}
+
+pub struct CommandUdp;
+
+impl Dialect for CommandUdp {
+    const HEADER_SIZE: usize = HEADER_SIZE;
+
+    fn new(_: &Context) -> Self {
+        Self
+    }
+
+    fn sender(_: &Config, _: &[u8]) -> Sender {
+        Sender::Address
+    }
+
+    fn handle_datagram(&mut self, cx: &mut Context, remote: &mut Remote, datagram: &[u8]) {
+        if let Some((message, body)) = parse(remote.peer, Delivery::Unreliable, datagram) {
+            remote.deliver(cx, &message, body);
+        }
+    }
+
+    fn poll_transmit(&mut self, cx: &mut Context, remote: &mut Remote) -> Result<Time, Reason> {
+        Ok(remote.transmit_queue(cx, encode_header))
+    }
+}
