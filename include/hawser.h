@@ -83,7 +83,7 @@
 /// Always ChaCha20-Poly1305.
 #define HAWSER_CIPHER_CHACHA20_POLY1305 1
 
-/// The wire's usual mode: reliable and ordered on the native wire.
+/// The wire's usual mode: reliable and ordered on the native wire and TCP, else unreliable.
 #define HAWSER_DELIVERY_DEFAULT 0
 
 /// Exactly once, in the order sent on its channel.
@@ -110,14 +110,21 @@
 /// The message with this receipt is in the peer's receive queue.
 #define HAWSER_EVENT_DELIVERED 4
 
-/// The message with this receipt was not confirmed, and will not be sent again.
+/// The message with this receipt was not confirmed, and will not be sent again. The ack wire
+/// reports this for messages without a receipt too.
 #define HAWSER_EVENT_LOST 5
 
-/// A silent server answered again.
+/// A silent server has answered again, or a TCP client has reconnected.
 #define HAWSER_EVENT_AVAILABLE 6
 
-/// The server has gone silent.
+/// The server has gone silent, or a TCP client is reconnecting for the reason given.
 #define HAWSER_EVENT_UNAVAILABLE 7
+
+/// The ack wire's link is good again. `tag` is the suggested number of sends a second.
+#define HAWSER_EVENT_LINK_GOOD 8
+
+/// The ack wire's link has gone bad. `tag` is the suggested number of sends a second.
+#define HAWSER_EVENT_LINK_BAD 9
 
 /// The event is not a disconnect.
 #define HAWSER_REASON_NONE 0
@@ -188,6 +195,21 @@
 /// The network library hit an internal error.
 #define HAWSER_REASON_INTERNAL_ERROR 22
 
+/// The server refused the connection. It may not be running.
+#define HAWSER_REASON_REFUSED 23
+
+/// The connection was broken off.
+#define HAWSER_REASON_RESET 24
+
+/// The connection was never used, or not for a long time.
+#define HAWSER_REASON_IDLE 25
+
+/// The connection is too slow.
+#define HAWSER_REASON_HIGH_RTT 26
+
+/// The connection loses too many packets.
+#define HAWSER_REASON_HIGH_LOSS 27
+
 /// `HAWSER_OK` or a negative `HAWSER_ERR_` value.
 typedef int32_t HawserStatus;
 
@@ -200,7 +222,7 @@ typedef struct HawserConfig {
     uint32_t wire;
     /// The player's id, which a client tells the server.
     uint32_t uuid;
-    /// The message id of the ack wire's heartbeats.
+    /// Ack wire: the message id of our heartbeats.
     uint16_t heartbeat_msg_id;
     /// 1 to start no thread and do the I/O inside `hawser_poll_received` and `hawser_flush`.
     uint16_t threadless;
@@ -210,7 +232,7 @@ typedef struct HawserConfig {
     uint32_t max_reliable_size;
     /// The largest unreliable message, sent or received. At most 1 MiB.
     uint32_t max_unreliable_size;
-    /// The largest UDP payload to send.
+    /// The largest packet to send, without IP and UDP or TCP headers.
     uint32_t max_packet_size;
     /// How much may wait for one peer, unsent or unacknowledged.
     uint32_t send_queue_size;
@@ -218,11 +240,13 @@ typedef struct HawserConfig {
     uint32_t receive_queue_size;
     /// How much all peers may hold together before the largest holder is disconnected.
     uint64_t memory_limit;
-    /// How long a peer may be silent.
+    /// How long a peer may be silent on the native wire, or acknowledge nothing on the ack wire.
+    /// Over TCP, how long a server waits for a client's first packet.
     uint32_t timeout_ms;
     /// How long a connect may take, the name lookup included.
     uint32_t connect_timeout_ms;
-    /// How often a quiet connection is pinged. A quarter of `timeout_ms` applies if that is shorter.
+    /// How often a quiet native connection is pinged, unless a quarter of `timeout_ms` is shorter.
+    /// Over TCP, the system's keepalive time.
     uint32_t keepalive_ms;
     /// How long `hawser_disconnect` keeps trying to deliver what was accepted.
     uint32_t disconnect_timeout_ms;
@@ -240,6 +264,41 @@ typedef struct HawserConfig {
     uint64_t server_id;
     /// A `HAWSER_CIPHER_` value.
     uint32_t cipher;
+    /// Ack wire: the message id of the other end's heartbeats, which the game does not see.
+    uint16_t peer_heartbeat_msg_id;
+    /// Ack wire: 1 to send heartbeats from the start, 0 to wait for `hawser_set_heartbeats`.
+    uint16_t heartbeats;
+    /// A server of a UDP wire without a handshake forgets a peer after this long without traffic.
+    uint32_t idle_timeout_ms;
+    /// Ack wire: a heartbeat goes out after this long with nothing sent.
+    uint32_t heartbeat_interval_ms;
+    /// Ack wire: the same while the link is bad.
+    uint32_t slow_heartbeat_interval_ms;
+    /// Ack wire: how often a sweep runs, and how old an unacknowledged packet must be to be lost.
+    uint32_t loss_timeout_ms;
+    /// Ack wire: how often a reliable message is sent again before it is reported lost.
+    uint32_t max_resends;
+    /// Ack wire: the connection ends above this round trip.
+    uint32_t max_rtt_ms;
+    /// Ack wire: unless 0, the connection ends above this loss, in parts per million.
+    uint32_t max_loss_ppm;
+    /// Ack wire: the link is bad above this round trip.
+    uint32_t bad_rtt_ms;
+    /// Ack wire: the link is bad above this loss, in parts per million.
+    uint32_t bad_loss_ppm;
+    /// Ack wire: a server follows a player to a new address once the old one is quiet for this long.
+    uint32_t address_hold_ms;
+    /// Datagram wire: a client pings after this long with nothing received. 0 means no pings at
+    /// either end, which makes it a plain UDP socket.
+    uint32_t ping_interval_ms;
+    /// Datagram wire: the server is unavailable once a ping has gone unanswered for this long.
+    uint32_t ping_timeout_ms;
+    /// TCP: how many times in a row a client tries again after a failure. 0 means never.
+    uint32_t reconnect_attempts;
+    /// TCP: the first wait before trying again. It doubles each time.
+    uint32_t reconnect_delay_ms;
+    /// TCP: the longest wait. A connection that lasts this long starts the count afresh.
+    uint32_t reconnect_max_delay_ms;
     /// Must be zero.
     uint32_t reserved;
 } HawserConfig;
@@ -332,7 +391,7 @@ typedef struct HawserEvent {
     /// The message's label.
     uint16_t msg_id;
     /// The message's label; the player's id, if it fits, for a connect; the game's code for a
-    /// disconnect.
+    /// disconnect; the suggested sends a second for a link state.
     uint32_t tag;
     /// The value given with the message that was delivered or lost.
     uint32_t receipt;
@@ -436,6 +495,8 @@ typedef struct HawserStats {
     uint64_t dropped_by_socket;
     /// Packets that the link simulator dropped. Endpoint only.
     uint64_t dropped_by_link;
+    /// Newcomers turned away at `max_peers`, on the wires that cannot tell them so. Endpoint only.
+    uint64_t dropped_server_full;
 } HawserStats;
 
 /// The call succeeded.
@@ -495,6 +556,18 @@ HawserStatus hawser_create(const struct HawserConfig *config, HawserHandle *out)
 /// Fails with `HAWSER_ERR_IO` if the port is in use or the address is not this machine's.
 HawserStatus hawser_listen(HawserHandle h, const char *host, uint16_t port, uint16_t *bound_port);
 
+/// Changes the player's id, for a game that learns it by logging in. On the ack wire it applies to
+/// the messages sent from now on; on the native wire, to later connects.
+HawserStatus hawser_set_uuid(HawserHandle h, uint32_t uuid);
+
+/// Starts (1) or stops (0) the ack wire's heartbeats. Other wires ignore it.
+HawserStatus hawser_set_heartbeats(HawserHandle h, uint32_t on);
+
+/// Says whether the machine has a network (1) or not (0). A client of the datagram wire reports
+/// `HAWSER_EVENT_UNAVAILABLE` at once when it has none, and pings at once when it is back. Other
+/// wires ignore it.
+HawserStatus hawser_set_reachable(HawserHandle h, uint32_t reachable);
+
 /// Tells the peers, stops the thread and frees the port and the handle.
 ///
 /// Reliable messages that were accepted get up to `linger_ms` to arrive, and the call waits for
@@ -533,6 +606,8 @@ HawserStatus hawser_issue_token(const struct HawserTokenRequest *request,
 /// Passes everything that a UDP endpoint sends and receives through a simulated bad network, from
 /// now on. Pass `sizeof(HawserLink)` as `size`, or NULL as `link` to switch it off.
 /// Set it on one end only.
+///
+/// Fails with `HAWSER_ERR_UNSUPPORTED` over TCP.
 HawserStatus hawser_set_link(HawserHandle h, const struct HawserLink *link, uint32_t size);
 
 /// Copies a message into the send queue. It leaves within about a millisecond, packed with its

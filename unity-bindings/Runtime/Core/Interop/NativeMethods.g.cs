@@ -104,7 +104,7 @@ namespace Hawser.Interop
         /// </summary>
         internal const uint HAWSER_CIPHER_CHACHA20_POLY1305 = 1;
         /// <summary>
-        ///  The wire's usual mode: reliable and ordered on the native wire.
+        ///  The wire's usual mode: reliable and ordered on the native wire and TCP, else unreliable.
         /// </summary>
         internal const byte HAWSER_DELIVERY_DEFAULT = 0;
         /// <summary>
@@ -140,17 +140,26 @@ namespace Hawser.Interop
         /// </summary>
         internal const uint HAWSER_EVENT_DELIVERED = 4;
         /// <summary>
-        ///  The message with this receipt was not confirmed, and will not be sent again.
+        ///  The message with this receipt was not confirmed, and will not be sent again. The ack wire
+        ///  reports this for messages without a receipt too.
         /// </summary>
         internal const uint HAWSER_EVENT_LOST = 5;
         /// <summary>
-        ///  A silent server answered again.
+        ///  A silent server has answered again, or a TCP client has reconnected.
         /// </summary>
         internal const uint HAWSER_EVENT_AVAILABLE = 6;
         /// <summary>
-        ///  The server has gone silent.
+        ///  The server has gone silent, or a TCP client is reconnecting for the reason given.
         /// </summary>
         internal const uint HAWSER_EVENT_UNAVAILABLE = 7;
+        /// <summary>
+        ///  The ack wire's link is good again. `tag` is the suggested number of sends a second.
+        /// </summary>
+        internal const uint HAWSER_EVENT_LINK_GOOD = 8;
+        /// <summary>
+        ///  The ack wire's link has gone bad. `tag` is the suggested number of sends a second.
+        /// </summary>
+        internal const uint HAWSER_EVENT_LINK_BAD = 9;
         /// <summary>
         ///  The event is not a disconnect.
         /// </summary>
@@ -243,6 +252,26 @@ namespace Hawser.Interop
         ///  The network library hit an internal error.
         /// </summary>
         internal const uint HAWSER_REASON_INTERNAL_ERROR = 22;
+        /// <summary>
+        ///  The server refused the connection. It may not be running.
+        /// </summary>
+        internal const uint HAWSER_REASON_REFUSED = 23;
+        /// <summary>
+        ///  The connection was broken off.
+        /// </summary>
+        internal const uint HAWSER_REASON_RESET = 24;
+        /// <summary>
+        ///  The connection was never used, or not for a long time.
+        /// </summary>
+        internal const uint HAWSER_REASON_IDLE = 25;
+        /// <summary>
+        ///  The connection is too slow.
+        /// </summary>
+        internal const uint HAWSER_REASON_HIGH_RTT = 26;
+        /// <summary>
+        ///  The connection loses too many packets.
+        /// </summary>
+        internal const uint HAWSER_REASON_HIGH_LOSS = 27;
 
 
 
@@ -273,6 +302,27 @@ namespace Hawser.Interop
         /// </summary>
         [DllImport(__DllName, EntryPoint = "hawser_listen", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int hawser_listen(ulong h, byte* host, ushort port, ushort* bound_port);
+
+        /// <summary>
+        ///  Changes the player's id, for a game that learns it by logging in. On the ack wire it applies to
+        ///  the messages sent from now on; on the native wire, to later connects.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_set_uuid", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_set_uuid(ulong h, uint uuid);
+
+        /// <summary>
+        ///  Starts (1) or stops (0) the ack wire's heartbeats. Other wires ignore it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_set_heartbeats", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_set_heartbeats(ulong h, uint on);
+
+        /// <summary>
+        ///  Says whether the machine has a network (1) or not (0). A client of the datagram wire reports
+        ///  `HAWSER_EVENT_UNAVAILABLE` at once when it has none, and pings at once when it is back. Other
+        ///  wires ignore it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_set_reachable", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_set_reachable(ulong h, uint reachable);
 
         /// <summary>
         ///  Tells the peers, stops the thread and frees the port and the handle.
@@ -325,6 +375,8 @@ namespace Hawser.Interop
         ///  Passes everything that a UDP endpoint sends and receives through a simulated bad network, from
         ///  now on. Pass `sizeof(HawserLink)` as `size`, or NULL as `link` to switch it off.
         ///  Set it on one end only.
+        ///
+        ///  Fails with `HAWSER_ERR_UNSUPPORTED` over TCP.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "hawser_set_link", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int hawser_set_link(ulong h, HawserLink* link, uint size);
@@ -489,7 +541,7 @@ namespace Hawser.Interop
         /// </summary>
         public uint uuid;
         /// <summary>
-        ///  The message id of the ack wire's heartbeats.
+        ///  Ack wire: the message id of our heartbeats.
         /// </summary>
         public ushort heartbeat_msg_id;
         /// <summary>
@@ -509,7 +561,7 @@ namespace Hawser.Interop
         /// </summary>
         public uint max_unreliable_size;
         /// <summary>
-        ///  The largest UDP payload to send.
+        ///  The largest packet to send, without IP and UDP or TCP headers.
         /// </summary>
         public uint max_packet_size;
         /// <summary>
@@ -525,7 +577,8 @@ namespace Hawser.Interop
         /// </summary>
         public ulong memory_limit;
         /// <summary>
-        ///  How long a peer may be silent.
+        ///  How long a peer may be silent on the native wire, or acknowledge nothing on the ack wire.
+        ///  Over TCP, how long a server waits for a client's first packet.
         /// </summary>
         public uint timeout_ms;
         /// <summary>
@@ -533,7 +586,8 @@ namespace Hawser.Interop
         /// </summary>
         public uint connect_timeout_ms;
         /// <summary>
-        ///  How often a quiet connection is pinged. A quarter of `timeout_ms` applies if that is shorter.
+        ///  How often a quiet native connection is pinged, unless a quarter of `timeout_ms` is shorter.
+        ///  Over TCP, the system's keepalive time.
         /// </summary>
         public uint keepalive_ms;
         /// <summary>
@@ -568,6 +622,75 @@ namespace Hawser.Interop
         ///  A `HAWSER_CIPHER_` value.
         /// </summary>
         public uint cipher;
+        /// <summary>
+        ///  Ack wire: the message id of the other end's heartbeats, which the game does not see.
+        /// </summary>
+        public ushort peer_heartbeat_msg_id;
+        /// <summary>
+        ///  Ack wire: 1 to send heartbeats from the start, 0 to wait for `hawser_set_heartbeats`.
+        /// </summary>
+        public ushort heartbeats;
+        /// <summary>
+        ///  A server of a UDP wire without a handshake forgets a peer after this long without traffic.
+        /// </summary>
+        public uint idle_timeout_ms;
+        /// <summary>
+        ///  Ack wire: a heartbeat goes out after this long with nothing sent.
+        /// </summary>
+        public uint heartbeat_interval_ms;
+        /// <summary>
+        ///  Ack wire: the same while the link is bad.
+        /// </summary>
+        public uint slow_heartbeat_interval_ms;
+        /// <summary>
+        ///  Ack wire: how often a sweep runs, and how old an unacknowledged packet must be to be lost.
+        /// </summary>
+        public uint loss_timeout_ms;
+        /// <summary>
+        ///  Ack wire: how often a reliable message is sent again before it is reported lost.
+        /// </summary>
+        public uint max_resends;
+        /// <summary>
+        ///  Ack wire: the connection ends above this round trip.
+        /// </summary>
+        public uint max_rtt_ms;
+        /// <summary>
+        ///  Ack wire: unless 0, the connection ends above this loss, in parts per million.
+        /// </summary>
+        public uint max_loss_ppm;
+        /// <summary>
+        ///  Ack wire: the link is bad above this round trip.
+        /// </summary>
+        public uint bad_rtt_ms;
+        /// <summary>
+        ///  Ack wire: the link is bad above this loss, in parts per million.
+        /// </summary>
+        public uint bad_loss_ppm;
+        /// <summary>
+        ///  Ack wire: a server follows a player to a new address once the old one is quiet for this long.
+        /// </summary>
+        public uint address_hold_ms;
+        /// <summary>
+        ///  Datagram wire: a client pings after this long with nothing received. 0 means no pings at
+        ///  either end, which makes it a plain UDP socket.
+        /// </summary>
+        public uint ping_interval_ms;
+        /// <summary>
+        ///  Datagram wire: the server is unavailable once a ping has gone unanswered for this long.
+        /// </summary>
+        public uint ping_timeout_ms;
+        /// <summary>
+        ///  TCP: how many times in a row a client tries again after a failure. 0 means never.
+        /// </summary>
+        public uint reconnect_attempts;
+        /// <summary>
+        ///  TCP: the first wait before trying again. It doubles each time.
+        /// </summary>
+        public uint reconnect_delay_ms;
+        /// <summary>
+        ///  TCP: the longest wait. A connection that lasts this long starts the count afresh.
+        /// </summary>
+        public uint reconnect_max_delay_ms;
         /// <summary>
         ///  Must be zero.
         /// </summary>
@@ -739,7 +862,7 @@ namespace Hawser.Interop
         public ushort msg_id;
         /// <summary>
         ///  The message's label; the player's id, if it fits, for a connect; the game's code for a
-        ///  disconnect.
+        ///  disconnect; the suggested sends a second for a link state.
         /// </summary>
         public uint tag;
         /// <summary>
@@ -942,6 +1065,10 @@ namespace Hawser.Interop
         ///  Packets that the link simulator dropped. Endpoint only.
         /// </summary>
         public ulong dropped_by_link;
+        /// <summary>
+        ///  Newcomers turned away at `max_peers`, on the wires that cannot tell them so. Endpoint only.
+        /// </summary>
+        public ulong dropped_server_full;
     }
 
 

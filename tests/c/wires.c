@@ -1,0 +1,74 @@
+// The wires of existing clients, behind the same calls.
+#include "fixtures.h"
+
+static HawserConfig config_of(uint32_t wire) {
+    HawserConfig config;
+    CHECK_OK(hawser_config_init(&config, sizeof config, wire));
+    config.timeout_ms = config.loss_timeout_ms = config.max_rtt_ms = PATIENCE_MS;
+    return config;
+}
+
+static HawserPeer dial(HawserHandle client, Server server) {
+    HawserPeer peer;
+    CHECK_OK(hawser_connect(client, LOOPBACK, server.port, &peer));
+    expect_event(client, HAWSER_EVENT_CONNECTED);
+    return peer;
+}
+
+static void a_zeroed_message_is_echoed_on_every_wire(void) {
+    for (uint32_t wire = HAWSER_WIRE_ACK_UDP; wire <= HAWSER_WIRE_DATAGRAM; wire++) {
+        Server server = start_server(config_of(wire));
+        HawserHandle client = make_endpoint(config_of(wire));
+        HawserMessage message = {.peer = dial(client, server)};
+        send_text(client, message, "ahoy");
+        HawserPeer sender = expect_event(server.handle, HAWSER_EVENT_CONNECTED).event.peer;
+        CHECK(payload_is(expect_event(server.handle, HAWSER_EVENT_MESSAGE), "ahoy"));
+        send_text(server.handle, (HawserMessage){.peer = sender}, "aye");
+        CHECK(payload_is(expect_event(client, HAWSER_EVENT_MESSAGE), "aye"));
+
+        message.delivery = HAWSER_DELIVERY_RELIABLE_ORDERED;
+        CHECK_EQUAL(hawser_send(client, &message, NULL, 0),
+                    wire == HAWSER_WIRE_COMMAND_TCP ? HAWSER_OK : HAWSER_ERR_UNSUPPORTED);
+    }
+}
+
+static void an_ack_client_takes_its_id_and_starts_heartbeats_later(void) {
+    HawserConfig config = config_of(HAWSER_WIRE_ACK_UDP);
+    Server server = start_server(config);
+    config.heartbeats = 0;
+    HawserHandle client = make_endpoint(config);
+    HawserPeer peer = dial(client, server);
+    CHECK_OK(hawser_set_uuid(client, 42));
+    CHECK_OK(hawser_set_heartbeats(client, 1));
+    CHECK_EQUAL(expect_event(server.handle, HAWSER_EVENT_CONNECTED).event.tag, 42);
+    send_text(client, (HawserMessage){.peer = peer, .msg_id = 7, .receipt = 9}, "move");
+    CHECK_EQUAL(expect_event(server.handle, HAWSER_EVENT_MESSAGE).event.msg_id, 7);
+    CHECK_EQUAL(expect_event(client, HAWSER_EVENT_DELIVERED).event.receipt, 9);
+}
+
+static void a_datagram_client_is_told_about_the_network(void) {
+    HawserConfig config = config_of(HAWSER_WIRE_DATAGRAM);
+    HawserHandle client = make_endpoint(config);
+    dial(client, start_server(config));
+    CHECK_OK(hawser_set_reachable(client, 0));
+    expect_event(client, HAWSER_EVENT_UNAVAILABLE);
+    CHECK_OK(hawser_set_reachable(client, 1));
+    expect_event(client, HAWSER_EVENT_AVAILABLE);
+}
+
+static void the_setters_check_their_arguments(void) {
+    HawserHandle endpoint = make_endpoint(config_of(HAWSER_WIRE_ACK_UDP));
+    CHECK_FAILS(hawser_set_heartbeats(endpoint, 2), INVALID_ARGUMENT, UNKNOWN_CONSTANT, "on");
+    CHECK_FAILS(hawser_set_reachable(endpoint, 2), INVALID_ARGUMENT, UNKNOWN_CONSTANT, "reachable");
+    CHECK_OK(hawser_destroy(endpoint));
+    CHECK_EQUAL(hawser_set_uuid(endpoint, 1), HAWSER_ERR_INVALID_HANDLE);
+    CHECK_EQUAL(hawser_set_heartbeats(endpoint, 1), HAWSER_ERR_INVALID_HANDLE);
+    CHECK_EQUAL(hawser_set_reachable(endpoint, 1), HAWSER_ERR_INVALID_HANDLE);
+}
+
+void run_wire_tests(void) {
+    RUN(a_zeroed_message_is_echoed_on_every_wire);
+    RUN(an_ack_client_takes_its_id_and_starts_heartbeats_later);
+    RUN(a_datagram_client_is_told_about_the_network);
+    RUN(the_setters_check_their_arguments);
+}
