@@ -1,0 +1,6 @@
+//! The values and flags that several commands share.
+
+pub mod address;
+pub mod credentials;
+pub mod duration;
+pub mod wire;

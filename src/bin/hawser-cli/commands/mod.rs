@@ -1,0 +1,29 @@
+//! One module for each command, with its flags and its `run`.
+
+mod echo;
+mod keygen;
+mod ping;
+mod token;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Run a server that sends every message back
+    Echo(echo::Options),
+    /// Measure the round trip and the loss to an echo server
+    Ping(ping::Options),
+    /// Make a secret key for a server, or for tokens
+    Keygen(keygen::Options),
+    /// Make a token that admits one player to one server, once
+    Token(token::Options),
+}
+
+impl Command {
+    pub fn run(&self) -> anyhow::Result<()> {
+        match self {
+            Self::Echo(options) => echo::run(options),
+            Self::Ping(options) => ping::run(options),
+            Self::Keygen(options) => keygen::run(options),
+            Self::Token(options) => token::run(options),
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! `ping`: the round trip and the loss to an echo server.
+
+mod probes;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use hawser::{
+    ConnectOptions, Delivery, Endpoint, Error, EventKind, Events, Message, PeerId, PublicKey,
+};
+use tracing::debug;
+
+use crate::args::address::{self, Remote};
+use crate::args::duration::{self, HOUR};
+use crate::args::wire::{Wire, WireParser};
+use crate::escape::{Escaped, Quoted};
+use crate::stop::Stop;
+use crate::{output, secret_file};
+use probes::{Millis, Probes};
+
+const EXAMPLES: &str = "\
+Pings are unreliable on every wire but command-tcp, so the loss is the network's own.
+Fails if it cannot connect, if the connection ends, or if no ping is answered.
+
+Examples:
+  hawser-cli ping localhost:7777
+  hawser-cli ping localhost:7777 --wire ack-udp --count 100 --interval 20ms --size 500
+  hawser-cli ping localhost:7777 --token-file player.token";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Options {
+    /// The echo server: HOST:PORT, [IPV6]:PORT, or a PORT on this machine
+    #[arg(value_parser = address::parse_remote)]
+    address: Remote,
+    /// The protocol to speak
+    #[arg(short, long, default_value = "native", value_parser = WireParser)]
+    wire: Wire,
+    /// How many pings to send. 0 goes on until Ctrl-C
+    #[arg(short, long, value_name = "NUMBER", default_value_t = 5)]
+    count: u64,
+    /// The time between pings
+    #[arg(short, long, value_name = "TIME", default_value = "200ms")]
+    #[arg(value_parser = duration::within(Duration::from_millis(1)..=HOUR))]
+    interval: Duration,
+    /// The size of each ping's body, from 8 up to the wire's limit
+    #[arg(short, long, value_name = "BYTES", default_value_t = 32)]
+    #[arg(value_parser = clap::value_parser!(u32).range(probes::SIZES))]
+    size: u32,
+    /// How long to wait for the connection, and for each reply
+    #[arg(short, long, value_name = "TIME", default_value = "5s")]
+    #[arg(value_parser = duration::within(Duration::from_millis(10)..=HOUR))]
+    timeout: Duration,
+    /// Refuse any server but the one with this public key
+    #[arg(long, value_name = "HEX", help_heading = "Native wire")]
+    public_key: Option<PublicKey>,
+    /// Connect with the token in this file, or with - on stdin. A token pins its server's key
+    #[arg(long, value_name = "FILE", help_heading = "Native wire")]
+    token_file: Option<PathBuf>,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let mut config = options.wire.config();
+    config.connect_timeout = options.timeout;
+    let endpoint = Endpoint::new(config)?;
+    let peer = start_connecting(&endpoint, options)?;
+    let mut pinger = Pinger {
+        options,
+        endpoint,
+        peer,
+        probes: Probes::new(options.size as usize, options.timeout),
+        next_ping: None,
+        has_foreign_reply: false,
+    };
+    let outcome = pinger.run(&Stop::on_signals()?);
+    let summary =
+        if pinger.probes.sent() > 0 { output::print(pinger.probes.summary()) } else { Ok(()) };
+    match outcome.and(summary) {
+        Err(error) if output::is_closed_pipe(&error) => Ok(()),
+        result => result,
+    }
+}
+
+fn start_connecting(endpoint: &Endpoint, options: &Options) -> Result<PeerId> {
+    let Options { address, wire, public_key, token_file, .. } = options;
+    wire.check_native_only("--public-key", public_key.is_some())?;
+    wire.check_native_only("--token-file", token_file.is_some())?;
+    let mut credentials = ConnectOptions::default();
+    credentials.server_key = *public_key;
+    credentials.token = token_file.as_deref().map(secret_file::read_token).transpose()?;
+    endpoint.connect_with(&address.host, address.port, credentials).with_context(
+        || match token_file {
+            Some(path) => {
+                format!("cannot connect to {address} with the token file {}", path.display())
+            }
+            None => format!("cannot connect to {address}"),
+        },
+    )
+}
+
+struct Pinger<'a> {
+    options: &'a Options,
+    endpoint: Endpoint,
+    peer: PeerId,
+    probes: Probes,
+    /// `None` before the connection is made, and after the last ping.
+    next_ping: Option<Instant>,
+    /// The server has sent something that was never a ping.
+    has_foreign_reply: bool,
+}
+
+impl Pinger<'_> {
+    fn run(&mut self, stop: &Stop) -> Result<()> {
+        let mut events = Events::new();
+        while !self.is_finished() && !stop.is_requested() {
+            self.endpoint.wait(self.idle_time());
+            self.endpoint.poll(&mut events)?;
+            let now = Instant::now();
+            for (event, data) in events.iter() {
+                match event.kind {
+                    EventKind::Connected => self.handle_connected(now)?,
+                    EventKind::Message => self.handle_reply(now, data)?,
+                    // What happens after the last reply is no failure.
+                    EventKind::Disconnected if !self.is_finished() => {
+                        return self.handle_disconnected(data);
+                    }
+                    _ => {}
+                }
+            }
+            while let Some(sequence) = self.probes.poll_lost(now) {
+                output::print(format_args!("lost seq={sequence}"))?;
+            }
+            if let Some(due) = self.next_ping.filter(|&due| due <= now) {
+                self.ping(due)?;
+            }
+        }
+        self.check_answered()
+    }
+
+    fn is_finished(&self) -> bool {
+        self.probes.sent() > 0 && self.next_ping.is_none() && self.probes.deadline().is_none()
+    }
+
+    fn idle_time(&self) -> Duration {
+        let deadlines = self.next_ping.into_iter().chain(self.probes.deadline());
+        let waits = deadlines.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        waits.fold(Stop::CHECK_INTERVAL, Duration::min)
+    }
+
+    fn ping(&mut self, due: Instant) -> Result<()> {
+        let Options { count, interval, .. } = *self.options;
+        let message = Message::to(self.peer).delivery(Delivery::Unreliable);
+        let (body, now) = (self.probes.next_body(), Instant::now());
+        match self.endpoint.send(&message, &body) {
+            // With a full queue the ping is lost. For a peer that has gone, the next poll says why.
+            Ok(()) | Err(Error::QueueFull { .. } | Error::UnknownPeer(_)) => {}
+            Err(error @ Error::TooLarge { .. }) => {
+                bail!("--size is too large for this wire: {error}")
+            }
+            Err(error) => return Err(error.into()),
+        }
+        self.endpoint.flush()?;
+        self.probes.handle_sent(now);
+        // After a stall, pings that are overdue must not leave in a burst.
+        self.next_ping = (self.probes.sent() != count).then(|| now.max(due + interval));
+        Ok(())
+    }
+
+    fn handle_connected(&mut self, now: Instant) -> Result<()> {
+        self.next_ping = Some(now);
+        let info = self.endpoint.peer_info(self.peer)?;
+        let mut line = format!("pinging wire={}", self.options.wire);
+        line.extend(info.address.map(|address| format!(" address={address}")));
+        line.extend(info.server_key.map(|key| format!(" public_key={key}")));
+        output::print(line)
+    }
+
+    fn handle_reply(&mut self, now: Instant, body: &[u8]) -> Result<()> {
+        debug!(size = body.len(), body = %Quoted(body), "message");
+        let Some(sequence) = self.probes.identify(body) else {
+            self.has_foreign_reply = true;
+            return Ok(());
+        };
+        match self.probes.handle_echo(now, sequence) {
+            Some(rtt) => output::print(format_args!("reply seq={sequence} rtt_ms={}", Millis(rtt))),
+            None => output::print(format_args!("late seq={sequence}")),
+        }
+    }
+
+    fn handle_disconnected(&self, text: &[u8]) -> Result<()> {
+        let (address, text) = (&self.options.address, Escaped(text));
+        if self.probes.sent() == 0 {
+            bail!("cannot connect to {address}: {text}");
+        }
+        bail!("the connection to {address} ended: {text}")
+    }
+
+    fn check_answered(&self) -> Result<()> {
+        let Options { address, wire, .. } = self.options;
+        if self.probes.received() > 0 {
+            Ok(())
+        } else if self.has_foreign_reply {
+            bail!(
+                "{address} answered, but not with echoes; is it an echo server on the {wire} wire?"
+            )
+        } else if self.probes.lost() == 0 {
+            bail!("stopped before {address} answered")
+        } else {
+            bail!(
+                "no reply from {address} in time; is an echo server running there on the {wire} wire?"
+            )
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! The real `hawser-cli`, on loopback.
+
+mod addresses;
+mod closed_pipes;
+mod echo;
+mod errors;
+mod escaping;
+mod full_queue;
+mod key_files;
+mod ping;
+mod program;
+#[cfg(unix)]
+mod signals;
+mod support;
+mod tokens;

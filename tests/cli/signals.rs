@@ -1,0 +1,62 @@
+//! Ctrl-C and SIGTERM.
+
+use hawser::{EventKind, Reason, WireKind};
+use nix::sys::signal::Signal::{SIGINT, SIGTERM};
+
+use crate::program::{Program, Server, command, field};
+use crate::support::{Counterpart, silent_port};
+
+#[test]
+fn echo_tells_its_peers_and_succeeds() {
+    for signal in [SIGINT, SIGTERM] {
+        for (name, wire, reason) in [
+            ("native", WireKind::Native, Reason::PeerShutDown),
+            ("command-tcp", WireKind::CommandTcp, Reason::ClosedByPeer),
+        ] {
+            let mut server = Server::start(&["--wire", name]);
+            let (mut client, _) = Counterpart::client(wire, server.address);
+            server.program.stderr.expect("connected");
+            server.program.signal(signal);
+            assert_eq!(client.expect(EventKind::Disconnected).0.reason, Some(reason));
+            server.program.finish().succeeds();
+        }
+    }
+}
+
+fn start_pinging(server: &Server) -> Program {
+    let address = server.address.to_string();
+    let mut ping = Program::start(&mut command(&["ping", &address, "-c0", "-i10ms", "-t30s"]));
+    ping.stdout.expect("reply seq=2");
+    ping
+}
+
+#[test]
+fn ping_ends_with_a_summary() {
+    let server = Server::start(&[]);
+    for signal in [SIGINT, SIGTERM] {
+        let ping = start_pinging(&server);
+        ping.signal(signal);
+        let report = ping.finish().succeeds();
+        let summary = report.lines().last().unwrap();
+        assert_eq!(field(summary, "received"), report.matches("reply").count().to_string());
+        assert_eq!(field(summary, "lost"), "0");
+    }
+}
+
+#[test]
+fn ping_that_is_stopped_before_any_answer_fails() {
+    let (_socket, address) = silent_port();
+    let mut ping = Program::start(&mut command(&["ping", &address, "--wire=datagram", "-t1h"]));
+    ping.stdout.expect("pinging");
+    ping.signal(SIGINT);
+    ping.finish().fails_with("stopped before");
+}
+
+#[test]
+fn ping_fails_with_a_summary_when_its_server_stops() {
+    let server = Server::start(&[]);
+    let ping = start_pinging(&server);
+    server.program.signal(SIGTERM);
+    let outcome = ping.finish().fails_with("ended: The other side shut down.");
+    assert!(outcome.stdout.contains("summary sent="), "{outcome:#?}");
+}
