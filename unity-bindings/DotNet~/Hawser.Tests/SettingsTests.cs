@@ -15,7 +15,7 @@ namespace Hawser.Tests
             var settings = new EndpointSettings();
             Assert.Equal((Wire.Native, false, Cipher.Auto), (settings.Wire, settings.Threadless, settings.Cipher));
             Assert.Equal(
-                (0u, ushort.MaxValue, 0ul), (settings.PlayerId, settings.HeartbeatMessageId, settings.ServerId));
+                (0u, Delivery.ReliableOrdered, 0ul), (settings.PlayerId, settings.DefaultDelivery, settings.ServerId));
             Assert.Equal((4096, 1200), (settings.MaxPeers, settings.MaxPacketSize));
             Assert.Equal((4 << 20, 64 << 10), (settings.MaxReliableSize, settings.MaxUnreliableSize));
             Assert.Equal(

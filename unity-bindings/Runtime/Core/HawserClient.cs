@@ -4,6 +4,7 @@ using System;
 using System.Threading;
 using System.Threading.Tasks;
 using Hawser.Dispatch;
+using Hawser.Interop;
 
 namespace Hawser
 {
@@ -12,7 +13,7 @@ namespace Hawser
     /// Every connect ends in exactly one <see cref="HawserEndpoint.Disconnected"/> event, with a
     /// <see cref="HawserEndpoint.Connected"/> event before it if it succeeded. The client can then connect again.
     /// </remarks>
-    public sealed class HawserClient : HawserEndpoint
+    public class HawserClient : HawserEndpoint
     {
         private const int WatchIntervalMs = 2;
 
@@ -26,7 +27,10 @@ namespace Hawser
         public HawserClient(EndpointSettings? settings = null)
             : base(settings)
         {
-            _attempts = new Attempts(Raw);
+            Dialler = settings?.Redial is RedialPolicy policy
+                ? new Redialler(Raw, policy, settings.SendQueueSize)
+                : new Dialler(Raw);
+            _attempts = new Attempts(Dialler);
             LiveEndpoints.Add(this);
         }
 
@@ -37,6 +41,10 @@ namespace Hawser
 
         /// <summary>Whether <see cref="State"/> is <see cref="ConnectionState.Connected"/>.</summary>
         public bool IsConnected => State == ConnectionState.Connected;
+
+        private protected Dialler Dialler { get; }
+
+        private protected Peer Server => _attempts.Peer;
 
         /// <summary>
         /// Starts to connect and returns at once. An event tells how it went. Messages sent meanwhile wait.
@@ -76,8 +84,22 @@ namespace Hawser
         /// <exception cref="HawserException">
         /// The message is over this endpoint's size limit, or an option is wrong.
         /// </exception>
-        public SendResult Send(ReadOnlySpan<byte> data, SendOptions options = default) =>
-            Raw.Send(_attempts.Peer, data, options);
+        public SendResult Send(ReadOnlySpan<byte> data, SendOptions options = default)
+        {
+            data = Outgoing(data, ref options);
+            return Dialler.Send(Server, data, options);
+        }
+
+        /// <summary>Serializes a value and queues it for the server.</summary>
+        public SendResult Send<T>(T value, ISerializer<T> serializer, SendOptions options = default)
+        {
+            using SendBuffer body = SendBuffer.Serialize(value, serializer);
+            return Send(body.Written, options);
+        }
+
+        /// <summary>Queues a value for the server, with its type's labels, serializer and delivery.</summary>
+        public SendResult Send<T>(MessageType<T> type, T value, uint tag = 0) =>
+            Send(value, Check.NotNull(type, nameof(type)).Serializer, type.OptionsWith(tag));
 
         /// <summary>
         /// Ends the connection once its reliable messages have arrived, or gives up a connect. It returns at once.
@@ -89,9 +111,23 @@ namespace Hawser
         public void Disconnect(string? text = null, uint code = 0) => _attempts.Disconnect(text, code);
 
         /// <summary>The server's address, key and size limits, or null if there is no connection.</summary>
-        public PeerInfo? GetServerInfo() => Raw.GetPeerInfo(_attempts.Peer);
+        public PeerInfo? GetServerInfo() => Dialler.GetPeerInfo(Server);
 
-        private protected override void OnRead(EventBatch batch) => _attempts.SettleAwaited(batch);
+        /// <summary>Comes once for each connect, just before its <c>Disconnected</c> event.</summary>
+        private protected virtual void OnEnding(Disconnection ending)
+        {
+        }
+
+        private protected override bool Read(EventBatch batch)
+        {
+            if (Dialler.Poll(batch) == 0)
+            {
+                return false;
+            }
+
+            _attempts.SettleAwaited(batch);
+            return true;
+        }
 
         private protected override void OnConnected(in Connection connection)
         {
@@ -133,6 +169,7 @@ namespace Hawser
         private void AnnounceEnd(Disconnection ending)
         {
             _announced = Peer.None;
+            OnEnding(ending);
             base.OnDisconnected(ending);
         }
 

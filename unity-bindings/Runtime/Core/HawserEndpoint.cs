@@ -15,41 +15,41 @@ namespace Hawser
     /// A native thread keeps the connections alive. Events wait until the game calls <see cref="Poll"/>, and their
     /// handlers run on that thread. Any thread, and any handler, may call any member.
     /// </remarks>
-    [SuppressMessage("Design", "CA1063", Justification = "Only sealed classes in this assembly derive from it.")]
+    [SuppressMessage("Design", "CA1063", Justification = "The native endpoint is all that there is to release.")]
     public abstract class HawserEndpoint : IDisposable
     {
         /// <summary>The most events that one <see cref="Poll"/> handles unless told otherwise.</summary>
         public const int DefaultMaxEvents = 16384;
 
-        private readonly Handlers _handlers;
         private int _polling;
 
         private protected HawserEndpoint(EndpointSettings? settings)
         {
             Raw = new RawEndpoint(settings);
-            Inbox = new Inbox(Raw, OnRead);
-            _handlers = new Handlers(Raw);
+            Inbox = new Inbox(Read);
+            Handlers = new Handlers(Raw);
+            Router = new MessageRouter(Handlers);
         }
 
         /// <summary>A connection was made. It comes before that peer's messages.</summary>
         public event ConnectionHandler? Connected
         {
-            add => _handlers.Connected.Add(value);
-            remove => _handlers.Connected.Remove(value);
+            add => Handlers.Connected.Add(value);
+            remove => Handlers.Connected.Remove(value);
         }
 
         /// <summary>A connection ended, or a connect failed. It comes after that peer's messages.</summary>
         public event Action<Disconnection>? Disconnected
         {
-            add => _handlers.Disconnected.Add(value);
-            remove => _handlers.Disconnected.Remove(value);
+            add => Handlers.Disconnected.Add(value);
+            remove => Handlers.Disconnected.Remove(value);
         }
 
-        /// <summary>A message arrived.</summary>
+        /// <summary>A message arrived. It comes here first, and then to the <see cref="Router"/>.</summary>
         public event MessageHandler? MessageReceived
         {
-            add => _handlers.MessageReceived.Add(value);
-            remove => _handlers.MessageReceived.Remove(value);
+            add => Handlers.MessageReceived.Add(value);
+            remove => Handlers.MessageReceived.Remove(value);
         }
 
         /// <summary>
@@ -57,32 +57,39 @@ namespace Hawser
         /// </summary>
         public event Action<Receipt>? Delivered
         {
-            add => _handlers.Delivered.Add(value);
-            remove => _handlers.Delivered.Remove(value);
+            add => Handlers.Delivered.Add(value);
+            remove => Handlers.Delivered.Remove(value);
         }
 
         /// <summary>
         /// A message that was sent with a <see cref="SendOptions.Receipt"/> was not confirmed, and will not be sent
-        /// again.
+        /// again. The ack classes raise it for every message, with or without a receipt.
         /// </summary>
         public event Action<Receipt>? Lost
         {
-            add => _handlers.Lost.Add(value);
-            remove => _handlers.Lost.Remove(value);
+            add => Handlers.Lost.Add(value);
+            remove => Handlers.Lost.Remove(value);
         }
 
-        /// <summary>A server that had gone silent answered again.</summary>
+        /// <summary>A server that was unavailable is back.</summary>
         public event Action<Peer>? Available
         {
-            add => _handlers.Available.Add(value);
-            remove => _handlers.Available.Remove(value);
+            add => Handlers.Available.Add(value);
+            remove => Handlers.Available.Remove(value);
         }
 
-        /// <summary>The server has gone silent, though the connection has not ended.</summary>
-        public event Action<Peer>? Unavailable
+        /// <summary>The server has gone silent or the connection has dropped, and the client keeps trying.</summary>
+        public event Action<Disconnection>? Unavailable
         {
-            add => _handlers.Unavailable.Add(value);
-            remove => _handlers.Unavailable.Remove(value);
+            add => Handlers.Unavailable.Add(value);
+            remove => Handlers.Unavailable.Remove(value);
+        }
+
+        /// <summary>A link has gone bad or has recovered. Only the ack wire raises it.</summary>
+        public event Action<LinkState>? LinkStateChanged
+        {
+            add => Handlers.LinkStateChanged.Add(value);
+            remove => Handlers.LinkStateChanged.Remove(value);
         }
 
         /// <summary>
@@ -90,14 +97,22 @@ namespace Hawser
         /// </summary>
         public event Action<Exception>? HandlerFailed
         {
-            add => _handlers.HandlerFailed.Add(value);
-            remove => _handlers.HandlerFailed.Remove(value);
+            add => Handlers.HandlerFailed.Add(value);
+            remove => Handlers.HandlerFailed.Remove(value);
         }
 
         /// <summary>Whether the endpoint has been disposed of.</summary>
         public bool IsDisposed => Raw.IsDisposed;
 
+        /// <summary>The protocol that the endpoint speaks.</summary>
+        public Wire Wire => Raw.Wire;
+
+        /// <summary>Hands each message to the handlers of its id or its service.</summary>
+        public MessageRouter Router { get; }
+
         internal Inbox Inbox { get; }
+
+        private protected Handlers Handlers { get; }
 
         private protected RawEndpoint Raw { get; }
 
@@ -149,11 +164,12 @@ namespace Hawser
                     Dispatch(Inbox.Take());
                 }
 
-                failures = _handlers.TakeUnreported();
+                OnPolled();
+                failures = Handlers.TakeUnreported();
             }
             catch (HawserException error)
             {
-                failures = _handlers.TakeUnreported();
+                failures = Handlers.TakeUnreported();
                 failures.Add(error);
             }
             finally
@@ -189,20 +205,35 @@ namespace Hawser
             GC.SuppressFinalize(this);
         }
 
-        /// <summary>Sees events as they leave the library, which may be before their poll and on any thread.</summary>
-        private protected virtual void OnRead(EventBatch batch)
+        /// <summary>Takes events from the library, which may be before their poll and on any thread.</summary>
+        private protected virtual bool Read(EventBatch batch) => Raw.Poll(batch) > 0;
+
+        /// <summary>Gives a message the form in which it travels. The result is valid until the next call.</summary>
+        private protected virtual ReadOnlySpan<byte> Outgoing(ReadOnlySpan<byte> data, ref SendOptions options) => data;
+
+        /// <summary>Gives an event the form in which the game sees it, or hides it.</summary>
+        private protected virtual void Incoming(in RawEvent raw)
         {
         }
 
-        private protected virtual void OnConnected(in Connection connection) => _handlers.Raise(connection);
+        private protected virtual void OnPolled()
+        {
+        }
+
+        private protected virtual void OnConnected(in Connection connection) => Handlers.Raise(connection);
 
         private protected virtual void OnDisconnected(Disconnection disconnection) =>
-            _handlers.Raise(_handlers.Disconnected, disconnection);
+            Handlers.Raise(Handlers.Disconnected, disconnection);
 
-        private protected virtual void OnMessage(in Message message) => _handlers.Raise(message);
+        private protected virtual void OnMessage(in Message message)
+        {
+            Handlers.Raise(Handlers.MessageReceived, message);
+            Router.Dispatch(message);
+        }
 
         private void Dispatch(in RawEvent raw)
         {
+            Incoming(raw);
             switch (raw.Kind)
             {
                 case EventKind.Message:
@@ -215,16 +246,20 @@ namespace Hawser
                     OnDisconnected(raw.ToDisconnection());
                     break;
                 case EventKind.Delivered:
-                    _handlers.Raise(_handlers.Delivered, new Receipt(raw));
+                    Handlers.Raise(Handlers.Delivered, new Receipt(raw));
                     break;
                 case EventKind.Lost:
-                    _handlers.Raise(_handlers.Lost, new Receipt(raw));
+                    Handlers.Raise(Handlers.Lost, new Receipt(raw));
+                    Router.DispatchLost(new Receipt(raw));
                     break;
                 case EventKind.Available:
-                    _handlers.Raise(_handlers.Available, raw.Peer);
+                    Handlers.Raise(Handlers.Available, raw.Peer);
                     break;
                 case EventKind.Unavailable:
-                    _handlers.Raise(_handlers.Unavailable, raw.Peer);
+                    Handlers.Raise(Handlers.Unavailable, raw.ToDisconnection());
+                    break;
+                case EventKind.LinkGood or EventKind.LinkBad:
+                    Handlers.Raise(Handlers.LinkStateChanged, new LinkState(raw));
                     break;
                 default:
                     // A newer library may report kinds that this code does not know.

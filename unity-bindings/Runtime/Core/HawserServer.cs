@@ -1,17 +1,16 @@
 #nullable enable
 
 using System;
+using System.Buffers;
 using System.Collections.Generic;
 using Hawser.Dispatch;
+using Hawser.Interop;
 
 namespace Hawser
 {
     /// <summary>Accepts clients and exchanges messages with them.</summary>
-    public sealed class HawserServer : HawserEndpoint
+    public class HawserServer : HawserEndpoint
     {
-        // Bounds the stack space that the results take.
-        private const int PeersPerCall = 256;
-
         private readonly PeerSet _peers = new PeerSet();
 
         /// <summary>
@@ -19,7 +18,14 @@ namespace Hawser
         /// </summary>
         /// <exception cref="HawserException">A setting is out of range, or the native library is unusable.</exception>
         public HawserServer(EndpointSettings? settings = null)
-            : base(settings) => LiveEndpoints.Add(this);
+            : base(settings)
+        {
+            Rooms = new Rooms(this);
+            LiveEndpoints.Add(this);
+        }
+
+        /// <summary>Groups peers by name, so that a message can go to one group.</summary>
+        public Rooms Rooms { get; }
 
         /// <summary>
         /// The peers whose <c>Connected</c> event has been raised and whose <c>Disconnected</c> has not, oldest first.
@@ -54,8 +60,22 @@ namespace Hawser
         /// <exception cref="HawserException">
         /// The message is over this endpoint's size limit, or an option is wrong.
         /// </exception>
-        public SendResult Send(Peer peer, ReadOnlySpan<byte> data, SendOptions options = default) =>
-            Raw.Send(peer, data, options);
+        public SendResult Send(Peer peer, ReadOnlySpan<byte> data, SendOptions options = default)
+        {
+            data = Outgoing(data, ref options);
+            return Raw.Send(peer, data, options);
+        }
+
+        /// <summary>Serializes a value and queues it for one peer.</summary>
+        public SendResult Send<T>(Peer peer, T value, ISerializer<T> serializer, SendOptions options = default)
+        {
+            using SendBuffer body = SendBuffer.Serialize(value, serializer);
+            return Send(peer, body.Written, options);
+        }
+
+        /// <summary>Queues a value for one peer, with its type's labels, serializer and delivery.</summary>
+        public SendResult Send<T>(Peer peer, MessageType<T> type, T value, uint tag = 0) =>
+            Send(peer, value, Check.NotNull(type, nameof(type)).Serializer, type.OptionsWith(tag));
 
         /// <summary>Queues a message for several peers. One that cannot take it does not stop the rest.</summary>
         /// <param name="peers">The receivers.</param>
@@ -72,26 +92,7 @@ namespace Hawser
             ReadOnlySpan<Peer> peers,
             ReadOnlySpan<byte> data,
             SendOptions options = default,
-            ICollection<Peer>? missed = null)
-        {
-            bool allTookIt = true;
-            Span<SendResult> results = stackalloc SendResult[PeersPerCall];
-            for (int start = 0; start < peers.Length; start += PeersPerCall)
-            {
-                ReadOnlySpan<Peer> group = peers.Slice(start, Math.Min(PeersPerCall, peers.Length - start));
-                Raw.SendToMany(group, data, options, results);
-                for (int index = 0; index < group.Length; index++)
-                {
-                    if (results[index] is not (SendResult.Queued or SendResult.NotConnected))
-                    {
-                        allTookIt = false;
-                        missed?.Add(group[index]);
-                    }
-                }
-            }
-
-            return allTookIt;
-        }
+            ICollection<Peer>? missed = null) => SendToAllBut(Peer.None, peers, data, options, missed);
 
         /// <summary>Queues a message for all of <see cref="Peers"/>, or for all but one.</summary>
         /// <param name="data">The body, which is copied.</param>
@@ -108,13 +109,13 @@ namespace Hawser
             ReadOnlySpan<byte> data,
             SendOptions options = default,
             Peer except = default,
-            ICollection<Peer>? missed = null)
-        {
-            ReadOnlySpan<Peer> peers = Peers;
-            int gap = peers.IndexOf(except);
-            bool earlierTookIt = gap < 0 || SendToMany(peers.Slice(0, gap), data, options, missed);
-            return SendToMany(peers.Slice(gap + 1), data, options, missed) && earlierTookIt;
-        }
+            ICollection<Peer>? missed = null) => SendToAllBut(except, Peers, data, options, missed);
+
+        /// <summary>Serializes a value once and queues it for all of <see cref="Peers"/>, or for all but one.</summary>
+        /// <returns>True if every peer that is still connected took the message.</returns>
+        public bool Broadcast<T>(
+            MessageType<T> type, T value, Peer except = default, uint tag = 0, ICollection<Peer>? missed = null) =>
+            SendToAllBut(except, Peers, type, value, tag, missed);
 
         /// <summary>Ends a connection once its reliable messages have arrived. It returns at once.</summary>
         /// <param name="peer">Whom to disconnect.</param>
@@ -126,10 +127,57 @@ namespace Hawser
 
         /// <summary>A peer's address, player id and token data, or null if it has left.</summary>
         /// <remarks>It still answers while that peer's disconnect is being handled.</remarks>
-        public PeerInfo? GetPeerInfo(Peer peer) => Raw.GetPeerInfo(peer);
+        public PeerInfo? GetPeerInfo(Peer peer) => Describe(peer);
 
         /// <summary>One peer's figures, or null if it has left.</summary>
         public NetworkStats? GetStats(Peer peer) => Raw.GetStats(peer);
+
+        internal bool Has(Peer peer) => !IsDisposed && _peers.Contains(peer);
+
+        internal bool SendToAllBut<T>(
+            Peer except, ReadOnlySpan<Peer> peers, MessageType<T> type, T value, uint tag, ICollection<Peer>? missed)
+        {
+            using SendBuffer body = SendBuffer.Serialize(value, Check.NotNull(type, nameof(type)).Serializer);
+            return SendToAllBut(except, peers, body.Written, type.OptionsWith(tag), missed);
+        }
+
+        /// <summary>Makes one native call, however many peers there are.</summary>
+        internal bool SendToAllBut(
+            Peer except,
+            ReadOnlySpan<Peer> peers,
+            ReadOnlySpan<byte> data,
+            SendOptions options,
+            ICollection<Peer>? missed)
+        {
+            Peer[] receivers = ArrayPool<Peer>.Shared.Rent(peers.Length);
+            SendResult[] results = ArrayPool<SendResult>.Shared.Rent(peers.Length);
+            int count = 0;
+            foreach (Peer peer in peers)
+            {
+                if (peer != except)
+                {
+                    receivers[count++] = peer;
+                }
+            }
+
+            data = Outgoing(data, ref options);
+            Raw.SendToMany(receivers.AsSpan(0, count), data, options, results);
+            bool allTookIt = true;
+            for (int index = 0; index < count; index++)
+            {
+                if (results[index] is not (SendResult.Queued or SendResult.NotConnected))
+                {
+                    allTookIt = false;
+                    missed?.Add(receivers[index]);
+                }
+            }
+
+            ArrayPool<Peer>.Shared.Return(receivers);
+            ArrayPool<SendResult>.Shared.Return(results);
+            return allTookIt;
+        }
+
+        private protected virtual PeerInfo? Describe(Peer peer) => Raw.GetPeerInfo(peer);
 
         private protected override void OnConnected(in Connection connection)
         {
@@ -141,6 +189,9 @@ namespace Hawser
         {
             _peers.Remove(disconnection.Peer);
             base.OnDisconnected(disconnection);
+
+            // Only now, so that the handlers could still tell the room who has gone.
+            Rooms.Leave(disconnection.Peer);
         }
     }
 }

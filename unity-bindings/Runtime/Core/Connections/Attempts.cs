@@ -9,13 +9,13 @@ namespace Hawser
     /// <remarks>Only the newest can be active. Any thread may call it, and it runs none of the game's code.</remarks>
     internal sealed class Attempts
     {
-        private readonly RawEndpoint _endpoint;
+        private readonly Dialler _dialler;
         private readonly List<Attempt> _unfinished = new List<Attempt>();
         private Attempt? _latest;
         private bool _latestIsAwaited;
         private volatile int _peerId;
 
-        internal Attempts(RawEndpoint endpoint) => _endpoint = endpoint;
+        internal Attempts(Dialler dialler) => _dialler = dialler;
 
         /// <summary>The peer of the latest connect. Sends read it, so it takes no lock.</summary>
         internal Peer Peer => new Peer(_peerId);
@@ -35,13 +35,13 @@ namespace Hawser
         {
             lock (_unfinished)
             {
-                if (_latest is { IsActive: true } && !_endpoint.IsDisposed)
+                if (_latest is { IsActive: true } && !_dialler.Endpoint.IsDisposed)
                 {
                     throw new InvalidOperationException(
                         "The client is already connecting or connected. Call Disconnect first.");
                 }
 
-                _latest = new Attempt(_endpoint.Connect(host, port, options));
+                _latest = new Attempt(_dialler.Connect(host, port, options));
                 _latestIsAwaited = awaited;
                 _peerId = _latest.Peer.Id;
                 _unfinished.Add(_latest);
@@ -55,7 +55,7 @@ namespace Hawser
             {
                 if (_latest is { IsActive: true })
                 {
-                    _endpoint.Disconnect(_latest.Peer, text, code);
+                    _dialler.Disconnect(_latest.Peer, text, code);
                     string words = string.IsNullOrEmpty(text) ? HawserLibrary.Describe(DisconnectReason.Closed) : text!;
                     _latest.MarkDisconnecting(new Disconnection(_latest.Peer, DisconnectReason.Closed, code, words));
                 }

@@ -75,5 +75,20 @@ namespace Hawser
 
         /// <summary>The network library hit an internal error.</summary>
         InternalError = (int)HAWSER_REASON_INTERNAL_ERROR,
+
+        /// <summary>The server refused the connection. It may not be running.</summary>
+        Refused = (int)HAWSER_REASON_REFUSED,
+
+        /// <summary>The connection was broken off.</summary>
+        Reset = (int)HAWSER_REASON_RESET,
+
+        /// <summary>The connection was never used, or not for a long time.</summary>
+        Idle = (int)HAWSER_REASON_IDLE,
+
+        /// <summary>The connection is too slow.</summary>
+        HighRtt = (int)HAWSER_REASON_HIGH_RTT,
+
+        /// <summary>The connection loses too many packets.</summary>
+        HighLoss = (int)HAWSER_REASON_HIGH_LOSS,
     }
 }

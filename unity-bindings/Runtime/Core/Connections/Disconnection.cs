@@ -4,7 +4,7 @@ using Hawser.Interop;
 
 namespace Hawser
 {
-    /// <summary>How a connection ended, or why a connect failed.</summary>
+    /// <summary>How a connection ended, why a connect failed, or why a server is unavailable.</summary>
     public sealed class Disconnection
     {
         /// <summary>The longest text that a disconnect can carry, in bytes of UTF-8.</summary>

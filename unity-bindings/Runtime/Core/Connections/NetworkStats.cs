@@ -109,6 +109,9 @@ namespace Hawser
         /// <summary>Packets that the link simulator dropped. Endpoint only.</summary>
         public long DroppedByLink => (long)_native.dropped_by_link;
 
+        /// <summary>Datagrams from new senders that were dropped because the server was full. Endpoint only.</summary>
+        public long DroppedServerFull => (long)_native.dropped_server_full;
+
         /// <summary>The main figures on one line, for a log or an overlay.</summary>
         public override string ToString() => FormattableString.Invariant(
             $"RTT {RoundTrip.TotalMilliseconds:0.0} ms, loss {Loss:0.0%}, up {SendRate} B/s, down {ReceiveRate} B/s");

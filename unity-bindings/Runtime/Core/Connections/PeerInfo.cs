@@ -31,7 +31,7 @@ namespace Hawser
         /// <summary>
         /// The id in the client's token, or else the <see cref="EndpointSettings.PlayerId"/> that it claims.
         /// </summary>
-        public ulong PlayerId { get; }
+        public ulong PlayerId { get; internal set; }
 
         /// <summary>Whether the client showed a valid token, so that <see cref="PlayerId"/> can be trusted.</summary>
         public bool HasToken { get; }

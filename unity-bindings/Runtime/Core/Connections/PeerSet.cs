@@ -23,6 +23,25 @@ namespace Hawser
             }
         }
 
+        internal int Count
+        {
+            get
+            {
+                lock (_peers)
+                {
+                    return _peers.Count;
+                }
+            }
+        }
+
+        internal bool Contains(Peer peer)
+        {
+            lock (_peers)
+            {
+                return _peers.Contains(peer);
+            }
+        }
+
         internal void Add(Peer peer)
         {
             lock (_peers)

@@ -15,6 +15,8 @@ namespace Hawser.Dispatch
 
         internal Handlers(RawEndpoint endpoint) => _endpoint = endpoint;
 
+        internal delegate void Call<THandler, TState>(THandler handler, Message message, TState state);
+
         internal HandlerList<ConnectionHandler> Connected { get; } = new();
 
         internal HandlerList<Action<Disconnection>> Disconnected { get; } = new();
@@ -27,18 +29,28 @@ namespace Hawser.Dispatch
 
         internal HandlerList<Action<Peer>> Available { get; } = new();
 
-        internal HandlerList<Action<Peer>> Unavailable { get; } = new();
+        internal HandlerList<Action<Disconnection>> Unavailable { get; } = new();
+
+        internal HandlerList<Action<LinkState>> LinkStateChanged { get; } = new();
 
         internal HandlerList<Action<Exception>> HandlerFailed { get; } = new();
 
-        internal void Raise(in Message message)
+        /// <summary>Whether no more handlers may run.</summary>
+        internal bool IsClosed => _endpoint.IsDisposed;
+
+        internal void Raise(HandlerList<MessageHandler> list, in Message message) =>
+            Raise(list, message, 0, (handler, each, _) => handler(each));
+
+        internal void Raise<THandler, TState>(
+            HandlerList<THandler> list, in Message message, TState state, Call<THandler, TState> call)
+            where THandler : Delegate
         {
-            MessageHandler[] handlers = MessageReceived.Snapshot;
+            THandler[] handlers = list.Snapshot;
             for (int index = 0; index < handlers.Length && !_endpoint.IsDisposed; index++)
             {
                 try
                 {
-                    handlers[index](message);
+                    call(handlers[index], message, state);
                 }
                 catch (Exception error)
                 {
@@ -87,7 +99,7 @@ namespace Hawser.Dispatch
             return taken;
         }
 
-        private void Report(Exception error)
+        internal void Report(Exception error)
         {
             bool reported = false;
             foreach (Action<Exception> listener in HandlerFailed.Snapshot)

@@ -8,19 +8,16 @@ namespace Hawser.Dispatch
     /// <summary>An endpoint's events on their way from the library to the polling thread.</summary>
     internal sealed class Inbox
     {
-        private readonly RawEndpoint _endpoint;
-        private readonly Action<EventBatch> _onRead;
+        private readonly Func<EventBatch, bool> _read;
         private readonly EventBatch _reused = new EventBatch();
         private readonly Queue<EventBatch> _readAhead = new Queue<EventBatch>();
         private EventBatch _current;
         private int _next;
 
-        /// <param name="endpoint">The source of the events.</param>
-        /// <param name="onRead">Sees each batch, in order, as soon as it leaves the library.</param>
-        internal Inbox(RawEndpoint endpoint, Action<EventBatch> onRead)
+        /// <param name="read">Fills a batch with the next events, and says if there were any.</param>
+        internal Inbox(Func<EventBatch, bool> read)
         {
-            _endpoint = endpoint;
-            _onRead = onRead;
+            _read = read;
             _current = _reused;
         }
 
@@ -39,7 +36,7 @@ namespace Hawser.Dispatch
             var batch = new EventBatch(capacity: 1, bufferSize: 0);
             lock (_readAhead)
             {
-                if (!Read(batch))
+                if (!_read(batch))
                 {
                     return null;
                 }
@@ -56,19 +53,8 @@ namespace Hawser.Dispatch
                 bool waiting = _readAhead.Count > 0;
                 _current = waiting ? _readAhead.Dequeue() : _reused;
                 _next = 0;
-                return waiting || Read(_reused);
+                return waiting || _read(_reused);
             }
-        }
-
-        private bool Read(EventBatch batch)
-        {
-            if (_endpoint.Poll(batch) == 0)
-            {
-                return false;
-            }
-
-            _onRead(batch);
-            return true;
         }
     }
 }

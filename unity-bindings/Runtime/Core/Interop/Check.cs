@@ -18,6 +18,12 @@ namespace Hawser.Interop
                 : throw new ArgumentOutOfRangeException(
                     nameof(port), $"The port is {port}, but ports go from 0 to 65535.");
 
+        internal static Wire OneOf(Wire wire, params Wire[] allowed) =>
+            Array.IndexOf(allowed, wire) >= 0
+                ? wire
+                : throw new ArgumentOutOfRangeException(
+                    nameof(wire), $"The wire is {wire}, but these settings are for {string.Join(" or ", allowed)}.");
+
         internal static int Positive(int value, string name) =>
             value > 0
                 ? value

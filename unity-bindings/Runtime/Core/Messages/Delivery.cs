@@ -7,7 +7,7 @@ namespace Hawser
     /// <summary>What is promised about a message's arrival.</summary>
     public enum Delivery
     {
-        /// <summary>The wire's usual mode: reliable and ordered on the native wire.</summary>
+        /// <summary>The endpoint's <see cref="EndpointSettings.DefaultDelivery"/>.</summary>
         Default = HAWSER_DELIVERY_DEFAULT,
 
         /// <summary>Exactly once, in the order sent on its channel.</summary>

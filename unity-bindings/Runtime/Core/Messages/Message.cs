@@ -39,4 +39,7 @@ namespace Hawser
 
     /// <summary>Handles <see cref="HawserEndpoint.MessageReceived"/>.</summary>
     public delegate void MessageHandler(Message message);
+
+    /// <summary>Handles a parsed value, together with the message that names its sender and labels.</summary>
+    public delegate void MessageHandler<in T>(T value, Message message);
 }

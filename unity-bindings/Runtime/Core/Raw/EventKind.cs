@@ -22,10 +22,16 @@ namespace Hawser
         /// <summary>The message with this receipt was not confirmed, and will not be sent again.</summary>
         Lost = (int)HAWSER_EVENT_LOST,
 
-        /// <summary>A silent server answered again.</summary>
+        /// <summary>A silent server has answered again, or a TCP client has reconnected.</summary>
         Available = (int)HAWSER_EVENT_AVAILABLE,
 
-        /// <summary>The server has gone silent.</summary>
+        /// <summary>The server has gone silent, or a TCP client is reconnecting for the reason given.</summary>
         Unavailable = (int)HAWSER_EVENT_UNAVAILABLE,
+
+        /// <summary>The ack wire's link is good again. The tag is the suggested number of sends a second.</summary>
+        LinkGood = (int)HAWSER_EVENT_LINK_GOOD,
+
+        /// <summary>The ack wire's link has gone bad. The tag is the suggested number of sends a second.</summary>
+        LinkBad = (int)HAWSER_EVENT_LINK_BAD,
     }
 }

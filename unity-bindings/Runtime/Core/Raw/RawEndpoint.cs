@@ -18,7 +18,6 @@ namespace Hawser
     {
         private readonly EndpointHandle _owner;
         private readonly ulong _handle;
-        private readonly SizeLimits _limits;
         private volatile bool _disposed;
 
         /// <summary>Makes an endpoint, with the default settings if none are given.</summary>
@@ -31,8 +30,12 @@ namespace Hawser
             NativeError.ThrowIfFailed(hawser_create(&config, &handle));
             _owner = new EndpointHandle(handle);
             _handle = handle;
-            _limits = new SizeLimits(settings);
+            Wire = settings.Wire;
+            Rules = new SendRules(settings);
         }
+
+        /// <inheritdoc cref="HawserEndpoint.Wire"/>
+        public Wire Wire { get; }
 
         /// <summary>Whether the endpoint has been disposed of.</summary>
         public bool IsDisposed => _disposed;
@@ -47,6 +50,8 @@ namespace Hawser
                 return PublicKey.FromBytes(new ReadOnlySpan<byte>(key, KeyFormat.Size));
             }
         }
+
+        internal SendRules Rules { get; }
 
         /// <inheritdoc cref="HawserServer.Listen(string, int)"/>
         public int Listen(string address, int port)
@@ -75,7 +80,7 @@ namespace Hawser
             return new Peer((int)peer);
         }
 
-        /// <inheritdoc cref="HawserServer.Send"/>
+        /// <inheritdoc cref="HawserServer.Send(Peer, ReadOnlySpan{byte}, SendOptions)"/>
         public SendResult Send(Peer peer, ReadOnlySpan<byte> data, SendOptions options = default)
         {
             HawserMessage message = default;
@@ -171,6 +176,17 @@ namespace Hawser
             Require(hawser_set_link(_handle, link is null ? null : &native, (uint)sizeof(HawserLink)));
         }
 
+        /// <summary>
+        /// Changes the player's id: on the ack wire for later messages, on the native wire for later connects.
+        /// </summary>
+        public void SetPlayerId(uint playerId) => Found(hawser_set_uuid(_handle, playerId));
+
+        /// <summary>Starts or stops the ack wire's heartbeats. Other wires ignore it.</summary>
+        public void SetHeartbeats(bool on) => Found(hawser_set_heartbeats(_handle, on ? 1u : 0u));
+
+        /// <summary>Tells the datagram wire whether the machine has a network. Other wires ignore it.</summary>
+        public void SetReachable(bool reachable) => Found(hawser_set_reachable(_handle, reachable ? 1u : 0u));
+
         /// <inheritdoc cref="HawserEndpoint.Dispose"/>
         public void Dispose()
         {
@@ -185,10 +201,10 @@ namespace Hawser
             new ObjectDisposedException(null, "The Hawser endpoint has been disposed of.");
 
         // Fills in place, because Mono copies a returned struct several times.
-        private static void Describe(HawserMessage* message, ref SendOptions options)
+        private void Describe(HawserMessage* message, ref SendOptions options)
         {
             // Saturates, so that a wild value is refused instead of wrapping round to a real mode.
-            message->delivery = (uint)options.Delivery < byte.MaxValue ? (byte)options.Delivery : byte.MaxValue;
+            message->delivery = (byte)Math.Min((uint)Rules.Resolve(options.Delivery), byte.MaxValue);
             message->channel = options.Channel;
             message->service = options.Service;
             message->msg_id = options.MessageId;
@@ -216,11 +232,12 @@ namespace Hawser
                 : (NetworkStats?)null;
         }
 
-        // A peer chooses its own size limit, and must not be able to make the game throw with it.
+        // A native peer chooses its own size limit, and must not be able to make the game throw with it.
         private SendResult ToResult(int status, int size, Delivery delivery) => status switch
         {
             HAWSER_ERR_QUEUE_FULL => SendResult.QueueFull,
-            HAWSER_ERR_TOO_LARGE when _limits.Allow(size, delivery) => SendResult.TooLargeForPeer,
+            HAWSER_ERR_TOO_LARGE when Wire == Wire.Native && size <= Rules.MaxSize(delivery) =>
+                SendResult.TooLargeForPeer,
             _ => Found(status) ? SendResult.Queued : SendResult.NotConnected,
         };
 

@@ -52,8 +52,18 @@ namespace Hawser
         /// <summary>Why the connection ended.</summary>
         public DisconnectReason Reason => (DisconnectReason)Native.reason;
 
-        private ref HawserEvent Native => ref _batch.Events[_index];
+        /// <summary>The event itself, for the classes that make one wire behave as another.</summary>
+        internal ref HawserEvent Native => ref _batch.Events[_index];
 
-        internal Disconnection ToDisconnection() => new Disconnection(Peer, Reason, Tag, Encoding.UTF8.GetString(Data));
+        internal Disconnection ToDisconnection()
+        {
+            // The datagram wire gives no reason for an unavailable server: it only knows of silence.
+            DisconnectReason reason = Reason == DisconnectReason.None ? DisconnectReason.Timeout : Reason;
+            string text = Data.IsEmpty ? HawserLibrary.Describe(reason) : Encoding.UTF8.GetString(Data);
+            return new Disconnection(Peer, reason, Tag, text);
+        }
+
+        /// <summary>Gives it a kind that dispatch ignores.</summary>
+        internal void Hide() => Native.kind = 0;
     }
 }

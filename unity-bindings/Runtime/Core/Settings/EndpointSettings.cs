@@ -8,12 +8,14 @@ namespace Hawser
     /// <summary>The settings of a client or a server. Sizes are in bytes.</summary>
     /// <remarks>
     /// A new instance holds its wire's defaults. An endpoint checks and copies the settings when it is
-    /// made, so later changes do not affect it.
+    /// made, so later changes do not affect it. What belongs to one kind of client is in <see cref="AckSettings"/>,
+    /// <see cref="CommandSettings"/> and <see cref="MessengerSettings"/>.
     /// </remarks>
-    public sealed class EndpointSettings
+    public class EndpointSettings
     {
         private readonly byte[] _channelPriorities;
         private HawserConfig _native;
+        private Delivery _defaultDelivery;
 
         /// <summary>The defaults of the native wire.</summary>
         /// <exception cref="LibraryLoadException">The native library is missing or too old.</exception>
@@ -55,11 +57,16 @@ namespace Hawser
             set => _native.uuid = value;
         }
 
-        /// <summary>The message id of the ack wire's heartbeats.</summary>
-        public ushort HeartbeatMessageId
+        /// <summary>
+        /// How a message travels unless its sender chooses: reliable and ordered on the native wire and over TCP, and
+        /// unreliable on the rest. The ack and datagram classes keep it unreliable on the native wire too.
+        /// </summary>
+        public Delivery DefaultDelivery
         {
-            get => _native.heartbeat_msg_id;
-            set => _native.heartbeat_msg_id = value;
+            get => _defaultDelivery != Delivery.Default ? _defaultDelivery
+                : Wire is Wire.Native or Wire.CommandTcp ? Delivery.ReliableOrdered
+                : Delivery.Unreliable;
+            set => _defaultDelivery = value;
         }
 
         /// <summary>The most connections at once.</summary>
@@ -83,7 +90,7 @@ namespace Hawser
             set => _native.max_unreliable_size = Check.NotNegative(value, nameof(MaxUnreliableSize));
         }
 
-        /// <summary>The largest UDP payload to send.</summary>
+        /// <summary>The largest packet to send, without IP and UDP or TCP headers.</summary>
         public int MaxPacketSize
         {
             get => (int)_native.max_packet_size;
@@ -111,11 +118,21 @@ namespace Hawser
             set => _native.memory_limit = Check.NotNegative(value, nameof(MemoryLimit));
         }
 
-        /// <summary>How long a peer may be silent.</summary>
+        /// <summary>
+        /// How long a peer may be silent on the native wire, or acknowledge nothing on the ack wire. Over TCP, how long
+        /// a server waits for a client's first packet.
+        /// </summary>
         public TimeSpan Timeout
         {
             get => TimeSpan.FromMilliseconds(_native.timeout_ms);
             set => _native.timeout_ms = Check.Milliseconds(value, nameof(Timeout));
+        }
+
+        /// <summary>A server of a UDP wire without a handshake forgets a peer after this long idle.</summary>
+        public TimeSpan IdleTimeout
+        {
+            get => TimeSpan.FromMilliseconds(_native.idle_timeout_ms);
+            set => _native.idle_timeout_ms = Check.Milliseconds(value, nameof(IdleTimeout));
         }
 
         /// <summary>How long a connect may take, the name lookup included.</summary>
@@ -127,6 +144,7 @@ namespace Hawser
 
         /// <summary>
         /// How often a quiet connection is pinged. A quarter of <see cref="Timeout"/> applies if that is shorter.
+        /// Over TCP, the system's keepalive time.
         /// </summary>
         public TimeSpan KeepAlive
         {
@@ -182,7 +200,12 @@ namespace Hawser
             set => _native.server_id = value;
         }
 
-        internal unsafe HawserConfig ToNative()
+        /// <summary>How a client connects again, where the wire does not do that itself.</summary>
+        internal virtual RedialPolicy? Redial => null;
+
+        private protected ref HawserConfig Native => ref _native;
+
+        internal virtual unsafe HawserConfig ToNative()
         {
             HawserConfig native = _native;
             ChannelPriorities.CopyTo(new Span<byte>(native.channel_priorities, SendOptions.ChannelCount));
