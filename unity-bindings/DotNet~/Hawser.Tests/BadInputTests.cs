@@ -80,7 +80,7 @@ namespace Hawser.Tests
             foreach (int delivery in new[] { 5, 257, -1 })
             {
                 HawserException error = Assert.Refused(
-                    HawserStatus.InvalidArgument, "delivery", () => pair.Client.Send(default, (Delivery)delivery));
+                    HawserStatus.InvalidArgument, "delivery", () => pair.Client.Send(Bytes(""), (Delivery)delivery));
                 Assert.Equal(ErrorCause.UnknownConstant, error.Cause);
             }
 
@@ -92,7 +92,7 @@ namespace Hawser.Tests
             Assert.Refused(
                 HawserStatus.InvalidArgument,
                 "channel",
-                () => pair.Server.Broadcast(default, new SendOptions { Channel = 32 }));
+                () => pair.Server.Broadcast(Bytes(""), new SendOptions { Channel = 32 }));
         }
 
         [Test]

@@ -47,7 +47,7 @@ namespace Hawser.Tests
             using Pair pair = Pair.Connected();
             var seen = new List<(string, Peer)>();
             pair.Server.Available += peer => seen.Add(("available", peer));
-            pair.Server.Unavailable += peer => seen.Add(("unavailable", peer));
+            pair.Server.Unavailable += outage => seen.Add(("unavailable", outage.Peer));
             pair.Preload("a", "b");
             RelabelNextEvent(pair.Server, EventKind.Unavailable);
             RelabelNextEvent(pair.Server, EventKind.Available);
