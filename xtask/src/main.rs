@@ -25,7 +25,7 @@ use workspace::Workspace;
 enum Command {
     /// Run every check and test, or only the steps named
     Test { steps: Vec<Step> },
-    /// Run a C# server and client over a simulated bad link
+    /// Run a C# demo: `link` (the default) over a simulated bad link, or `swap` beside old clients
     Demo(Forwarded),
     /// Measure Hawser beside other libraries
     Bench(Forwarded),

@@ -28,7 +28,7 @@ pub enum Step {
     CsharpLint,
     /// The C# tests on .NET and on Mono
     Csharp,
-    /// The demo
+    /// The demos
     Demo,
 }
 
@@ -44,7 +44,10 @@ impl Step {
             Self::C => c::test(workspace),
             Self::CsharpLint => csharp::lint(workspace),
             Self::Csharp => csharp::test(workspace),
-            Self::Demo => csharp::demo(workspace, &[]),
+            Self::Demo => {
+                csharp::demo(workspace, &[])?;
+                csharp::demo(workspace, &["swap".to_owned()])
+            }
         }
     }
 

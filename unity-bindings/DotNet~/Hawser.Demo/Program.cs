@@ -1,6 +1,7 @@
 using System;
 using System.Threading.Tasks;
 using Hawser.Demo.BadLink;
+using Hawser.Demo.Swap;
 
 namespace Hawser.Demo
 {
@@ -15,12 +16,13 @@ namespace Hawser.Demo
             Func<Task<bool>>? demo = string.Join(" ", args).Trim().ToUpperInvariant() switch
             {
                 "" or "LINK" => BadLinkDemo.RunAsync,
+                "SWAP" => () => Task.FromResult(SwapDemo.Play()),
                 _ => null,
             };
             if (demo is null)
             {
                 await Console.Error.WriteLineAsync(
-                    $"There is no demo named \"{string.Join(" ", args)}\". The demos are: link (the default).");
+                    $"There is no demo named \"{string.Join(" ", args)}\". The demos are: link (the default), swap.");
                 return Misused;
             }
 
