@@ -7,7 +7,7 @@ using Hawser.Tests.Support;
 
 namespace Hawser.Tests.OldPrograms
 {
-    /// <summary>The stand-ins behave as the old programs were seen to, or the tests against them prove nothing.</summary>
+    /// <summary>The stand-ins behave as the old programs do, or the tests against them prove nothing.</summary>
     internal static class StandInTests
     {
         private const ushort Move = 7;
