@@ -227,3 +227,48 @@ fn a_disconnect_waits_for_reliable_messages_and_a_kicked_client_times_out() {
     );
     assert_eq!((pair.server.count(Connected), pair.server.reasons()), (1, vec![Reason::Closed]));
 }
+
+#[test]
+fn an_old_programs_false_first_ack_bit_hides_no_loss() {
+    let mut client = Facing::client(config(|config| config.ack.heartbeats = false));
+    (1..=40).for_each(|_| client.node.send(&message(0), b"").unwrap());
+    client
+        .node
+        .send(&message(41).delivery(Delivery::ReliableUnordered).receipt(41), b"lost")
+        .unwrap();
+    (42..=47).for_each(|id| client.node.send(&message(id).receipt(id.into()), b"").unwrap());
+    client.run(ms(10));
+    // Packets 41 and 43 never arrive, and bit 0 is always set.
+    let headers = [
+        (20, u32::MAX),
+        (40, u32::MAX),
+        (42, u32::MAX),
+        (44, !0b100),
+        (45, !0b1010),
+        (47, !0b10_1000),
+    ];
+    for (id, acks) in headers.into_iter().enumerate() {
+        client.hear(0, &ack_packet(id as u16, acks, HEARTBEAT, 0, b""));
+    }
+    client.sent(0);
+    client.run(ms(190 + 198));
+    let receipts = |kind| client.node.all(kind).map(|seen| seen.event.receipt).collect::<Vec<_>>();
+    assert_eq!((receipts(Delivered), receipts(Lost)), (vec![42, 44, 45, 47, 46], vec![43]));
+    assert_eq!(client.sent(0), [ack_packet(41, (5, 0b1_1111), 41, 77, b"lost")]);
+}
+
+#[test]
+fn reliable_messages_are_confirmed_between_hawser_ends_without_the_senders_heartbeats() {
+    let mut pair = Pair::dialling(
+        config(|config| config.ack.heartbeats = false),
+        config(|_| {}),
+        link(20, 0.0),
+    );
+    (1..=50).for_each(|receipt| {
+        pair.client
+            .send(&message(1).delivery(Delivery::ReliableUnordered).receipt(receipt), b"body")
+            .unwrap()
+    });
+    pair.run(ms(700));
+    assert_eq!((pair.client.count(Delivered), pair.server.count(EventKind::Message)), (50, 50));
+}

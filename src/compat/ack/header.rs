@@ -23,9 +23,11 @@ impl Acks {
         Self { id, bits }
     }
 
-    pub fn ids(self) -> impl Iterator<Item = u16> {
-        let set = (0..32).rev().filter(move |bit| self.bits & 1 << bit != 0);
-        set.map(move |bit| self.id.wrapping_sub(1 + bit)).chain([self.id])
+    /// For each distance behind the ack id, oldest first, whether that packet has come.
+    pub fn claims(self) -> impl Iterator<Item = (u64, bool)> {
+        (0..=32)
+            .rev()
+            .map(move |behind| (behind, behind == 0 || self.bits & 1 << (behind - 1) != 0))
     }
 
     /// Whether this is what a program sends that has heard nothing yet.
@@ -83,7 +85,9 @@ mod tests {
             let acks = Acks::new(id, |id| also_received.contains(&id));
             assert_eq!(acks, Acks { id, bits });
             let expected = also_received.iter().copied().filter(|_| bits != 0).chain([id]);
-            assert!(acks.ids().eq(expected));
+            let claimed =
+                acks.claims().filter(|claim| claim.1).map(|claim| id.wrapping_sub(claim.0 as u16));
+            assert!(claimed.eq(expected));
         }
     }
 

@@ -50,18 +50,29 @@ impl Ack {
         Header { packet_id, acks: self.received.take_acks(), msg_id, player_id }.encode()
     }
 
+    /// Old programs also set bit 0 for the id 33 behind, which they nearly always have. So once
+    /// there is such an id, that bit is only a hint, until a later header confirms or denies it.
     fn handle_acks(&mut self, cx: &mut Context, header: &Header) {
-        for id in header.acks.ids() {
-            let Some(pending) = self.sent.settle(self.sent.number_of(id)) else { continue };
-            // The ack of a resent packet could be for any of its copies.
-            if pending.resends == 0 {
-                self.quality.handle_rtt(cx.now - pending.sent_at);
+        let top = self.sent.number_of(header.acks.id);
+        for (behind, is_set) in header.acks.claims() {
+            let number = top.wrapping_sub(behind);
+            let Some(pending) = self.sent.get_mut(number) else { continue };
+            match (is_set, behind) {
+                (true, 1) if top > 33 => _ = pending.hinted_at.get_or_insert(cx.now),
+                (true, _) => self.acknowledge(cx, number),
+                (false, _) => pending.hinted_at = None,
             }
-            pending
-                .message
-                .inspect(|message| cx.events.push_receipt(EventKind::Delivered, message));
-            self.waiting_since = (!self.sent.is_empty()).then_some(cx.now);
         }
+    }
+
+    fn acknowledge(&mut self, cx: &mut Context, number: u64) {
+        let Some(pending) = self.sent.settle(number) else { return };
+        // The ack of a resent packet could be for any of its copies.
+        if pending.resends == 0 {
+            self.quality.handle_rtt(pending.hinted_at.unwrap_or(cx.now) - pending.sent_at);
+        }
+        pending.message.inspect(|message| cx.events.push_receipt(EventKind::Delivered, message));
+        self.waiting_since = (!self.sent.is_empty()).then_some(cx.now);
     }
 
     fn sweep(&mut self, cx: &mut Context, remote: &mut Remote) {
@@ -70,6 +81,16 @@ impl Ack {
             let Some(pending) = self.sent.get_mut(number) else { continue };
             if cx.now - pending.sent_at <= cx.config.ack.loss_timeout {
                 continue;
+            }
+            // A hint that nothing has denied will do, unless the message can be sent again.
+            if let Some(hinted_at) = pending.hinted_at {
+                if cx.now - hinted_at < cx.config.ack.loss_timeout / 2 {
+                    continue;
+                }
+                if pending.body.is_none() {
+                    self.acknowledge(cx, number);
+                    continue;
+                }
             }
             self.quality.handle_lost(&cx.config.ack);
             remote.stats.packets_lost += 1;

@@ -76,7 +76,7 @@ impl Received {
         let owed = self.unreported.first().map(|lowest| lowest.start);
         let top = owed.map_or(highest, |owed| {
             let reach = highest.min(owed + IDS_PER_HEADER - 1);
-            (owed..=reach).rfind(|&number| self.window.contains(number)).unwrap_or(owed)
+            (owed..=reach).rfind(|&number| self.unreported.contains(number)).unwrap_or(owed)
         });
         self.unreported.remove(0..top + 1);
         Acks::new(top as u16, |id| self.window.contains(sequence::expand(id, top)))

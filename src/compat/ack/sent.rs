@@ -21,6 +21,8 @@ pub struct Pending {
     /// Kept for a reliable message.
     pub body: Option<Vec<u8>>,
     pub resends: u32,
+    /// When it was named by an ack bit that cannot be trusted.
+    pub hinted_at: Option<Time>,
 }
 
 impl Pending {
@@ -83,7 +85,7 @@ impl Sent {
             body.into_iter().for_each(|part| kept.extend_from_slice(part));
             kept
         });
-        let pending = Pending { sent_at: now, message, body, resends: 0 };
+        let pending = Pending { sent_at: now, message, body, resends: 0, hinted_at: None };
         self.held_bytes += pending.held_bytes();
         self.places.push_back(Some(pending));
         self.last as u16
