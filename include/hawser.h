@@ -62,6 +62,15 @@
 /// The port is in use.
 #define HAWSER_CAUSE_ADDRESS_IN_USE 5
 
+/// The bytes are some other file, or too few to be a replay.
+#define HAWSER_CAUSE_NOT_A_REPLAY 6
+
+/// The replay was written by a later release.
+#define HAWSER_CAUSE_NEWER_REPLAY 7
+
+/// The replay has been changed since it was written.
+#define HAWSER_CAUSE_DAMAGED_REPLAY 8
+
 /// Hawser's own encrypted wire.
 #define HAWSER_WIRE_NATIVE 0
 
@@ -76,6 +85,9 @@
 
 /// Plain datagrams with a ping.
 #define HAWSER_WIRE_DATAGRAM 4
+
+/// The native wire with frame sync on top. Its last channel is not the game's.
+#define HAWSER_WIRE_LOCKSTEP 5
 
 /// AES-256-GCM if both ends have it in hardware, else ChaCha20-Poly1305.
 #define HAWSER_CIPHER_AUTO 0
@@ -125,6 +137,45 @@
 
 /// The ack wire's link has gone bad. `tag` is the suggested number of sends a second.
 #define HAWSER_EVENT_LINK_BAD 9
+
+/// A match has started, or this client has joined one that had.
+/// Read the payload with `hawser_read_match`.
+#define HAWSER_EVENT_MATCH_STARTED 10
+
+/// The next frame of a match. The tag is its number.
+/// Read the payload with `hawser_read_frame`.
+#define HAWSER_EVENT_FRAME 11
+
+/// An input came too late. The tag is its number, counting from 1 on this connection.
+#define HAWSER_EVENT_INPUT_DROPPED 12
+
+/// The players' checksums differ.
+/// Read the payload with `hawser_read_match`.
+#define HAWSER_EVENT_DESYNC 13
+
+/// A match has ended. A client has had its last frame.
+/// Read the payload with `hawser_read_match`.
+#define HAWSER_EVENT_MATCH_ENDED 14
+
+/// On a host, the first token for a room has come.
+/// Read the payload with `hawser_read_match`.
+#define HAWSER_EVENT_ROOM_OPENED 15
+
+/// On a host, the peer has taken a seat or begun to watch.
+/// Read the payload with `hawser_read_match`.
+#define HAWSER_EVENT_ROOM_JOINED 16
+
+/// On a host, a room has been freed.
+/// Read the payload with `hawser_read_match`.
+#define HAWSER_EVENT_ROOM_CLOSED 17
+
+/// On a host, a match's replay is complete.
+/// Read the payload with `hawser_read_match`.
+#define HAWSER_EVENT_RECORDING_SAVED 18
+
+/// On a host, a replay could not be written any further. The match goes on.
+/// Read the payload with `hawser_read_match`.
+#define HAWSER_EVENT_RECORDING_FAILED 19
 
 /// The event is not a disconnect.
 #define HAWSER_REASON_NONE 0
@@ -209,6 +260,114 @@
 
 /// The connection loses too many packets.
 #define HAWSER_REASON_HIGH_LOSS 27
+
+/// The connect token does not give a valid place in the room.
+#define HAWSER_REASON_BAD_SEAT 28
+
+/// The seat belongs to another player.
+#define HAWSER_REASON_SEAT_TAKEN 29
+
+/// The match is over.
+#define HAWSER_REASON_MATCH_OVER 30
+
+/// The server is not taking new matches.
+#define HAWSER_REASON_NO_NEW_MATCHES 31
+
+/// An input was larger than the match allows.
+#define HAWSER_REASON_INPUT_TOO_LARGE 32
+
+/// Inputs were sent faster than the match allows.
+#define HAWSER_REASON_INPUT_FLOOD 33
+
+/// The client claimed a frame that it had not been sent.
+#define HAWSER_REASON_FUTURE_FRAME 34
+
+/// The most seats in a room. A set of seats is a `uint64_t` with bit n for seat n.
+#define HAWSER_MAX_SEATS 64
+
+/// The seat of a spectator.
+#define HAWSER_NO_SEAT 255
+
+/// An array of this many inputs holds those of any frame.
+#define HAWSER_MAX_FRAME_INPUTS 1024
+
+/// The `service` of requests to a lobby and of its replies.
+#define HAWSER_LOBBY_SERVICE 19539
+
+/// It joins the open frame. Every input is applied exactly once and in order.
+#define HAWSER_LATE_POLICY_NEXT 0
+
+/// It is discarded, and its sender is told. Clients aim far enough ahead that this is rare.
+#define HAWSER_LATE_POLICY_DROP 1
+
+/// The event is not the end of a match.
+#define HAWSER_MATCH_END_NONE 0
+
+/// It reached its `max_frames`.
+#define HAWSER_MATCH_END_FINISHED 1
+
+/// The host ended it.
+#define HAWSER_MATCH_END_ENDED_BY_HOST 2
+
+/// No player was connected for the host's `empty_timeout`.
+#define HAWSER_MATCH_END_ABANDONED 3
+
+/// Its history reached the host's `max_history_size`.
+#define HAWSER_MATCH_END_HISTORY_FULL 4
+
+/// The host shut down.
+#define HAWSER_MATCH_END_SHUT_DOWN 5
+
+/// Its replay stops before the end, as after a crash.
+#define HAWSER_MATCH_END_CUT_SHORT 6
+
+/// Make a room, and take its first seat.
+#define HAWSER_LOBBY_ACTION_CREATE 1
+
+/// Take the next free seat of a room whose match has not started.
+#define HAWSER_LOBBY_ACTION_JOIN 2
+
+/// Join the room, or create it if there is none.
+#define HAWSER_LOBBY_ACTION_JOIN_OR_CREATE 3
+
+/// Be a spectator, at any time.
+#define HAWSER_LOBBY_ACTION_WATCH 4
+
+/// Get a fresh token for a seat, by showing its secret.
+#define HAWSER_LOBBY_ACTION_REJOIN 5
+
+/// Start the match with the players that are there, by showing a seat's secret.
+#define HAWSER_LOBBY_ACTION_START 6
+
+/// The lobby did what was asked.
+#define HAWSER_LOBBY_REFUSAL_NONE 0
+
+/// The request was malformed, or the cause is one that this release doesn't know.
+#define HAWSER_LOBBY_REFUSAL_BAD_REQUEST 1
+
+/// No room has that name.
+#define HAWSER_LOBBY_REFUSAL_NO_SUCH_ROOM 2
+
+/// A room has that name already.
+#define HAWSER_LOBBY_REFUSAL_NAME_TAKEN 3
+
+/// Every seat has been given out.
+#define HAWSER_LOBBY_REFUSAL_ROOM_FULL 4
+
+/// New players are too late.
+#define HAWSER_LOBBY_REFUSAL_ALREADY_STARTED 5
+
+/// No seat of the room has that secret.
+#define HAWSER_LOBBY_REFUSAL_WRONG_SECRET 6
+
+/// A start was asked for before any player had connected.
+#define HAWSER_LOBBY_REFUSAL_NOBODY_THERE 7
+
+/// The server has as many rooms as it allows.
+#define HAWSER_LOBBY_REFUSAL_SERVER_FULL 8
+
+/// The server is winding down.
+#define HAWSER_LOBBY_REFUSAL_NO_NEW_MATCHES 9
 
 /// `HAWSER_OK` or a negative `HAWSER_ERR_` value.
 typedef int32_t HawserStatus;
@@ -299,8 +458,16 @@ typedef struct HawserConfig {
     uint32_t reconnect_delay_ms;
     /// TCP: the longest wait. A connection that lasts this long starts the count afresh.
     uint32_t reconnect_max_delay_ms;
-    /// Must be zero.
-    uint32_t reserved;
+    /// Lockstep: the most rooms at once.
+    uint32_t max_rooms;
+    /// Lockstep: the most spectators in one room.
+    uint32_t max_spectators;
+    /// Lockstep: a match ends when its history takes this many bytes.
+    uint32_t max_history_size;
+    /// Lockstep: a room is freed this long after its last player has left, or its match has ended.
+    uint32_t empty_timeout_ms;
+    /// Lockstep: the most bytes a second of old frames to send to one client that is behind.
+    uint32_t catch_up_rate;
 } HawserConfig;
 
 /// Names an endpoint. Zero, a destroyed handle and a made-up one are all `HAWSER_ERR_INVALID_HANDLE`.
@@ -355,6 +522,146 @@ typedef struct HawserLink {
 
 /// Names one connection of one endpoint. Peers count up from 1 and fit an `int32_t`.
 typedef uint32_t HawserPeer;
+
+/// A match's rules. Zero it, then set what you want: zero picks a field's default. It never changes
+/// size.
+typedef struct HawserMatchSettings {
+    /// The seed for the game's random numbers. By default the server picks one.
+    uint64_t seed;
+    /// The number of players, up to `HAWSER_MAX_SEATS`. The default is 2.
+    uint32_t seats;
+    /// The length of a frame, from 5 ms to 1 s. The default is 66 ms.
+    uint32_t tick_us;
+    /// A `HAWSER_LATE_POLICY_` value.
+    uint32_t late_policy;
+    /// The largest input, up to 512 bytes. The default is 64.
+    uint32_t max_input_size;
+    /// The most inputs from one seat in one frame, up to 16. The default is 4.
+    uint32_t max_inputs_per_frame;
+    /// The match ends after this many frames, up to 16,777,216. The default is 1,000,000.
+    uint32_t max_frames;
+    /// The match starts this long after the room opens, even with seats empty. By default it waits.
+    uint32_t start_timeout_ms;
+    /// Must be zero.
+    uint8_t reserved[28];
+} HawserMatchSettings;
+
+/// A match, at the moment of an event.
+typedef struct HawserMatch {
+    /// The room's id.
+    uint64_t room;
+    /// For a start, the seats that are occupied at `frame`. For a desync, the seats that disagree
+    /// with the largest group, or all of them if there is a tie.
+    uint64_t seats;
+    /// For a start, the frame before the first to come. For an end, the last frame. For a desync, the
+    /// first frame that differs.
+    uint32_t frame;
+    /// A client's own seat; on a host, that of the peer who joined. Otherwise `HAWSER_NO_SEAT`.
+    uint32_t seat;
+    /// A `HAWSER_MATCH_END_` value.
+    uint32_t end;
+    /// 1 if the frames come from a replay.
+    uint32_t is_replay;
+    /// The rules, with the seed that is in use. Not set for a recording's events.
+    struct HawserMatchSettings settings;
+    /// For a start, each seat's player at that time, or 0.
+    uint64_t players[64];
+    /// A saved recording's path, or why a recording failed, as NUL-terminated UTF-8.
+    uint8_t text[1024];
+} HawserMatch;
+
+/// One tick of a match. All but `newest` is the same on every client.
+typedef struct HawserFrame {
+    /// Counts from 1, with no gaps.
+    uint32_t number;
+    /// The newest frame that the server was known to have when this one was queued.
+    uint32_t newest;
+    /// The seats whose players are connected.
+    uint64_t present;
+    /// The seats whose players arrived or returned in this frame.
+    uint64_t joined;
+    /// The seats whose players left in this frame.
+    uint64_t left;
+} HawserFrame;
+
+/// One player's input in a frame. It never changes size.
+typedef struct HawserInput {
+    /// Whose it is.
+    uint32_t seat;
+    /// Where its bytes start in the event's payload.
+    uint32_t offset;
+    /// How many bytes it has.
+    uint32_t length;
+    /// Zero.
+    uint32_t reserved;
+} HawserInput;
+
+/// The figures of a lockstep host. Counters run from the making of the endpoint.
+typedef struct HawserLockstepStats {
+    /// Rooms in any state.
+    uint32_t rooms;
+    /// Rooms whose match is under way.
+    uint32_t running_matches;
+    /// Connected players.
+    uint32_t players;
+    /// Connected spectators.
+    uint32_t spectators;
+    /// The bytes of all rooms' histories.
+    uint64_t history_bytes;
+    /// Matches started.
+    uint64_t matches_started;
+    /// Frames closed.
+    uint64_t frames;
+    /// Inputs put into frames.
+    uint64_t inputs;
+    /// Inputs discarded for being late.
+    uint64_t inputs_dropped;
+    /// Desyncs found.
+    uint64_t desyncs;
+    /// Peers refused a place, or disconnected for what they sent.
+    uint64_t peers_expelled;
+    /// The sum of how late frames were closed, in microseconds.
+    uint64_t tick_lateness_total_us;
+    /// Frames by how late they were closed: up to 0.5, 1, 2, 5, 10, 20 and 50 ms, and more. Each is
+    /// counted once.
+    uint64_t tick_lateness[8];
+} HawserLockstepStats;
+/// The upper bounds of all but the last of `tick_lateness`, in microseconds.
+#define HawserLockstepStats_TICK_LATENESS_BOUNDS_US { 500, 1000, 2000, 5000, 10000, 20000, 50000, }
+
+/// A lobby's answer.
+typedef struct HawserLobbyReply {
+    /// The room's id.
+    uint64_t room;
+    /// A `HAWSER_LOBBY_REFUSAL_` value. Unless it is `NONE`, only `text` is set.
+    uint32_t refusal;
+    /// The seat, or `HAWSER_NO_SEAT` for a spectator.
+    uint32_t seat;
+    /// The UDP port for `hawser_join_match`.
+    uint32_t port;
+    /// How many bytes of `token` are used. It is 0 in the reply to a start.
+    uint32_t token_length;
+    /// The seat's secret. Keep it, to rejoin after the link or the app has gone down.
+    uint8_t secret[16];
+    /// Good for one `hawser_join_match`, within a minute.
+    uint8_t token[512];
+    /// The host for `hawser_join_match`, NUL-terminated. If it is empty, use the lobby's.
+    uint8_t host[256];
+    /// Why the lobby refused, as NUL-terminated UTF-8 that a player could be shown.
+    uint8_t text[256];
+} HawserLobbyReply;
+
+/// A place in a room.
+typedef struct HawserPass {
+    /// Names the room, which comes into being with its first valid token. Use each id once.
+    uint64_t room;
+    /// The seat, from 0, or `HAWSER_NO_SEAT` for a spectator.
+    uint32_t seat;
+    /// Must be zero.
+    uint32_t reserved;
+    /// Every pass for one room must have the same.
+    struct HawserMatchSettings settings;
+} HawserPass;
 
 /// Where a message goes and how. Zero it, then set at least `peer`.
 typedef struct HawserMessage {
@@ -532,6 +839,12 @@ typedef struct HawserStats {
 /// There are too many peers, sockets or endpoints.
 #define HAWSER_ERR_LIMIT -10
 
+/// The peer has no seat in a match that is under way.
+#define HAWSER_ERR_NOT_PLAYING -11
+
+/// The host has no such room.
+#define HAWSER_ERR_UNKNOWN_ROOM -12
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -609,6 +922,130 @@ HawserStatus hawser_issue_token(const struct HawserTokenRequest *request,
 ///
 /// Fails with `HAWSER_ERR_UNSUPPORTED` over TCP.
 HawserStatus hawser_set_link(HawserHandle h, const struct HawserLink *link, uint32_t size);
+
+/// Starts to connect to the room that `token` names, on an endpoint of `HAWSER_WIRE_LOCKSTEP`.
+///
+/// `synced_frame` is the last frame that the game already has, or 0. After `HAWSER_EVENT_CONNECTED`
+/// comes `HAWSER_EVENT_MATCH_STARTED`, once the match has, then a `HAWSER_EVENT_FRAME` for each later
+/// frame, in order, then `HAWSER_EVENT_MATCH_ENDED`. A refusal is a `HAWSER_EVENT_DISCONNECTED`.
+HawserStatus hawser_join_match(HawserHandle h,
+                               const char *host,
+                               uint16_t port,
+                               const uint8_t *token,
+                               uint32_t token_length,
+                               uint32_t synced_frame,
+                               HawserPeer *out);
+
+/// Checks the contents of a replay file, and plays it as a new peer with the events that a
+/// spectator would have had. Its frames come as fast as they are polled. A file that a crash has cut
+/// short plays up to its last whole frame.
+///
+/// Fails with `HAWSER_ERR_INVALID_ARGUMENT` and the cause `HAWSER_CAUSE_NOT_A_REPLAY`,
+/// `HAWSER_CAUSE_NEWER_REPLAY` or `HAWSER_CAUSE_DAMAGED_REPLAY`.
+HawserStatus hawser_play_replay(HawserHandle h,
+                                const uint8_t *file,
+                                uint32_t length,
+                                HawserPeer *out);
+
+/// Sends one input, which comes back to every client in a frame.
+///
+/// Fails with `HAWSER_ERR_NOT_PLAYING` for a spectator, and before the start and after the end; with
+/// `HAWSER_ERR_TOO_LARGE` over the match's `max_input_size`; and with `HAWSER_ERR_QUEUE_FULL` while
+/// 256 inputs are waiting for the server.
+HawserStatus hawser_send_input(HawserHandle h,
+                               HawserPeer peer,
+                               const uint8_t *data,
+                               uint32_t length);
+
+/// Reports a checksum of the game's state after a frame, for the server to compare. Every player
+/// must pick the same frames. A spectator's, and one that goes back, are ignored.
+HawserStatus hawser_report_checksum(HawserHandle h,
+                                    HawserPeer peer,
+                                    uint32_t frame,
+                                    uint64_t checksum);
+
+/// Reads the payload of an event about a match, a room or a recording. Pass `sizeof(HawserMatch)` as
+/// `size`.
+HawserStatus hawser_read_match(const uint8_t *payload,
+                               uint32_t length,
+                               struct HawserMatch *out,
+                               uint32_t size);
+
+/// Reads the payload of a `HAWSER_EVENT_FRAME`. Pass `sizeof(HawserFrame)` as `size`.
+///
+/// The inputs are in the order of their seats, and of sending within a seat. A frame has at most the
+/// match's `seats` times `max_inputs_per_frame`. `*input_count` receives their number, also with
+/// `HAWSER_ERR_BUFFER_TOO_SMALL`.
+HawserStatus hawser_read_frame(const uint8_t *payload,
+                               uint32_t length,
+                               struct HawserFrame *out,
+                               uint32_t size,
+                               struct HawserInput *inputs,
+                               uint32_t max_inputs,
+                               uint32_t *input_count);
+
+/// Opens a lobby on a local TCP address, on a lockstep endpoint that is listening. `host`, `port` and
+/// `bound_port` are as for `hawser_listen`. The lobby is not encrypted and admits anyone, so it is for
+/// development and LANs.
+///
+/// Players are sent to `public_host` and `public_port`. NULL or "" means the host at which they reached
+/// the lobby, and 0 the port that the endpoint listens on.
+HawserStatus hawser_open_lobby(HawserHandle h,
+                               const char *host,
+                               uint16_t port,
+                               const char *public_host,
+                               uint16_t public_port,
+                               uint16_t *bound_port);
+
+/// Writes a replay of every match that starts from now on into `folder`, which is made if need be,
+/// on a thread of its own. Each ends in a `HAWSER_EVENT_RECORDING_SAVED` or a
+/// `HAWSER_EVENT_RECORDING_FAILED`. `hawser_destroy` waits up to 5 s for a disk that has stalled.
+HawserStatus hawser_record_matches(HawserHandle h, const char *folder);
+
+/// Starts a room's match with the players that are there. The others can still join.
+///
+/// Fails with `HAWSER_ERR_UNKNOWN_ROOM`.
+HawserStatus hawser_start_match(HawserHandle h, uint64_t room);
+
+/// Ends a room's match after its newest frame, or closes a room that is still waiting.
+///
+/// Fails with `HAWSER_ERR_UNKNOWN_ROOM`.
+HawserStatus hawser_end_match(HawserHandle h, uint64_t room);
+
+/// Closes the rooms that are still waiting, and opens no more. Matches that are under way go on, and
+/// can be rejoined.
+HawserStatus hawser_refuse_new_matches(HawserHandle h);
+
+/// Reads a lockstep host's figures. Pass `sizeof(HawserLockstepStats)` as `size`.
+HawserStatus hawser_lockstep_stats(HawserHandle h, struct HawserLockstepStats *out, uint32_t size);
+
+/// Sends a request to a lobby, which is a peer of an endpoint of `HAWSER_WIRE_COMMAND_TCP`. The reply
+/// is a `HAWSER_EVENT_MESSAGE` with the service `HAWSER_LOBBY_SERVICE` and this `tag`.
+///
+/// `action` is a `HAWSER_LOBBY_ACTION_` value. `room_name` has up to 64 bytes; letter case and spaces
+/// around and between words make no difference. `settings`, for a room that the request creates, and
+/// `secret`, the 16 bytes needed to rejoin or start, may be NULL.
+HawserStatus hawser_ask_lobby(HawserHandle h,
+                              HawserPeer peer,
+                              uint32_t tag,
+                              uint32_t action,
+                              const char *room_name,
+                              const struct HawserMatchSettings *settings,
+                              const uint8_t *secret);
+
+/// Reads the payload of a lobby's reply. Pass `sizeof(HawserLobbyReply)` as `size`.
+HawserStatus hawser_read_lobby_reply(const uint8_t *payload,
+                                     uint32_t length,
+                                     struct HawserLobbyReply *out,
+                                     uint32_t size);
+
+/// Writes the `data` for `hawser_issue_token` that makes a token one for a lockstep host. Pass
+/// `sizeof(HawserPass)` as `size`. A buffer of `HAWSER_MAX_TOKEN_DATA_SIZE` always suffices.
+HawserStatus hawser_write_pass(const struct HawserPass *pass,
+                               uint32_t size,
+                               uint8_t *data,
+                               uint32_t data_size,
+                               uint32_t *data_length);
 
 /// Copies a message into the send queue. It leaves within about a millisecond, packed with its
 /// neighbours; on a threadless endpoint, at the next poll or flush. `data` may be NULL if `length`
@@ -701,6 +1138,13 @@ HawserStatus hawser_peer_info(HawserHandle h,
                               HawserPeer peer,
                               struct HawserPeerInfo *out,
                               uint32_t size);
+
+/// Reads a clock in microseconds. For peer 0 it is the endpoint's own, which starts at its making.
+/// For a server on the native wire it is an estimate of that server's own clock, off by half the
+/// difference between the link's two directions. A better estimate can step it back slightly.
+///
+/// Fails with `HAWSER_ERR_UNKNOWN_PEER` unless the peer is a connected server of the native wire.
+HawserStatus hawser_clock(HawserHandle h, HawserPeer peer, uint64_t *microseconds);
 
 /// Reads the figures of a peer, or of the whole endpoint if `peer` is 0. Pass
 /// `sizeof(HawserStats)` as `size`.

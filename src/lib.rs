@@ -32,13 +32,16 @@ mod compat;
 #[allow(unsafe_code)]
 pub mod ffi;
 mod link;
+pub mod lockstep;
 mod native;
 mod runtime;
 #[cfg(feature = "testing")]
 #[doc(hidden)]
 pub mod testing;
 
-pub use base::config::{AckConfig, Cipher, Config, PingConfig, ReconnectConfig, WireKind};
+pub use base::config::{
+    AckConfig, Cipher, Config, LockstepConfig, PingConfig, ReconnectConfig, WireKind,
+};
 pub use base::error::Error;
 pub use base::event::{Event, EventKind, Events};
 pub use base::key::{KEY_SIZE, PublicKey, SecretKey};

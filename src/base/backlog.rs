@@ -22,6 +22,8 @@ pub struct Amount {
     pub bytes: usize,
     /// The sum of the reliable ones' credit costs.
     pub credit: u64,
+    /// The footprints of lockstep frames, which are not messages.
+    pub frame_bytes: usize,
 }
 
 impl Amount {

@@ -17,6 +17,12 @@ pub enum Error {
     /// The peer never existed, has left or is being disconnected.
     #[error("peer {0} is not connected")]
     UnknownPeer(PeerId),
+    /// The peer has no seat in a match that is under way.
+    #[error("peer {0} has no seat in a match that is under way")]
+    NotPlaying(PeerId),
+    /// The host has no such room.
+    #[error("there is no room {0:016x}")]
+    UnknownRoom(u64),
     /// Some data is over its limit.
     #[error("the {what} is {size} bytes, over the limit of {limit}")]
     TooLarge {
@@ -28,7 +34,7 @@ pub enum Error {
         limit: usize,
     },
     /// There is no room for the message now. Try again later.
-    #[error("the send queue for peer {peer} is full ({setting} is {limit} bytes)")]
+    #[error("the send queue for peer {peer} is full ({setting} is at its limit of {limit})")]
     QueueFull {
         /// The receiver.
         peer: PeerId,

@@ -28,6 +28,35 @@ pub enum EventKind {
     LinkGood = 8,
     /// The ack wire's link has gone bad. The tag is the suggested number of sends a second.
     LinkBad = 9,
+    /// A match has started, or this client has joined one that had.
+    /// The data is a [`MatchInfo`](crate::lockstep::MatchInfo).
+    MatchStarted = 10,
+    /// The next frame of a match. The tag is its number.
+    /// The data is a [`Frame`](crate::lockstep::Frame).
+    Frame = 11,
+    /// An input came too late. The tag is its number, counting from 1 on this connection.
+    InputDropped = 12,
+    /// The players' checksums differ.
+    /// The data is a [`MatchInfo`](crate::lockstep::MatchInfo).
+    Desync = 13,
+    /// A match has ended. A client has had its last frame.
+    /// The data is a [`MatchInfo`](crate::lockstep::MatchInfo).
+    MatchEnded = 14,
+    /// On a host, the first token for a room has come.
+    /// The data is a [`MatchInfo`](crate::lockstep::MatchInfo).
+    RoomOpened = 15,
+    /// On a host, the peer has taken a seat or begun to watch.
+    /// The data is a [`MatchInfo`](crate::lockstep::MatchInfo).
+    RoomJoined = 16,
+    /// On a host, a room has been freed.
+    /// The data is a [`MatchInfo`](crate::lockstep::MatchInfo).
+    RoomClosed = 17,
+    /// On a host, a match's replay is complete.
+    /// The data is a [`MatchInfo`](crate::lockstep::MatchInfo).
+    RecordingSaved = 18,
+    /// On a host, a replay could not be written any further. The match goes on.
+    /// The data is a [`MatchInfo`](crate::lockstep::MatchInfo).
+    RecordingFailed = 19,
 }
 
 /// Something that happened. Fields that don't apply to its kind are zero.

@@ -102,6 +102,9 @@ fn is_invisible(character: char) -> bool {
 /// The operating system's randomness in production, a seeded stream in tests.
 pub trait Entropy: Send {
     fn fill(&mut self, bytes: &mut [u8]);
+
+    /// A second source, independent of this one.
+    fn split(&mut self) -> Box<dyn Entropy>;
 }
 
 impl dyn Entropy + '_ {

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
+use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
@@ -16,52 +17,54 @@ struct Slot<T> {
     alarm: Time,
 }
 
-/// A wire's peers, with a queue of those that have work and a heap of deadlines.
+/// A wire's peers, or a host's rooms, with a queue of those that have work and a heap of deadlines.
 #[derive(Debug)]
-pub struct PeerTable<T> {
-    slots: FxHashMap<PeerId, Slot<T>>,
-    ready: VecDeque<PeerId>,
-    alarms: BinaryHeap<Reverse<(Time, PeerId)>>,
+pub struct PeerTable<T, K = PeerId> {
+    slots: FxHashMap<K, Slot<T>>,
+    ready: VecDeque<K>,
+    alarms: BinaryHeap<Reverse<(Time, K)>>,
 }
 
-impl<T> Default for PeerTable<T> {
+impl<T, K: Ord> Default for PeerTable<T, K> {
     fn default() -> Self {
         Self { slots: FxHashMap::default(), ready: VecDeque::new(), alarms: BinaryHeap::new() }
     }
 }
 
 impl<T> PeerTable<T> {
+    pub fn unused_id(&self, ids: &PeerIds) -> PeerId {
+        ids.next(|id| self.slots.contains_key(&id))
+    }
+}
+
+impl<T, K: Copy + Ord + Hash> PeerTable<T, K> {
     pub fn len(&self) -> usize {
         self.slots.len()
     }
 
-    pub fn unused_id(&self, ids: &PeerIds) -> PeerId {
-        ids.next(|id| self.slots.contains_key(&id))
-    }
-
     /// Adds a peer, ready for its first visit.
-    pub fn insert(&mut self, peer: PeerId, value: T) {
+    pub fn insert(&mut self, peer: K, value: T) {
         self.slots
             .insert(peer, Slot { value: Box::new(value), is_ready: true, alarm: Time::NEVER });
         self.ready.push_back(peer);
     }
 
-    pub fn remove(&mut self, peer: PeerId) -> Option<Box<T>> {
+    pub fn remove(&mut self, peer: K) -> Option<Box<T>> {
         self.slots.remove(&peer).map(|slot| slot.value)
     }
 
-    pub fn get(&self, peer: PeerId) -> Option<&T> {
+    pub fn get(&self, peer: K) -> Option<&T> {
         self.slots.get(&peer).map(|slot| &*slot.value)
     }
 
     /// A peer, for a change that needs no visit.
-    pub fn get_mut(&mut self, peer: PeerId) -> Option<&mut T> {
+    pub fn get_mut(&mut self, peer: K) -> Option<&mut T> {
         self.slots.get_mut(&peer).map(|slot| &mut *slot.value)
     }
 
     /// A peer, which is then due for a visit.
     #[inline]
-    pub fn touch(&mut self, peer: PeerId) -> Option<&mut T> {
+    pub fn touch(&mut self, peer: K) -> Option<&mut T> {
         let slot = self.slots.get_mut(&peer)?;
         if !std::mem::replace(&mut slot.is_ready, true) {
             self.ready.push_back(peer);

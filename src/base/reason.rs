@@ -58,6 +58,13 @@ reasons! {
     Idle = 25: "The connection was never used, or not for a long time.",
     HighRtt = 26: "The connection is too slow.",
     HighLoss = 27: "The connection loses too many packets.",
+    BadSeat = 28: "The connect token does not give a valid place in the room.",
+    SeatTaken = 29: "The seat belongs to another player.",
+    MatchOver = 30: "The match is over.",
+    NoNewMatches = 31: "The server is not taking new matches.",
+    InputTooLarge = 32: "An input was larger than the match allows.",
+    InputFlood = 33: "Inputs were sent faster than the match allows.",
+    FutureFrame = 34: "The client claimed a frame that it had not been sent.",
 }
 
 impl fmt::Display for Reason {

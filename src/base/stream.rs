@@ -38,7 +38,7 @@ pub trait StreamWire {
     fn poll_request(&mut self) -> Option<(PeerId, Request)>;
 
     /// While this is false the stream is not read, and TCP holds the sender back.
-    fn wants_input(&self, peer: PeerId) -> bool;
+    fn wants_input(&mut self, peer: PeerId) -> bool;
 
-    fn output(&self, peer: PeerId) -> &[u8];
+    fn output(&mut self, peer: PeerId) -> &[u8];
 }

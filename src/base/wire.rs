@@ -1,5 +1,6 @@
 //! The seam between the runtime and a protocol.
 
+use std::any::Any;
 use std::net::SocketAddr;
 use std::time::Duration;
 
@@ -19,7 +20,7 @@ use super::time::Time;
 ///
 /// The runtime has checked every message against the limits. Any call may name a peer that has
 /// just left.
-pub trait Wire: Send {
+pub trait Wire: Any + Send {
     /// Starts to accept peers.
     fn listen(&mut self) {}
 
@@ -60,6 +61,11 @@ pub trait Wire: Send {
 
     fn stats(&mut self, now: Time) -> Stats;
 
+    /// An estimate of a server's own `now`.
+    fn peer_clock(&self, _now: Time, _peer: PeerId) -> Option<Time> {
+        None
+    }
+
     /// Set for a wire that runs over TCP.
     fn as_streams(&mut self) -> Option<&mut dyn StreamWire> {
         None
@@ -76,7 +82,28 @@ pub enum Notice {
         sending: usize,
         receiving: usize,
     },
+    /// How large a lockstep client's inputs may be while it is playing, and how many the server has.
+    Inputs {
+        peer: PeerId,
+        max_size: Option<u32>,
+        taken: u32,
+    },
     Closed(PeerId),
+}
+
+/// The next bytes of a room's replay file.
+#[derive(Debug)]
+pub struct Piece {
+    pub room: u64,
+    pub kind: PieceKind,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PieceKind {
+    First { unix_seconds: u64 },
+    Middle,
+    Last,
 }
 
 /// A wire's view of the world.
@@ -96,6 +123,7 @@ pub struct Context {
     pub events: Events,
     pub notices: Vec<Notice>,
     pub datagrams: Datagrams,
+    pub recordings: Vec<Piece>,
 }
 
 impl Context {
@@ -111,6 +139,7 @@ impl Context {
             events: Events::new(),
             notices: Vec::new(),
             datagrams: Datagrams::default(),
+            recordings: Vec::new(),
         }
     }
 

@@ -118,6 +118,37 @@ pub(super) unsafe fn write_sized<T: Copy>(
     Ok(())
 }
 
+/// Fills the caller's array. `count` gets the number of items, also if they don't fit.
+pub(super) unsafe fn write_all<T: Copy>(
+    name: &'static str,
+    pointer: *mut T,
+    capacity: u32,
+    count: &Out<u32>,
+    items: &[T],
+) -> Result<(), Failure> {
+    count.set(items.len() as u32);
+    if items.len() > capacity as usize {
+        return Err(Failure::BufferTooSmall { size: capacity, needed: items.len() });
+    }
+    if pointer.is_null() && !items.is_empty() {
+        return Err(Failure::Null(name));
+    }
+    // SAFETY: valid for `capacity` items by this module's contract, and copied as bytes for alignment.
+    unsafe {
+        pointer.cast::<u8>().copy_from_nonoverlapping(items.as_ptr().cast(), size_of_val(items))
+    };
+    Ok(())
+}
+
+/// Text as a NUL-terminated array, cut at a character if it is too long.
+pub(super) fn terminated<const N: usize>(text: &str) -> [u8; N] {
+    padded(cut(text, N - 1).as_bytes())
+}
+
+pub(super) fn cut(text: &str, size: usize) -> &str {
+    &text[..(0..=size.min(text.len())).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0)]
+}
+
 /// Copies `source` to the start of a zeroed array.
 pub(super) fn padded<const N: usize>(source: &[u8]) -> [u8; N] {
     std::array::from_fn(|index| source.get(index).copied().unwrap_or(0))

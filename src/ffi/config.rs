@@ -5,7 +5,9 @@ use std::time::Duration;
 use super::args::{self, Input, flag, ms, share};
 use super::constants::*;
 use super::guard::{Failure, guard};
-use crate::{AckConfig, Cipher, Config, PingConfig, ReconnectConfig, SecretKey, WireKind};
+use crate::{
+    AckConfig, Cipher, Config, LockstepConfig, PingConfig, ReconnectConfig, SecretKey, WireKind,
+};
 
 /// An endpoint's settings. Fill it with `hawser_config_init`, then change fields.
 /// Sizes are in bytes.
@@ -95,13 +97,21 @@ pub struct HawserConfig {
     pub reconnect_delay_ms: u32,
     /// TCP: the longest wait. A connection that lasts this long starts the count afresh.
     pub reconnect_max_delay_ms: u32,
-    /// Must be zero.
-    pub reserved: u32,
+    /// Lockstep: the most rooms at once.
+    pub max_rooms: u32,
+    /// Lockstep: the most spectators in one room.
+    pub max_spectators: u32,
+    /// Lockstep: a match ends when its history takes this many bytes.
+    pub max_history_size: u32,
+    /// Lockstep: a room is freed this long after its last player has left, or its match has ended.
+    pub empty_timeout_ms: u32,
+    /// Lockstep: the most bytes a second of old frames to send to one client that is behind.
+    pub catch_up_rate: u32,
 }
 
 impl Input for HawserConfig {
     const NAME: &str = "HawserConfig";
-    const FIRST_SIZE: u32 = 248;
+    const FIRST_SIZE: u32 = 264;
 }
 
 impl HawserConfig {
@@ -150,7 +160,11 @@ impl HawserConfig {
             reconnect_attempts: config.reconnect.attempts,
             reconnect_delay_ms: ms(config.reconnect.delay),
             reconnect_max_delay_ms: ms(config.reconnect.max_delay),
-            reserved: 0,
+            max_rooms: config.lockstep.max_rooms,
+            max_spectators: config.lockstep.max_spectators,
+            max_history_size: config.lockstep.max_history_size,
+            empty_timeout_ms: ms(config.lockstep.empty_timeout),
+            catch_up_rate: config.lockstep.catch_up_rate,
         })
     }
 
@@ -165,10 +179,6 @@ impl HawserConfig {
     }
 
     fn convert(&self) -> Result<Config, Failure> {
-        if self.reserved != 0 {
-            return Err(Failure::Reserved("HawserConfig"));
-        }
-
         let key = |bytes: [u8; 32]| (bytes != [0; 32]).then(|| SecretKey::from_bytes(bytes));
         Ok(Config {
             wire: wire_kind(self.wire)?,
@@ -212,6 +222,13 @@ impl HawserConfig {
                 bad_loss: share(self.bad_loss_ppm),
                 address_hold: ms(self.address_hold_ms),
             },
+            lockstep: LockstepConfig {
+                max_rooms: self.max_rooms,
+                max_spectators: self.max_spectators,
+                max_history_size: self.max_history_size,
+                empty_timeout: ms(self.empty_timeout_ms),
+                catch_up_rate: self.catch_up_rate,
+            },
             ping: PingConfig {
                 interval: (self.ping_interval_ms != 0).then(|| ms(self.ping_interval_ms)),
                 timeout: ms(self.ping_timeout_ms),
@@ -232,6 +249,7 @@ fn wire_kind(wire: u32) -> Result<WireKind, Failure> {
         HAWSER_WIRE_COMMAND_TCP => Ok(WireKind::CommandTcp),
         HAWSER_WIRE_COMMAND_UDP => Ok(WireKind::CommandUdp),
         HAWSER_WIRE_DATAGRAM => Ok(WireKind::Datagram),
+        HAWSER_WIRE_LOCKSTEP => Ok(WireKind::Lockstep),
         other => Err(Failure::UnknownConstant("wire", other.into())),
     }
 }

@@ -45,6 +45,10 @@ pub const HAWSER_ERR_IO: HawserStatus = -8;
 pub const HAWSER_ERR_PANIC: HawserStatus = -9;
 /// There are too many peers, sockets or endpoints.
 pub const HAWSER_ERR_LIMIT: HawserStatus = -10;
+/// The peer has no seat in a match that is under way.
+pub const HAWSER_ERR_NOT_PLAYING: HawserStatus = -11;
+/// The host has no such room.
+pub const HAWSER_ERR_UNKNOWN_ROOM: HawserStatus = -12;
 
 /// The status says all there is to say.
 pub const HAWSER_CAUSE_OTHER: u32 = 0;
@@ -58,6 +62,12 @@ pub const HAWSER_CAUSE_STRUCT_SIZE: u32 = 3;
 pub const HAWSER_CAUSE_NOT_UTF8: u32 = 4;
 /// The port is in use.
 pub const HAWSER_CAUSE_ADDRESS_IN_USE: u32 = 5;
+/// The bytes are some other file, or too few to be a replay.
+pub const HAWSER_CAUSE_NOT_A_REPLAY: u32 = 6;
+/// The replay was written by a later release.
+pub const HAWSER_CAUSE_NEWER_REPLAY: u32 = 7;
+/// The replay has been changed since it was written.
+pub const HAWSER_CAUSE_DAMAGED_REPLAY: u32 = 8;
 
 /// Hawser's own encrypted wire.
 pub const HAWSER_WIRE_NATIVE: u32 = 0;
@@ -69,6 +79,8 @@ pub const HAWSER_WIRE_COMMAND_TCP: u32 = 2;
 pub const HAWSER_WIRE_COMMAND_UDP: u32 = 3;
 /// Plain datagrams with a ping.
 pub const HAWSER_WIRE_DATAGRAM: u32 = 4;
+/// The native wire with frame sync on top. Its last channel is not the game's.
+pub const HAWSER_WIRE_LOCKSTEP: u32 = 5;
 
 /// AES-256-GCM if both ends have it in hardware, else ChaCha20-Poly1305.
 pub const HAWSER_CIPHER_AUTO: u32 = 0;
@@ -105,6 +117,35 @@ pub const HAWSER_EVENT_UNAVAILABLE: u32 = 7;
 pub const HAWSER_EVENT_LINK_GOOD: u32 = 8;
 /// The ack wire's link has gone bad. `tag` is the suggested number of sends a second.
 pub const HAWSER_EVENT_LINK_BAD: u32 = 9;
+/// A match has started, or this client has joined one that had.
+/// Read the payload with `hawser_read_match`.
+pub const HAWSER_EVENT_MATCH_STARTED: u32 = 10;
+/// The next frame of a match. The tag is its number.
+/// Read the payload with `hawser_read_frame`.
+pub const HAWSER_EVENT_FRAME: u32 = 11;
+/// An input came too late. The tag is its number, counting from 1 on this connection.
+pub const HAWSER_EVENT_INPUT_DROPPED: u32 = 12;
+/// The players' checksums differ.
+/// Read the payload with `hawser_read_match`.
+pub const HAWSER_EVENT_DESYNC: u32 = 13;
+/// A match has ended. A client has had its last frame.
+/// Read the payload with `hawser_read_match`.
+pub const HAWSER_EVENT_MATCH_ENDED: u32 = 14;
+/// On a host, the first token for a room has come.
+/// Read the payload with `hawser_read_match`.
+pub const HAWSER_EVENT_ROOM_OPENED: u32 = 15;
+/// On a host, the peer has taken a seat or begun to watch.
+/// Read the payload with `hawser_read_match`.
+pub const HAWSER_EVENT_ROOM_JOINED: u32 = 16;
+/// On a host, a room has been freed.
+/// Read the payload with `hawser_read_match`.
+pub const HAWSER_EVENT_ROOM_CLOSED: u32 = 17;
+/// On a host, a match's replay is complete.
+/// Read the payload with `hawser_read_match`.
+pub const HAWSER_EVENT_RECORDING_SAVED: u32 = 18;
+/// On a host, a replay could not be written any further. The match goes on.
+/// Read the payload with `hawser_read_match`.
+pub const HAWSER_EVENT_RECORDING_FAILED: u32 = 19;
 
 /// The event is not a disconnect.
 pub const HAWSER_REASON_NONE: u32 = 0;
@@ -162,6 +203,83 @@ pub const HAWSER_REASON_IDLE: u32 = 25;
 pub const HAWSER_REASON_HIGH_RTT: u32 = 26;
 /// The connection loses too many packets.
 pub const HAWSER_REASON_HIGH_LOSS: u32 = 27;
+/// The connect token does not give a valid place in the room.
+pub const HAWSER_REASON_BAD_SEAT: u32 = 28;
+/// The seat belongs to another player.
+pub const HAWSER_REASON_SEAT_TAKEN: u32 = 29;
+/// The match is over.
+pub const HAWSER_REASON_MATCH_OVER: u32 = 30;
+/// The server is not taking new matches.
+pub const HAWSER_REASON_NO_NEW_MATCHES: u32 = 31;
+/// An input was larger than the match allows.
+pub const HAWSER_REASON_INPUT_TOO_LARGE: u32 = 32;
+/// Inputs were sent faster than the match allows.
+pub const HAWSER_REASON_INPUT_FLOOD: u32 = 33;
+/// The client claimed a frame that it had not been sent.
+pub const HAWSER_REASON_FUTURE_FRAME: u32 = 34;
+
+/// The most seats in a room. A set of seats is a `uint64_t` with bit n for seat n.
+pub const HAWSER_MAX_SEATS: u32 = 64;
+/// The seat of a spectator.
+pub const HAWSER_NO_SEAT: u32 = 255;
+/// An array of this many inputs holds those of any frame.
+pub const HAWSER_MAX_FRAME_INPUTS: u32 = 1024;
+/// The `service` of requests to a lobby and of its replies.
+pub const HAWSER_LOBBY_SERVICE: u32 = 19539;
+
+/// It joins the open frame. Every input is applied exactly once and in order.
+pub const HAWSER_LATE_POLICY_NEXT: u32 = 0;
+/// It is discarded, and its sender is told. Clients aim far enough ahead that this is rare.
+pub const HAWSER_LATE_POLICY_DROP: u32 = 1;
+
+/// The event is not the end of a match.
+pub const HAWSER_MATCH_END_NONE: u32 = 0;
+/// It reached its `max_frames`.
+pub const HAWSER_MATCH_END_FINISHED: u32 = 1;
+/// The host ended it.
+pub const HAWSER_MATCH_END_ENDED_BY_HOST: u32 = 2;
+/// No player was connected for the host's `empty_timeout`.
+pub const HAWSER_MATCH_END_ABANDONED: u32 = 3;
+/// Its history reached the host's `max_history_size`.
+pub const HAWSER_MATCH_END_HISTORY_FULL: u32 = 4;
+/// The host shut down.
+pub const HAWSER_MATCH_END_SHUT_DOWN: u32 = 5;
+/// Its replay stops before the end, as after a crash.
+pub const HAWSER_MATCH_END_CUT_SHORT: u32 = 6;
+
+/// Make a room, and take its first seat.
+pub const HAWSER_LOBBY_ACTION_CREATE: u32 = 1;
+/// Take the next free seat of a room whose match has not started.
+pub const HAWSER_LOBBY_ACTION_JOIN: u32 = 2;
+/// Join the room, or create it if there is none.
+pub const HAWSER_LOBBY_ACTION_JOIN_OR_CREATE: u32 = 3;
+/// Be a spectator, at any time.
+pub const HAWSER_LOBBY_ACTION_WATCH: u32 = 4;
+/// Get a fresh token for a seat, by showing its secret.
+pub const HAWSER_LOBBY_ACTION_REJOIN: u32 = 5;
+/// Start the match with the players that are there, by showing a seat's secret.
+pub const HAWSER_LOBBY_ACTION_START: u32 = 6;
+
+/// The lobby did what was asked.
+pub const HAWSER_LOBBY_REFUSAL_NONE: u32 = 0;
+/// The request was malformed, or the cause is one that this release doesn't know.
+pub const HAWSER_LOBBY_REFUSAL_BAD_REQUEST: u32 = 1;
+/// No room has that name.
+pub const HAWSER_LOBBY_REFUSAL_NO_SUCH_ROOM: u32 = 2;
+/// A room has that name already.
+pub const HAWSER_LOBBY_REFUSAL_NAME_TAKEN: u32 = 3;
+/// Every seat has been given out.
+pub const HAWSER_LOBBY_REFUSAL_ROOM_FULL: u32 = 4;
+/// New players are too late.
+pub const HAWSER_LOBBY_REFUSAL_ALREADY_STARTED: u32 = 5;
+/// No seat of the room has that secret.
+pub const HAWSER_LOBBY_REFUSAL_WRONG_SECRET: u32 = 6;
+/// A start was asked for before any player had connected.
+pub const HAWSER_LOBBY_REFUSAL_NOBODY_THERE: u32 = 7;
+/// The server has as many rooms as it allows.
+pub const HAWSER_LOBBY_REFUSAL_SERVER_FULL: u32 = 8;
+/// The server is winding down.
+pub const HAWSER_LOBBY_REFUSAL_NO_NEW_MATCHES: u32 = 9;
 
 #[cfg(test)]
 mod tests {
@@ -173,6 +291,8 @@ mod tests {
     fn sizes_are_those_of_the_rust_api() {
         assert_eq!(HAWSER_CHANNELS as usize, CHANNELS);
         assert_eq!(HAWSER_KEY_SIZE as usize, KEY_SIZE);
+        assert_eq!(HAWSER_MAX_SEATS, crate::lockstep::MAX_SEATS);
+        assert_eq!(HAWSER_LOBBY_SERVICE, crate::lockstep::LobbyRequest::SERVICE.into());
         assert_eq!(HAWSER_MAX_CONNECT_PAYLOAD_SIZE as usize, ConnectOptions::MAX_PAYLOAD_SIZE);
         assert_eq!(HAWSER_MAX_TOKEN_DATA_SIZE as usize, TokenRequest::MAX_DATA_SIZE);
         assert_eq!(HAWSER_MAX_DISCONNECT_TEXT_SIZE as usize, Farewell::MAX_TEXT_SIZE);

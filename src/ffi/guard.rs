@@ -7,6 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::constants::*;
 use crate::Error;
 use crate::base::error::panic_text;
+use crate::lockstep::ReplayError;
 
 /// Why an export failed. It is formatted only when the caller asks, so a full queue costs no
 /// allocation.
@@ -27,6 +28,8 @@ pub(super) enum Failure {
     #[error("the buffer holds {size} bytes, but {needed} are needed")]
     BufferTooSmall { size: u32, needed: usize },
     #[error(transparent)]
+    Replay(#[from] ReplayError),
+    #[error(transparent)]
     Endpoint(#[from] Error),
 }
 
@@ -39,9 +42,12 @@ impl Failure {
             | Self::Reserved(_)
             | Self::StructSize(..)
             | Self::NotUtf8(_)
+            | Self::Replay(_)
             | Self::Endpoint(Error::InvalidArgument(_)) => HAWSER_ERR_INVALID_ARGUMENT,
             Self::BufferTooSmall { .. } => HAWSER_ERR_BUFFER_TOO_SMALL,
             Self::Endpoint(Error::UnknownPeer(_)) => HAWSER_ERR_UNKNOWN_PEER,
+            Self::Endpoint(Error::NotPlaying(_)) => HAWSER_ERR_NOT_PLAYING,
+            Self::Endpoint(Error::UnknownRoom(_)) => HAWSER_ERR_UNKNOWN_ROOM,
             Self::Endpoint(Error::TooLarge { .. }) => HAWSER_ERR_TOO_LARGE,
             Self::Endpoint(Error::QueueFull { .. }) => HAWSER_ERR_QUEUE_FULL,
             Self::Endpoint(Error::Limit { .. }) => HAWSER_ERR_LIMIT,
@@ -60,6 +66,9 @@ impl Failure {
             Self::Endpoint(Error::Io { cause, .. }) if cause.kind() == ErrorKind::AddrInUse => {
                 HAWSER_CAUSE_ADDRESS_IN_USE
             }
+            Self::Replay(ReplayError::Newer { .. }) => HAWSER_CAUSE_NEWER_REPLAY,
+            Self::Replay(ReplayError::Damaged { .. }) => HAWSER_CAUSE_DAMAGED_REPLAY,
+            Self::Replay(_) => HAWSER_CAUSE_NOT_A_REPLAY,
             _ => HAWSER_CAUSE_OTHER,
         }
     }

@@ -115,15 +115,7 @@ pub unsafe extern "C" fn hawser_issue_token(
             data: data.to_vec(),
         };
         let issued = request.issue(&SecretKey::from_bytes(given.token_key))?;
-        length.set(issued.len() as u32);
-        if issued.len() > token_size as usize {
-            return Err(Failure::BufferTooSmall { size: token_size, needed: issued.len() });
-        }
-        if token.is_null() {
-            return Err(Failure::Null("token"));
-        }
-        // SAFETY: `token` has room for `token_size` bytes by the header's pointer rules.
-        unsafe { token.copy_from_nonoverlapping(issued.as_ptr(), issued.len()) };
-        Ok(())
+        // SAFETY: the header's pointer rules.
+        unsafe { args::write_all("token", token, token_size, &length, &issued) }
     })
 }

@@ -153,6 +153,27 @@ pub unsafe extern "C" fn hawser_peer_info(
     })
 }
 
+/// Reads a clock in microseconds. For peer 0 it is the endpoint's own, which starts at its making.
+/// For a server on the native wire it is an estimate of that server's own clock, off by half the
+/// difference between the link's two directions. A better estimate can step it back slightly.
+///
+/// Fails with `HAWSER_ERR_UNKNOWN_PEER` unless the peer is a connected server of the native wire.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hawser_clock(
+    h: HawserHandle,
+    peer: HawserPeer,
+    microseconds: *mut u64,
+) -> HawserStatus {
+    guard(|| {
+        let endpoint = handles::get(h)?;
+        // SAFETY: the header's pointer rules.
+        let out = unsafe { Out::new("microseconds", microseconds) }?;
+        let time = if peer == 0 { endpoint.clock() } else { endpoint.server_clock(PeerId(peer)) }?;
+        out.set(time.as_micros() as u64);
+        Ok(())
+    })
+}
+
 /// Reads the figures of a peer, or of the whole endpoint if `peer` is 0. Pass
 /// `sizeof(HawserStats)` as `size`.
 ///

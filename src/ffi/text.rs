@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::panic::catch_unwind;
 
-use super::args::Out;
+use super::args::{Out, cut};
 use super::constants::*;
 use super::guard::{Failure, guard, read_last_failure};
 use crate::Reason;
@@ -12,8 +12,7 @@ use crate::Reason;
 /// `buffer` is null or has room for `size` bytes.
 unsafe fn copy_out(text: &str, buffer: *mut c_char, size: u32) -> u32 {
     if !buffer.is_null() && size > 0 {
-        let room = text.len().min(size as usize - 1);
-        let end = (0..=room).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0);
+        let end = cut(text, size as usize - 1).len();
         // SAFETY: `end` is below `size`.
         unsafe {
             buffer.copy_from_nonoverlapping(text.as_ptr().cast(), end);

@@ -45,6 +45,7 @@ const ACK_WITH_GAPS: u8 = 2;
 const CREDIT: u8 = 3;
 const CLOSE: u8 = 4;
 const DISCARDED: u8 = 5;
+const CLOCK: u8 = 6;
 /// These carry their length, so a version that doesn't know one can skip it. Repair symbols
 /// belong here; plain copies need no frame of their own, as reliable frames may overlap.
 const EXTENSIONS: Range<u8> = 16..32;
@@ -61,6 +62,8 @@ pub enum Frame<'a> {
     /// The total credit cost of the messages that the game has polled.
     Credit(u64),
     Close(Farewell),
+    /// The server's clock when it sent the packet, in microseconds.
+    Clock(u64),
     /// Any stretch of a channel's ordered stream.
     Ordered {
         channel: u8,
@@ -132,6 +135,7 @@ impl<'a> Frame<'a> {
             }),
             DISCARDED => Self::Discarded(Numbers::read(reader, true)?),
             CREDIT => Self::Credit(reader.varint()?),
+            CLOCK => Self::Clock(reader.varint()?),
             CLOSE => Self::Close(Farewell {
                 reason: Reason::from_code(reader.varint()?).unwrap_or(Reason::Closed),
                 code: reader.varint_as()?,
@@ -151,6 +155,11 @@ pub fn write_ping(writer: &mut Writer<'_>) {
 pub fn write_credit(writer: &mut Writer<'_>, polled: u64) {
     writer.byte(CREDIT);
     writer.varint(polled);
+}
+
+pub fn write_clock(writer: &mut Writer<'_>, microseconds: u64) {
+    writer.byte(CLOCK);
+    writer.varint(microseconds);
 }
 
 pub fn write_close(writer: &mut Writer<'_>, farewell: &Farewell) {

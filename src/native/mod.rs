@@ -4,6 +4,7 @@
 //! into frames (`outgoing`), frames into sealed packets (`session`), and frames back into messages
 //! (`incoming`). `handshake` makes the session.
 
+mod clock;
 mod codec;
 mod connection;
 mod crypto;

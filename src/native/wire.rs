@@ -158,6 +158,10 @@ impl Wire for NativeWire {
         (!connection.has_ended()).then(|| connection.stats(now))
     }
 
+    fn peer_clock(&self, now: Time, peer: PeerId) -> Option<Time> {
+        self.connections.table.get(peer)?.server_clock(now)
+    }
+
     fn stats(&mut self, now: Time) -> Stats {
         self.stats
             .with_peers(self.connections.table.values_mut().map(|connection| connection.stats(now)))

@@ -10,6 +10,7 @@ use super::host::{Host, Received};
 use super::inbox::Inbox;
 use super::outbox::{Batch, Command, Connect, Life, Outbox, Setting, Urgency};
 use crate::base::error::Error;
+use crate::base::event::EventKind;
 use crate::base::peer::PeerId;
 use crate::base::reason::Reason;
 use crate::base::stats::Stats;
@@ -17,6 +18,7 @@ use crate::base::time::Time;
 use crate::base::trim::Trimmer;
 use crate::base::wire::{Context, Wire};
 use crate::link::LinkConfig;
+use crate::lockstep::{LockstepWire, MatchInfo};
 
 /// Rounds of sending before the sockets and the callers are heard again.
 const BATCHES_PER_TURN: usize = 4;
@@ -39,6 +41,7 @@ pub struct Driver {
     cx: Context,
     batch: Batch,
     conditioner: Option<Box<Conditioner>>,
+    first_address: Option<SocketAddr>,
     is_closing: bool,
     dropped_by_socket: u64,
     trimmer: Trimmer,
@@ -53,6 +56,7 @@ impl Driver {
             cx,
             batch,
             conditioner: None,
+            first_address: None,
             is_closing: false,
             dropped_by_socket: 0,
             trimmer: Trimmer::default(),
@@ -62,6 +66,7 @@ impl Driver {
     pub fn listen(&mut self, address: SocketAddr) -> Result<SocketAddr, Error> {
         let bound = self.host.listen(address).map_err(Error::io(format!("listen on {address}")))?;
         self.wire.listen();
+        self.first_address.get_or_insert(bound);
         Ok(bound)
     }
 
@@ -75,6 +80,24 @@ impl Driver {
             }
             (None, None) => {}
         }
+    }
+
+    pub fn first_address(&self) -> Option<SocketAddr> {
+        self.first_address
+    }
+
+    /// What a call that works on rooms needs, if this is the lockstep wire.
+    pub fn lockstep(&mut self) -> Option<(&mut LockstepWire, &mut Context, &mut dyn Host)> {
+        self.cx.now = self.host.now();
+        Some((as_lockstep(&mut *self.wire)?, &mut self.cx, &mut *self.host))
+    }
+
+    pub fn clock(&self) -> Duration {
+        self.host.now() - Time::START
+    }
+
+    pub fn peer_clock(&self, peer: PeerId) -> Option<Duration> {
+        self.wire.peer_clock(self.host.now(), peer).map(|time| time - Time::START)
     }
 
     pub fn peer_stats(&mut self, peer: PeerId) -> Option<Stats> {
@@ -117,6 +140,7 @@ impl Driver {
             }
         }
         self.transmit();
+        self.record();
         self.publish(outbox, inbox);
 
         let link_deadline =
@@ -149,13 +173,10 @@ impl Driver {
             (outbox.take(batch), outbox.life == Life::Closing)
         };
         let mut data = &batch.data[..];
+        let mut take = |length: u32| data.split_off(..length as usize).unwrap_or_default();
         for command in batch.commands.drain(..) {
             match command {
-                Command::Send { message, length } => {
-                    let (body, rest) = data.split_at(length as usize);
-                    wire.send(cx, &message, body);
-                    data = rest;
-                }
+                Command::Send { message, length } => wire.send(cx, &message, take(length)),
                 Command::Connect(connect) => {
                     let Connect { peer, host, port, options } = *connect;
                     cx.peer_count += 1;
@@ -174,6 +195,19 @@ impl Driver {
                     }
                     wire.handle_settings_changed();
                 }
+                command => match (command, as_lockstep(&mut **wire)) {
+                    (Command::Input { peer, length }, Some(wire)) => {
+                        wire.send_input(cx, peer, take(length))
+                    }
+                    (Command::Checksum { peer, frame, checksum }, Some(wire)) => {
+                        wire.report_checksum(cx.now, peer, frame, checksum)
+                    }
+                    (Command::Play(peer, replay), Some(wire)) => {
+                        cx.peer_count += 1;
+                        wire.play(cx, peer, *replay);
+                    }
+                    _ => {}
+                },
             }
         }
         if self.trimmer.is_due(cx.now) {
@@ -213,6 +247,23 @@ impl Driver {
         self.cx.datagrams.clear();
     }
 
+    fn record(&mut self) {
+        self.host.record(&mut self.cx.recordings);
+        while let Some((room, outcome)) = self.host.poll_recorded() {
+            let kind = if outcome.is_ok() {
+                EventKind::RecordingSaved
+            } else {
+                EventKind::RecordingFailed
+            };
+            let text = outcome.unwrap_or_else(|failure| failure);
+            MatchInfo { room, text, ..MatchInfo::default() }.report(
+                &mut self.cx.events,
+                kind,
+                PeerId(0),
+            );
+        }
+    }
+
     /// The ledger goes first, so that a peer can be sent to as soon as its event can be seen.
     fn publish(&mut self, outbox: &Mutex<Outbox>, inbox: &Inbox) {
         let Self { wire, cx, .. } = self;
@@ -229,4 +280,8 @@ impl Driver {
         }
         inbox.publish(&mut cx.events);
     }
+}
+
+fn as_lockstep(wire: &mut dyn Wire) -> Option<&mut LockstepWire> {
+    (wire as &mut dyn std::any::Any).downcast_mut()
 }

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::base::datagrams::{Datagrams, Path};
@@ -9,10 +10,13 @@ use crate::base::peer::PeerId;
 use crate::base::reason::Farewell;
 use crate::base::stream::StreamWire;
 use crate::base::time::Time;
-use crate::base::wire::Context;
+use crate::base::wire::{Context, Piece};
 
 /// A connect's usable addresses, never none, or why there are none.
 pub type Resolved = (PeerId, Result<Vec<SocketAddr>, Farewell>);
+
+/// A room, and its finished replay's path or why there is none.
+pub type Recorded = (u64, Result<String, String>);
 
 /// How a round of receiving went.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,6 +48,20 @@ pub trait Host: Send {
 
     /// Does what a TCP wire has asked for, and tells it what its streams have done.
     fn serve_streams(&mut self, _wire: &mut dyn StreamWire, _cx: &mut Context) {}
+
+    /// Opens a TCP socket for a lobby, beside the UDP ones.
+    fn listen_for_streams(&mut self, _address: SocketAddr) -> io::Result<SocketAddr> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    fn start_recording(&mut self, folder: PathBuf) -> io::Result<()>;
+
+    /// Takes pieces of replays, to write without blocking.
+    fn record(&mut self, pieces: &mut Vec<Piece>);
+
+    fn poll_recorded(&mut self) -> Option<Recorded> {
+        None
+    }
 
     /// When the host has work that no socket will announce.
     fn poll_deadline(&self) -> Time {

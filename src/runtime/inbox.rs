@@ -98,6 +98,9 @@ impl Inbox {
                 EventKind::Message => {
                     entry(taken, event.peer).messages.add(event, data.len(), window)
                 }
+                EventKind::Frame => {
+                    entry(taken, event.peer).messages.frame_bytes += footprint(data.len())
+                }
                 EventKind::Disconnected => departed.push(event.peer),
                 _ if event.receipt != 0 => entry(taken, event.peer).receipts += 1,
                 _ => {}

@@ -24,6 +24,10 @@ impl Entropy for SystemEntropy {
     fn fill(&mut self, bytes: &mut [u8]) {
         self.0.fill(bytes).expect("the system has stopped giving random bytes");
     }
+
+    fn split(&mut self) -> Box<dyn Entropy> {
+        Box::new(Self(self.0.clone()))
+    }
 }
 
 pub fn unix_time() -> Duration {

@@ -7,21 +7,23 @@ use crate::base::error::Error;
 use crate::base::message::Message;
 use crate::base::peer::{PeerId, PeerIds, PeerInfo};
 use crate::base::wire::Notice;
+use crate::lockstep::MAX_PENDING_INPUTS;
 
 /// What a queued message, or a receipt that has not been polled, takes besides any data.
 const OVERHEAD: usize = 32;
 /// Lets messages whose bodies add up to the queue's size fit with their overhead, if they are few.
 const QUEUE_SLACK: usize = 8 * OVERHEAD;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum State {
+    #[default]
     Live,
     Disconnecting,
     /// Kept until the game has seen it leave.
     Gone,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Account {
     state: State,
     /// Accepted, and not yet taken by the driver.
@@ -31,6 +33,10 @@ struct Account {
     /// Asked for, and not yet polled.
     receipts: usize,
     info: PeerInfo,
+    /// Set while it is a lockstep server with which we are playing.
+    max_input_size: Option<u32>,
+    inputs_accepted: u32,
+    inputs_taken: u32,
 }
 
 #[derive(Debug, Default)]
@@ -57,10 +63,7 @@ impl Ledger {
     }
 
     fn account(&mut self, peer: PeerId) -> &mut Account {
-        let info = PeerInfo::default();
-        let account =
-            Account { state: State::Live, waiting: 0, sending: 0, receiving: 0, receipts: 0, info };
-        self.accounts.entry(peer).or_insert(account)
+        self.accounts.entry(peer).or_default()
     }
 
     /// So many peers have left unnoticed that their events must not be added to.
@@ -77,11 +80,7 @@ impl Ledger {
         length: usize,
     ) -> Result<(), Error> {
         let peer = message.peer;
-        let Some(account) =
-            self.accounts.get_mut(&peer).filter(|account| account.state == State::Live)
-        else {
-            return Err(Error::UnknownPeer(peer));
-        };
+        let account = live(&mut self.accounts, peer)?;
         if message.delivery.is_reliable() {
             Error::check_size("reliable message", length, account.info.max_reliable_size as usize)?;
         } else {
@@ -113,6 +112,29 @@ impl Ledger {
         Ok(())
     }
 
+    /// Makes room for a lockstep input, or says why there is none.
+    pub fn charge_input(&mut self, peer: PeerId, length: usize) -> Result<(), Error> {
+        let account = live(&mut self.accounts, peer)?;
+        Error::check_size(
+            "input",
+            length,
+            account.max_input_size.ok_or(Error::NotPlaying(peer))? as usize,
+        )?;
+        if account.inputs_accepted - account.inputs_taken >= MAX_PENDING_INPUTS {
+            return Err(Error::QueueFull {
+                peer,
+                setting: "the number of pending inputs",
+                limit: MAX_PENDING_INPUTS.into(),
+            });
+        }
+        account.inputs_accepted += 1;
+        Ok(())
+    }
+
+    pub fn check_live(&mut self, peer: PeerId) -> Result<(), Error> {
+        live(&mut self.accounts, peer).map(drop)
+    }
+
     /// The driver has taken the waiting messages. They count as held until the wire reports.
     pub fn handle_taken(&mut self) {
         for peer in self.charged.drain(..) {
@@ -131,6 +153,11 @@ impl Ledger {
             Notice::Described(peer, info) => self.account(peer).info = *info,
             Notice::Holding { peer, sending, receiving } => {
                 self.set_holding(peer, sending, receiving)
+            }
+            Notice::Inputs { peer, max_size, taken } => {
+                if let Some(account) = self.accounts.get_mut(&peer) {
+                    (account.max_input_size, account.inputs_taken) = (max_size, taken);
+                }
             }
             Notice::Closed(peer) => {
                 self.set_holding(peer, 0, 0);
@@ -198,4 +225,12 @@ impl Ledger {
             .map(|(&peer, _)| peer)
             .collect()
     }
+}
+
+#[inline]
+fn live(accounts: &mut FxHashMap<PeerId, Account>, peer: PeerId) -> Result<&mut Account, Error> {
+    accounts
+        .get_mut(&peer)
+        .filter(|account| account.state == State::Live)
+        .ok_or(Error::UnknownPeer(peer))
 }

@@ -13,6 +13,7 @@ mod io_thread;
 mod keys;
 mod ledger;
 mod outbox;
+mod recorder;
 mod resolver;
 mod shared;
 mod sleeper;

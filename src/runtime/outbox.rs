@@ -7,6 +7,7 @@ use crate::base::message::Message;
 use crate::base::peer::{ConnectOptions, PeerId};
 use crate::base::reason::Farewell;
 use crate::base::trim::Trim;
+use crate::lockstep::Replay;
 
 pub struct Connect {
     pub peer: PeerId,
@@ -25,6 +26,17 @@ pub enum Command {
     Disconnect(PeerId, Box<Farewell>),
     Polled(PeerId, Amount),
     Change(Setting),
+    /// A lockstep input. Its data is the next `length` bytes of the batch.
+    Input {
+        peer: PeerId,
+        length: u32,
+    },
+    Checksum {
+        peer: PeerId,
+        frame: u32,
+        checksum: u64,
+    },
+    Play(PeerId, Box<Replay>),
 }
 
 /// What a game can change on a live endpoint, in step with its sends.
@@ -87,7 +99,7 @@ pub struct Outbox {
     pub rest: Rest,
     /// The highest of the commands in the batch.
     pub urgency: Urgency,
-    /// The flow-control credit in the batch's `Polled` commands.
+    /// The flow-control credit and the frames in the batch's `Polled` commands.
     pub polled_credit: u64,
 }
 

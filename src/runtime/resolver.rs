@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io;
-use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::sync::{Arc, Weak};
 
 use crossbeam_queue::ArrayQueue;
@@ -21,6 +21,26 @@ const MAX_ADDRESSES: usize = 16;
 pub fn clean_host(host: &str) -> &str {
     let host = host.trim();
     host.strip_prefix('[').and_then(|inner| inner.strip_suffix(']')).unwrap_or(host)
+}
+
+/// Calls `listen` with the local address that `host` stands for. Empty, it stands for all of them.
+pub fn listen_on(
+    host: &str,
+    port: u16,
+    listen: impl Fn(SocketAddr) -> Result<SocketAddr, Error>,
+) -> Result<SocketAddr, Error> {
+    let listen = |ip: IpAddr| listen((ip, port).into());
+    match clean_host(host) {
+        // The second is for a machine without IPv6. Any other failure repeats there.
+        "" => {
+            listen(Ipv6Addr::UNSPECIFIED.into()).or_else(|_| listen(Ipv4Addr::UNSPECIFIED.into()))
+        }
+        host => listen(host.parse().map_err(|_| {
+            Error::InvalidArgument(format!(
+                "cannot listen on {host:?}: give an IP address, such as 127.0.0.1"
+            ))
+        })?),
+    }
 }
 
 /// Rejects what no lookup could answer, with a message that says what is wrong.

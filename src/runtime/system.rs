@@ -2,13 +2,15 @@
 
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use mio::Registry;
 
-use super::host::{Host, Received, Resolved};
+use super::host::{Host, Received, Recorded, Resolved};
 use super::keys::unix_time;
+use super::recorder::Recorder;
 use super::resolver::Resolver;
 use super::sleeper::Sleeper;
 use super::socket::{ReceiveBuffers, UdpSocket};
@@ -19,7 +21,7 @@ use crate::base::peer::PeerId;
 use crate::base::reason::{Farewell, Reason};
 use crate::base::stream::StreamWire;
 use crate::base::time::Time;
-use crate::base::wire::Context;
+use crate::base::wire::{Context, Piece};
 
 /// Besides these, there is one for connecting out in each address family.
 const MAX_LISTENERS: usize = 8;
@@ -30,11 +32,13 @@ pub struct SystemHost {
     wire: WireKind,
     /// Never removed, so an index names a socket for good.
     sockets: Vec<UdpSocket>,
-    /// Set for a wire over TCP, which has no use for `sockets`.
+    /// Set for a wire over TCP, which has no use for `sockets`, and for a lobby.
     streams: Option<Streams>,
     listeners: usize,
     buffers: ReceiveBuffers,
     resolver: Resolver,
+    recorder: Option<Recorder>,
+    sleeper: Arc<Sleeper>,
 }
 
 impl SystemHost {
@@ -50,15 +54,17 @@ impl SystemHost {
             listeners: 0,
             buffers: ReceiveBuffers::new(),
             resolver: Resolver::new(Arc::downgrade(&sleeper)),
+            recorder: None,
+            sleeper: Arc::clone(&sleeper),
         };
         Ok((host, sleeper))
     }
 
     fn open(&mut self, address: SocketAddr) -> io::Result<SocketAddr> {
-        if let Some(streams) = &mut self.streams {
-            return streams.listen(address, &self.registry);
+        if self.wire == WireKind::CommandTcp {
+            return self.listen_for_streams(address);
         }
-        let may_fragment = self.wire != WireKind::Native;
+        let may_fragment = !self.wire.is_native();
         let socket =
             UdpSocket::bind(address, self.sockets.len() as u8, may_fragment, &self.registry)?;
         let bound = socket.local_address();
@@ -75,7 +81,7 @@ impl SystemHost {
             } else {
                 Ipv6Addr::UNSPECIFIED.into()
             };
-            self.streams.is_some()
+            self.wire == WireKind::CommandTcp
                 || route(&self.sockets, &Path::to(remote)).is_some()
                 || (self.open(SocketAddr::new(any, 0)))
                     .inspect_err(|error| failure = Farewell::because(Reason::SocketError, error))
@@ -150,6 +156,30 @@ impl Host for SystemHost {
         if let Some(streams) = &mut self.streams {
             streams.serve(wire, cx, &self.registry);
         }
+    }
+
+    fn listen_for_streams(&mut self, address: SocketAddr) -> io::Result<SocketAddr> {
+        self.streams
+            .get_or_insert_with(|| Streams::new(Arc::clone(&self.sleeper)))
+            .listen(address, &self.registry)
+    }
+
+    fn start_recording(&mut self, folder: PathBuf) -> io::Result<()> {
+        if self.recorder.is_some() {
+            return Err(io::Error::other("the endpoint is recording already"));
+        }
+        self.recorder = Some(Recorder::start(folder, Arc::downgrade(&self.sleeper))?);
+        Ok(())
+    }
+
+    fn record(&mut self, pieces: &mut Vec<Piece>) {
+        if let Some(recorder) = &mut self.recorder {
+            pieces.drain(..).for_each(|piece| recorder.push(piece));
+        }
+    }
+
+    fn poll_recorded(&mut self) -> Option<Recorded> {
+        self.recorder.as_mut()?.poll()
     }
 
     fn poll_deadline(&self) -> Time {

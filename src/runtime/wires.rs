@@ -8,12 +8,17 @@ use crate::base::peer::ConnectOptions;
 use crate::base::wire::Wire;
 use crate::compat::{Ack, CommandUdp, Datagram, PING, TcpWire, UdpWire};
 use crate::link::LinkConfig;
+use crate::lockstep::{self, LockstepWire};
 use crate::native::NativeWire;
 use crate::native::token::Envelope;
 
 pub fn make(config: &Config, identity: SecretKey, mut entropy: Box<dyn Entropy>) -> Box<dyn Wire> {
     match config.wire {
         WireKind::Native => Box::new(NativeWire::new(identity, entropy)),
+        WireKind::Lockstep => Box::new(LockstepWire::new(
+            Box::new(NativeWire::new(identity, entropy.split())),
+            entropy,
+        )),
         WireKind::AckUdp => Box::new(UdpWire::<Ack>::new()),
         WireKind::CommandTcp => Box::new(TcpWire::new(&mut *entropy)),
         WireKind::CommandUdp => Box::new(UdpWire::<CommandUdp>::new()),
@@ -24,19 +29,20 @@ pub fn make(config: &Config, identity: SecretKey, mut entropy: Box<dyn Entropy>)
 /// The message with the delivery that it will get, if that keeps every promise it asks for.
 #[inline]
 pub fn check_message(config: &Config, message: &Message, data: &[u8]) -> Result<Message, Error> {
-    Error::check_range("channel", usize::from(message.channel), 0..=CHANNELS - 1)?;
     let wire = config.wire;
+    let last_channel =
+        if wire == WireKind::Lockstep { usize::from(lockstep::CHANNEL) } else { CHANNELS } - 1;
+    Error::check_range("channel", usize::from(message.channel), 0..=last_channel)?;
     let delivery = match (wire, message.delivery) {
-        (WireKind::Native, Delivery::Default) | (WireKind::CommandTcp, _) => {
+        (WireKind::Native | WireKind::Lockstep, Delivery::Default) | (WireKind::CommandTcp, _) => {
             Delivery::ReliableOrdered
         }
-        (WireKind::Native, chosen) | (WireKind::AckUdp, chosen @ Delivery::ReliableUnordered) => {
-            chosen
-        }
+        (WireKind::Native | WireKind::Lockstep, chosen)
+        | (WireKind::AckUdp, chosen @ Delivery::ReliableUnordered) => chosen,
         (_, Delivery::Default | Delivery::Unreliable) => Delivery::Unreliable,
         (_, chosen) => return Err(Error::Unsupported(format!("{wire} cannot deliver {chosen:?}"))),
     };
-    if message.receipt != 0 && !matches!(wire, WireKind::Native | WireKind::AckUdp) {
+    if message.receipt != 0 && !wire.is_native() && wire != WireKind::AckUdp {
         return Err(Error::Unsupported(format!("{wire} has no acks, so it cannot give a receipt")));
     }
     if wire == WireKind::Datagram && config.ping.interval.is_some() && data == PING {
@@ -48,8 +54,12 @@ pub fn check_message(config: &Config, message: &Message, data: &[u8]) -> Result<
 
 pub fn check_options(config: &Config, options: &ConnectOptions) -> Result<(), Error> {
     let ConnectOptions { server_key, token, payload } = options;
-    if config.wire != WireKind::Native
-        && (server_key.is_some() || token.is_some() || !payload.is_empty())
+    if config.wire == WireKind::Lockstep && !payload.is_empty() {
+        return Err(Error::Unsupported(
+            "the lockstep wire has its own use for the connect payload".to_owned(),
+        ));
+    }
+    if !config.wire.is_native() && (server_key.is_some() || token.is_some() || !payload.is_empty())
     {
         return Err(Error::Unsupported(format!(
             "{} has no handshake for a key, a token or a payload",

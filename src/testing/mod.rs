@@ -37,6 +37,10 @@ impl Entropy for fastrand::Rng {
     fn fill(&mut self, bytes: &mut [u8]) {
         fastrand::Rng::fill(self, bytes);
     }
+
+    fn split(&mut self) -> Box<dyn Entropy> {
+        Box::new(self.fork())
+    }
 }
 
 impl World {
@@ -104,6 +108,11 @@ impl World {
     /// Returns what endpoints have sent since the last call. Recording starts with the first.
     pub fn capture(&self) -> Vec<Captured> {
         self.network.lock().captured.replace(Vec::new()).unwrap_or_default()
+    }
+
+    /// What has been recorded of a room's match so far.
+    pub fn replay(&self, room: u64) -> Vec<u8> {
+        self.network.lock().replays.get(&room).cloned().unwrap_or_default()
     }
 
     /// Makes the endpoint at `address` panic on its next turn.

@@ -1,6 +1,6 @@
 //! The virtual machines of a [`World`](super::World), and the links between them.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
@@ -13,6 +13,7 @@ use crate::base::datagrams::{Datagrams, Path};
 use crate::base::peer::PeerId;
 use crate::base::reason::Reason;
 use crate::base::time::Time;
+use crate::base::wire::Piece;
 use crate::link::{Link, LinkConfig};
 use crate::runtime::host::{Host, Received, Resolved};
 
@@ -25,6 +26,8 @@ pub struct Network {
     /// The link into each machine, by its port.
     links: Vec<Link>,
     pub captured: Option<Vec<Captured>>,
+    /// Replay files, by room.
+    pub replays: HashMap<u64, Vec<u8>>,
     pub sabotaged: Option<SocketAddr>,
 }
 
@@ -88,6 +91,16 @@ impl Host for VirtualHost {
     fn resolve(&mut self, peer: PeerId, name: &str, port: u16) {
         let found = name.parse().map(|ip| vec![SocketAddr::new(ip, port)]);
         self.resolved.push_back((peer, found.map_err(|_| Reason::NameNotResolved.into())));
+    }
+
+    fn start_recording(&mut self, _: std::path::PathBuf) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn record(&mut self, pieces: &mut Vec<Piece>) {
+        for piece in pieces.drain(..) {
+            self.network.lock().replays.entry(piece.room).or_default().extend(piece.bytes);
+        }
     }
 
     fn poll_resolved(&mut self) -> Option<Resolved> {

@@ -54,8 +54,12 @@ FIELD(HawserConfig, ping_timeout_ms, 228, 232);
 FIELD(HawserConfig, reconnect_attempts, 232, 236);
 FIELD(HawserConfig, reconnect_delay_ms, 236, 240);
 FIELD(HawserConfig, reconnect_max_delay_ms, 240, 244);
-FIELD(HawserConfig, reserved, 244, 248);
-SIZE(HawserConfig, 248);
+FIELD(HawserConfig, max_rooms, 244, 248);
+FIELD(HawserConfig, max_spectators, 248, 252);
+FIELD(HawserConfig, max_history_size, 252, 256);
+FIELD(HawserConfig, empty_timeout_ms, 256, 260);
+FIELD(HawserConfig, catch_up_rate, 260, 264);
+SIZE(HawserConfig, 264);
 
 FIELD(HawserTokenRequest, token_key, 0, 32);
 FIELD(HawserTokenRequest, server_key, 32, 64);

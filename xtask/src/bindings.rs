@@ -11,8 +11,9 @@ pub const HEADER: &str = "include/hawser.h";
 pub const IMPORTS: &str = "unity-bindings/Runtime/Core/Interop/NativeMethods.g.cs";
 
 const FFI: &str = "src/ffi";
-/// The one struct that the Rust API and the C ABI share.
-const STATS: &str = "src/base/stats.rs";
+const FFI_LOCKSTEP: &str = "src/ffi/lockstep";
+/// The structs that the Rust API and the C ABI share.
+const STATS: [&str; 2] = ["src/base/stats.rs", "src/lockstep/stats.rs"];
 
 pub fn generate(workspace: &Workspace) -> Result<()> {
     let sh = workspace.shell()?;
@@ -48,7 +49,8 @@ fn render_header(root: &Path) -> Result<String> {
     cbindgen::Builder::new()
         .with_config(config)
         .with_src(root.join(FFI).join("mod.rs"))
-        .with_src(root.join(STATS))
+        .with_src(root.join(STATS[0]))
+        .with_src(root.join(STATS[1]))
         .generate()?
         .write(&mut header);
     Ok(String::from_utf8(header)?)
@@ -58,16 +60,21 @@ fn render_imports(sh: &Shell, root: &Path) -> Result<String> {
     let scratch = sh.create_temp_dir()?;
     let output = scratch.path().join("imports.cs");
     // The guard exports nothing, and csbindgen warns about its error enum.
-    let sources = sh.read_dir(FFI)?.into_iter().filter(|path| !path.ends_with("guard.rs"));
+    let sources = [sh.read_dir(FFI)?, sh.read_dir(FFI_LOCKSTEP)?].concat();
     sources
-        .chain([root.join(STATS)])
+        .into_iter()
+        .filter(|path| path.is_file() && !path.ends_with("guard.rs"))
+        .chain(STATS.map(|path| root.join(path)))
         .fold(csbindgen::Builder::new(), csbindgen::Builder::input_extern_file)
         .csharp_namespace("Hawser.Interop")
         .csharp_class_name("NativeMethods")
         .csharp_dll_name("hawser")
         .csharp_dll_name_if("UNITY_IOS && !UNITY_EDITOR", "__Internal")
         .csharp_generate_const_filter(|name| name.starts_with("HAWSER_"))
-        .csharp_type_rename(|name| if name == "Stats" { "HawserStats".into() } else { name })
+        .csharp_type_rename(|name| match name.as_str() {
+            "Stats" | "LockstepStats" => format!("Hawser{name}"),
+            _ => name,
+        })
         .generate_csharp_file(&output)
         .map_err(|error| anyhow!("csbindgen failed: {error}"))?;
     Ok(sh.read_file(output)?)

@@ -1,10 +1,12 @@
 //! An endpoint's settings.
 
 mod compat;
+mod lockstep;
 
 use std::time::Duration;
 
 pub use compat::{AckConfig, PingConfig, ReconnectConfig};
+pub use lockstep::LockstepConfig;
 
 use super::error::Error;
 use super::key::SecretKey;
@@ -31,13 +33,19 @@ pub enum WireKind {
     CommandUdp = 3,
     /// Plain datagrams with a ping. Neither encrypted nor authenticated.
     Datagram = 4,
+    /// The native wire with [frame sync](crate::lockstep) on top.
+    Lockstep = 5,
 }
 
 impl WireKind {
+    /// Whether its packets are those of the native wire.
+    pub(crate) fn is_native(self) -> bool {
+        matches!(self, Self::Native | Self::Lockstep)
+    }
     /// What the wire puts before a body in each packet. The native wire splits bodies instead.
     fn header_size(self) -> Option<u32> {
         match self {
-            Self::Native => None,
+            Self::Native | Self::Lockstep => None,
             Self::AckUdp => Some(14),
             Self::CommandTcp => Some(10),
             Self::CommandUdp => Some(8),
@@ -47,7 +55,7 @@ impl WireKind {
 
     fn packet_sizes(self) -> std::ops::RangeInclusive<u32> {
         match self {
-            Self::Native => Config::MIN_PACKET_SIZE..=8952,
+            Self::Native | Self::Lockstep => Config::MIN_PACKET_SIZE..=8952,
             Self::CommandTcp => 32..=u16::MAX.into(),
             _ => 32..=MAX_UDP_PAYLOAD,
         }
@@ -58,6 +66,7 @@ impl std::fmt::Display for WireKind {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(match self {
             Self::Native => "the native wire",
+            Self::Lockstep => "the lockstep wire",
             Self::AckUdp => "the ack wire",
             Self::CommandTcp => "the command wire over TCP",
             Self::CommandUdp => "the command wire over UDP",
@@ -134,6 +143,8 @@ pub struct Config {
     pub ping: PingConfig,
     /// Settings of a client of the command wire over TCP.
     pub reconnect: ReconnectConfig,
+    /// Settings of a lockstep host.
+    pub lockstep: LockstepConfig,
 }
 
 impl Config {
@@ -170,10 +181,12 @@ impl Config {
             ack: AckConfig::default(),
             ping: PingConfig::default(),
             reconnect: ReconnectConfig::default(),
+            lockstep: LockstepConfig::default(),
         };
         let max_packet_size = *wire.packet_sizes().end();
         match wire {
             WireKind::Native => native,
+            WireKind::Lockstep => Self { max_peers: 16_384, ..native },
             WireKind::AckUdp => Self { max_packet_size: 1024, timeout: millis(1000), ..native },
             WireKind::CommandTcp => Self {
                 max_packet_size,
@@ -212,13 +225,13 @@ impl Config {
         ] {
             Error::check_range(name, span, shortest..=HOUR)?;
         }
-        if self.wire != WireKind::Native && self.token_key.is_some() {
+        if !self.wire.is_native() && self.token_key.is_some() {
             return Err(Error::Unsupported(format!(
                 "{} has no tokens, so token_key would keep nobody out",
                 self.wire
             )));
         }
-        compat::validate(self)
+        compat::validate(self).and(lockstep::validate(self))
     }
 }
 

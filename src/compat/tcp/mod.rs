@@ -147,11 +147,11 @@ impl StreamWire for TcpWire {
         self.requests.pop_front()
     }
 
-    fn wants_input(&self, peer: PeerId) -> bool {
+    fn wants_input(&mut self, peer: PeerId) -> bool {
         self.table.get(peer).is_some_and(Connection::wants_input)
     }
 
-    fn output(&self, peer: PeerId) -> &[u8] {
+    fn output(&mut self, peer: PeerId) -> &[u8] {
         self.table.get(peer).map_or(&[], Connection::output)
     }
 }

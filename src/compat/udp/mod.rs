@@ -39,7 +39,7 @@ impl Sender {
 }
 
 /// What one wire does for one peer, over the [`Remote`] that all of them have.
-pub trait Dialect: Send {
+pub trait Dialect: Send + 'static {
     /// A shorter datagram is malformed, and is not passed on.
     const HEADER_SIZE: usize;
 

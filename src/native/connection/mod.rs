@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 
+use super::clock::Clock;
 use super::codec::Reader;
 use super::frame::{self, Frame};
 use super::handshake::{Admission, Dial, Progress};
@@ -52,6 +53,7 @@ pub struct Connection {
     is_shutting_down: bool,
     outgoing: Outgoing,
     incoming: Incoming,
+    clock: Clock,
     stats: Stats,
     rates: RateMeter,
     trimmer: Trimmer,
@@ -78,6 +80,7 @@ impl Connection {
             peer,
             local_id,
             player_id: None,
+            clock: if matches!(stage, Stage::Dialling(_)) { Clock::CLIENT } else { Clock::SERVER },
             stage,
             ending: None,
             is_shutting_down: false,
@@ -208,6 +211,7 @@ impl Connection {
                         return Err(Reason::ProtocolError);
                     }
                 }
+                Frame::Clock(stamp) => self.clock.handle_stamp(cx.now, stamp),
                 Frame::Credit(total) => self.outgoing.handle_credit(total),
                 Frame::Close(mut farewell) => {
                     if farewell.reason == Reason::Closed {
@@ -263,7 +267,7 @@ impl Connection {
     }
 
     fn transmit(&mut self, cx: &mut Context, cargo: &mut Vec<Cargo>) -> Result<Time, Reason> {
-        let Self { outgoing, incoming, stats, .. } = self;
+        let Self { outgoing, incoming, clock, stats, .. } = self;
         let session = match &mut self.stage {
             Stage::Dialling(dial) => return dial.poll_transmit(cx, stats),
             Stage::Open(session) if session.has_timed_out(cx.now, &cx.config) => {
@@ -293,6 +297,7 @@ impl Connection {
             }
             let is_probe = forced == Some(AckHold::None);
             session.send(cx.now, &mut cx.datagrams, stats, cargo, |draft| {
+                clock.write(cx.now, draft);
                 incoming.write_credit(draft);
                 if release <= cx.now || is_probe {
                     outgoing.write(draft);
@@ -342,6 +347,11 @@ impl Connection {
             *send_at = cx.now + session.patience().clamp(millis(20), millis(250));
         }
         (*rounds_left > 0).then_some(*send_at)
+    }
+
+    pub fn server_clock(&self, now: Time) -> Option<Time> {
+        let Stage::Open(session) = &self.stage else { return None };
+        self.clock.estimate(now, session.min_rtt())
     }
 
     pub fn stats(&mut self, now: Time) -> Stats {

@@ -236,6 +236,10 @@ impl Session {
             .min(self.last_heard + config.timeout)
     }
 
+    pub fn min_rtt(&self) -> Duration {
+        self.recovery.rtt.minimum()
+    }
+
     /// How long an answer should take.
     pub fn patience(&self) -> Duration {
         self.recovery.rtt.timeout()

@@ -76,6 +76,18 @@ namespace Hawser.Interop
         /// </summary>
         internal const uint HAWSER_CAUSE_ADDRESS_IN_USE = 5;
         /// <summary>
+        ///  The bytes are some other file, or too few to be a replay.
+        /// </summary>
+        internal const uint HAWSER_CAUSE_NOT_A_REPLAY = 6;
+        /// <summary>
+        ///  The replay was written by a later release.
+        /// </summary>
+        internal const uint HAWSER_CAUSE_NEWER_REPLAY = 7;
+        /// <summary>
+        ///  The replay has been changed since it was written.
+        /// </summary>
+        internal const uint HAWSER_CAUSE_DAMAGED_REPLAY = 8;
+        /// <summary>
         ///  Hawser's own encrypted wire.
         /// </summary>
         internal const uint HAWSER_WIRE_NATIVE = 0;
@@ -95,6 +107,10 @@ namespace Hawser.Interop
         ///  Plain datagrams with a ping.
         /// </summary>
         internal const uint HAWSER_WIRE_DATAGRAM = 4;
+        /// <summary>
+        ///  The native wire with frame sync on top. Its last channel is not the game's.
+        /// </summary>
+        internal const uint HAWSER_WIRE_LOCKSTEP = 5;
         /// <summary>
         ///  AES-256-GCM if both ends have it in hardware, else ChaCha20-Poly1305.
         /// </summary>
@@ -160,6 +176,55 @@ namespace Hawser.Interop
         ///  The ack wire's link has gone bad. `tag` is the suggested number of sends a second.
         /// </summary>
         internal const uint HAWSER_EVENT_LINK_BAD = 9;
+        /// <summary>
+        ///  A match has started, or this client has joined one that had.
+        ///  Read the payload with `hawser_read_match`.
+        /// </summary>
+        internal const uint HAWSER_EVENT_MATCH_STARTED = 10;
+        /// <summary>
+        ///  The next frame of a match. The tag is its number.
+        ///  Read the payload with `hawser_read_frame`.
+        /// </summary>
+        internal const uint HAWSER_EVENT_FRAME = 11;
+        /// <summary>
+        ///  An input came too late. The tag is its number, counting from 1 on this connection.
+        /// </summary>
+        internal const uint HAWSER_EVENT_INPUT_DROPPED = 12;
+        /// <summary>
+        ///  The players' checksums differ.
+        ///  Read the payload with `hawser_read_match`.
+        /// </summary>
+        internal const uint HAWSER_EVENT_DESYNC = 13;
+        /// <summary>
+        ///  A match has ended. A client has had its last frame.
+        ///  Read the payload with `hawser_read_match`.
+        /// </summary>
+        internal const uint HAWSER_EVENT_MATCH_ENDED = 14;
+        /// <summary>
+        ///  On a host, the first token for a room has come.
+        ///  Read the payload with `hawser_read_match`.
+        /// </summary>
+        internal const uint HAWSER_EVENT_ROOM_OPENED = 15;
+        /// <summary>
+        ///  On a host, the peer has taken a seat or begun to watch.
+        ///  Read the payload with `hawser_read_match`.
+        /// </summary>
+        internal const uint HAWSER_EVENT_ROOM_JOINED = 16;
+        /// <summary>
+        ///  On a host, a room has been freed.
+        ///  Read the payload with `hawser_read_match`.
+        /// </summary>
+        internal const uint HAWSER_EVENT_ROOM_CLOSED = 17;
+        /// <summary>
+        ///  On a host, a match's replay is complete.
+        ///  Read the payload with `hawser_read_match`.
+        /// </summary>
+        internal const uint HAWSER_EVENT_RECORDING_SAVED = 18;
+        /// <summary>
+        ///  On a host, a replay could not be written any further. The match goes on.
+        ///  Read the payload with `hawser_read_match`.
+        /// </summary>
+        internal const uint HAWSER_EVENT_RECORDING_FAILED = 19;
         /// <summary>
         ///  The event is not a disconnect.
         /// </summary>
@@ -272,6 +337,150 @@ namespace Hawser.Interop
         ///  The connection loses too many packets.
         /// </summary>
         internal const uint HAWSER_REASON_HIGH_LOSS = 27;
+        /// <summary>
+        ///  The connect token does not give a valid place in the room.
+        /// </summary>
+        internal const uint HAWSER_REASON_BAD_SEAT = 28;
+        /// <summary>
+        ///  The seat belongs to another player.
+        /// </summary>
+        internal const uint HAWSER_REASON_SEAT_TAKEN = 29;
+        /// <summary>
+        ///  The match is over.
+        /// </summary>
+        internal const uint HAWSER_REASON_MATCH_OVER = 30;
+        /// <summary>
+        ///  The server is not taking new matches.
+        /// </summary>
+        internal const uint HAWSER_REASON_NO_NEW_MATCHES = 31;
+        /// <summary>
+        ///  An input was larger than the match allows.
+        /// </summary>
+        internal const uint HAWSER_REASON_INPUT_TOO_LARGE = 32;
+        /// <summary>
+        ///  Inputs were sent faster than the match allows.
+        /// </summary>
+        internal const uint HAWSER_REASON_INPUT_FLOOD = 33;
+        /// <summary>
+        ///  The client claimed a frame that it had not been sent.
+        /// </summary>
+        internal const uint HAWSER_REASON_FUTURE_FRAME = 34;
+        /// <summary>
+        ///  The most seats in a room. A set of seats is a `uint64_t` with bit n for seat n.
+        /// </summary>
+        internal const uint HAWSER_MAX_SEATS = 64;
+        /// <summary>
+        ///  The seat of a spectator.
+        /// </summary>
+        internal const uint HAWSER_NO_SEAT = 255;
+        /// <summary>
+        ///  An array of this many inputs holds those of any frame.
+        /// </summary>
+        internal const uint HAWSER_MAX_FRAME_INPUTS = 1024;
+        /// <summary>
+        ///  The `service` of requests to a lobby and of its replies.
+        /// </summary>
+        internal const uint HAWSER_LOBBY_SERVICE = 19539;
+        /// <summary>
+        ///  It joins the open frame. Every input is applied exactly once and in order.
+        /// </summary>
+        internal const uint HAWSER_LATE_POLICY_NEXT = 0;
+        /// <summary>
+        ///  It is discarded, and its sender is told. Clients aim far enough ahead that this is rare.
+        /// </summary>
+        internal const uint HAWSER_LATE_POLICY_DROP = 1;
+        /// <summary>
+        ///  The event is not the end of a match.
+        /// </summary>
+        internal const uint HAWSER_MATCH_END_NONE = 0;
+        /// <summary>
+        ///  It reached its `max_frames`.
+        /// </summary>
+        internal const uint HAWSER_MATCH_END_FINISHED = 1;
+        /// <summary>
+        ///  The host ended it.
+        /// </summary>
+        internal const uint HAWSER_MATCH_END_ENDED_BY_HOST = 2;
+        /// <summary>
+        ///  No player was connected for the host's `empty_timeout`.
+        /// </summary>
+        internal const uint HAWSER_MATCH_END_ABANDONED = 3;
+        /// <summary>
+        ///  Its history reached the host's `max_history_size`.
+        /// </summary>
+        internal const uint HAWSER_MATCH_END_HISTORY_FULL = 4;
+        /// <summary>
+        ///  The host shut down.
+        /// </summary>
+        internal const uint HAWSER_MATCH_END_SHUT_DOWN = 5;
+        /// <summary>
+        ///  Its replay stops before the end, as after a crash.
+        /// </summary>
+        internal const uint HAWSER_MATCH_END_CUT_SHORT = 6;
+        /// <summary>
+        ///  Make a room, and take its first seat.
+        /// </summary>
+        internal const uint HAWSER_LOBBY_ACTION_CREATE = 1;
+        /// <summary>
+        ///  Take the next free seat of a room whose match has not started.
+        /// </summary>
+        internal const uint HAWSER_LOBBY_ACTION_JOIN = 2;
+        /// <summary>
+        ///  Join the room, or create it if there is none.
+        /// </summary>
+        internal const uint HAWSER_LOBBY_ACTION_JOIN_OR_CREATE = 3;
+        /// <summary>
+        ///  Be a spectator, at any time.
+        /// </summary>
+        internal const uint HAWSER_LOBBY_ACTION_WATCH = 4;
+        /// <summary>
+        ///  Get a fresh token for a seat, by showing its secret.
+        /// </summary>
+        internal const uint HAWSER_LOBBY_ACTION_REJOIN = 5;
+        /// <summary>
+        ///  Start the match with the players that are there, by showing a seat's secret.
+        /// </summary>
+        internal const uint HAWSER_LOBBY_ACTION_START = 6;
+        /// <summary>
+        ///  The lobby did what was asked.
+        /// </summary>
+        internal const uint HAWSER_LOBBY_REFUSAL_NONE = 0;
+        /// <summary>
+        ///  The request was malformed, or the cause is one that this release doesn't know.
+        /// </summary>
+        internal const uint HAWSER_LOBBY_REFUSAL_BAD_REQUEST = 1;
+        /// <summary>
+        ///  No room has that name.
+        /// </summary>
+        internal const uint HAWSER_LOBBY_REFUSAL_NO_SUCH_ROOM = 2;
+        /// <summary>
+        ///  A room has that name already.
+        /// </summary>
+        internal const uint HAWSER_LOBBY_REFUSAL_NAME_TAKEN = 3;
+        /// <summary>
+        ///  Every seat has been given out.
+        /// </summary>
+        internal const uint HAWSER_LOBBY_REFUSAL_ROOM_FULL = 4;
+        /// <summary>
+        ///  New players are too late.
+        /// </summary>
+        internal const uint HAWSER_LOBBY_REFUSAL_ALREADY_STARTED = 5;
+        /// <summary>
+        ///  No seat of the room has that secret.
+        /// </summary>
+        internal const uint HAWSER_LOBBY_REFUSAL_WRONG_SECRET = 6;
+        /// <summary>
+        ///  A start was asked for before any player had connected.
+        /// </summary>
+        internal const uint HAWSER_LOBBY_REFUSAL_NOBODY_THERE = 7;
+        /// <summary>
+        ///  The server has as many rooms as it allows.
+        /// </summary>
+        internal const uint HAWSER_LOBBY_REFUSAL_SERVER_FULL = 8;
+        /// <summary>
+        ///  The server is winding down.
+        /// </summary>
+        internal const uint HAWSER_LOBBY_REFUSAL_NO_NEW_MATCHES = 9;
 
 
 
@@ -473,6 +682,16 @@ namespace Hawser.Interop
         internal static extern int hawser_peer_info(ulong h, uint peer, HawserPeerInfo* @out, uint size);
 
         /// <summary>
+        ///  Reads a clock in microseconds. For peer 0 it is the endpoint's own, which starts at its making.
+        ///  For a server on the native wire it is an estimate of that server's own clock, off by half the
+        ///  difference between the link's two directions. A better estimate can step it back slightly.
+        ///
+        ///  Fails with `HAWSER_ERR_UNKNOWN_PEER` unless the peer is a connected server of the native wire.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_clock", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_clock(ulong h, uint peer, ulong* microseconds);
+
+        /// <summary>
         ///  Reads the figures of a peer, or of the whole endpoint if `peer` is 0. Pass
         ///  `sizeof(HawserStats)` as `size`.
         ///
@@ -517,6 +736,133 @@ namespace Hawser.Interop
         /// </summary>
         [DllImport(__DllName, EntryPoint = "hawser_reason_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern uint hawser_reason_text(uint reason, byte* buffer, uint size);
+
+        /// <summary>
+        ///  Starts to connect to the room that `token` names, on an endpoint of `HAWSER_WIRE_LOCKSTEP`.
+        ///
+        ///  `synced_frame` is the last frame that the game already has, or 0. After `HAWSER_EVENT_CONNECTED`
+        ///  comes `HAWSER_EVENT_MATCH_STARTED`, once the match has, then a `HAWSER_EVENT_FRAME` for each later
+        ///  frame, in order, then `HAWSER_EVENT_MATCH_ENDED`. A refusal is a `HAWSER_EVENT_DISCONNECTED`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_join_match", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_join_match(ulong h, byte* host, ushort port, byte* token, uint token_length, uint synced_frame, uint* @out);
+
+        /// <summary>
+        ///  Checks the contents of a replay file, and plays it as a new peer with the events that a
+        ///  spectator would have had. Its frames come as fast as they are polled. A file that a crash has cut
+        ///  short plays up to its last whole frame.
+        ///
+        ///  Fails with `HAWSER_ERR_INVALID_ARGUMENT` and the cause `HAWSER_CAUSE_NOT_A_REPLAY`,
+        ///  `HAWSER_CAUSE_NEWER_REPLAY` or `HAWSER_CAUSE_DAMAGED_REPLAY`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_play_replay", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_play_replay(ulong h, byte* file, uint length, uint* @out);
+
+        /// <summary>
+        ///  Sends one input, which comes back to every client in a frame.
+        ///
+        ///  Fails with `HAWSER_ERR_NOT_PLAYING` for a spectator, and before the start and after the end; with
+        ///  `HAWSER_ERR_TOO_LARGE` over the match's `max_input_size`; and with `HAWSER_ERR_QUEUE_FULL` while
+        ///  256 inputs are waiting for the server.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_send_input", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_send_input(ulong h, uint peer, byte* data, uint length);
+
+        /// <summary>
+        ///  Reports a checksum of the game's state after a frame, for the server to compare. Every player
+        ///  must pick the same frames. A spectator's, and one that goes back, are ignored.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_report_checksum", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_report_checksum(ulong h, uint peer, uint frame, ulong checksum);
+
+        /// <summary>
+        ///  Reads the payload of an event about a match, a room or a recording. Pass `sizeof(HawserMatch)` as
+        ///  `size`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_read_match", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_read_match(byte* payload, uint length, HawserMatch* @out, uint size);
+
+        /// <summary>
+        ///  Reads the payload of a `HAWSER_EVENT_FRAME`. Pass `sizeof(HawserFrame)` as `size`.
+        ///
+        ///  The inputs are in the order of their seats, and of sending within a seat. A frame has at most the
+        ///  match's `seats` times `max_inputs_per_frame`. `*input_count` receives their number, also with
+        ///  `HAWSER_ERR_BUFFER_TOO_SMALL`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_read_frame", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_read_frame(byte* payload, uint length, HawserFrame* @out, uint size, HawserInput* inputs, uint max_inputs, uint* input_count);
+
+        /// <summary>
+        ///  Opens a lobby on a local TCP address, on a lockstep endpoint that is listening. `host`, `port` and
+        ///  `bound_port` are as for `hawser_listen`. The lobby is not encrypted and admits anyone, so it is for
+        ///  development and LANs.
+        ///
+        ///  Players are sent to `public_host` and `public_port`. NULL or "" means the host at which they reached
+        ///  the lobby, and 0 the port that the endpoint listens on.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_open_lobby", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_open_lobby(ulong h, byte* host, ushort port, byte* public_host, ushort public_port, ushort* bound_port);
+
+        /// <summary>
+        ///  Writes a replay of every match that starts from now on into `folder`, which is made if need be,
+        ///  on a thread of its own. Each ends in a `HAWSER_EVENT_RECORDING_SAVED` or a
+        ///  `HAWSER_EVENT_RECORDING_FAILED`. `hawser_destroy` waits up to 5 s for a disk that has stalled.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_record_matches", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_record_matches(ulong h, byte* folder);
+
+        /// <summary>
+        ///  Starts a room's match with the players that are there. The others can still join.
+        ///
+        ///  Fails with `HAWSER_ERR_UNKNOWN_ROOM`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_start_match", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_start_match(ulong h, ulong room);
+
+        /// <summary>
+        ///  Ends a room's match after its newest frame, or closes a room that is still waiting.
+        ///
+        ///  Fails with `HAWSER_ERR_UNKNOWN_ROOM`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_end_match", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_end_match(ulong h, ulong room);
+
+        /// <summary>
+        ///  Closes the rooms that are still waiting, and opens no more. Matches that are under way go on, and
+        ///  can be rejoined.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_refuse_new_matches", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_refuse_new_matches(ulong h);
+
+        /// <summary>
+        ///  Reads a lockstep host's figures. Pass `sizeof(HawserLockstepStats)` as `size`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_lockstep_stats", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_lockstep_stats(ulong h, HawserLockstepStats* @out, uint size);
+
+        /// <summary>
+        ///  Sends a request to a lobby, which is a peer of an endpoint of `HAWSER_WIRE_COMMAND_TCP`. The reply
+        ///  is a `HAWSER_EVENT_MESSAGE` with the service `HAWSER_LOBBY_SERVICE` and this `tag`.
+        ///
+        ///  `action` is a `HAWSER_LOBBY_ACTION_` value. `room_name` has up to 64 bytes; letter case and spaces
+        ///  around and between words make no difference. `settings`, for a room that the request creates, and
+        ///  `secret`, the 16 bytes needed to rejoin or start, may be NULL.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_ask_lobby", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_ask_lobby(ulong h, uint peer, uint tag, uint action, byte* room_name, HawserMatchSettings* settings, byte* secret);
+
+        /// <summary>
+        ///  Reads the payload of a lobby's reply. Pass `sizeof(HawserLobbyReply)` as `size`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_read_lobby_reply", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_read_lobby_reply(byte* payload, uint length, HawserLobbyReply* @out, uint size);
+
+        /// <summary>
+        ///  Writes the `data` for `hawser_issue_token` that makes a token one for a lockstep host. Pass
+        ///  `sizeof(HawserPass)` as `size`. A buffer of `HAWSER_MAX_TOKEN_DATA_SIZE` always suffices.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_write_pass", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_write_pass(HawserPass* pass, uint size, byte* data, uint data_size, uint* data_length);
 
 
     }
@@ -692,9 +1038,25 @@ namespace Hawser.Interop
         /// </summary>
         public uint reconnect_max_delay_ms;
         /// <summary>
-        ///  Must be zero.
+        ///  Lockstep: the most rooms at once.
         /// </summary>
-        public uint reserved;
+        public uint max_rooms;
+        /// <summary>
+        ///  Lockstep: the most spectators in one room.
+        /// </summary>
+        public uint max_spectators;
+        /// <summary>
+        ///  Lockstep: a match ends when its history takes this many bytes.
+        /// </summary>
+        public uint max_history_size;
+        /// <summary>
+        ///  Lockstep: a room is freed this long after its last player has left, or its match has ended.
+        /// </summary>
+        public uint empty_timeout_ms;
+        /// <summary>
+        ///  Lockstep: the most bytes a second of old frames to send to one client that is behind.
+        /// </summary>
+        public uint catch_up_rate;
     }
 
     /// <summary>
@@ -932,6 +1294,217 @@ namespace Hawser.Interop
     }
 
     /// <summary>
+    ///  A match, at the moment of an event.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct HawserMatch
+    {
+        /// <summary>
+        ///  The room's id.
+        /// </summary>
+        public ulong room;
+        /// <summary>
+        ///  For a start, the seats that are occupied at `frame`. For a desync, the seats that disagree
+        ///  with the largest group, or all of them if there is a tie.
+        /// </summary>
+        public ulong seats;
+        /// <summary>
+        ///  For a start, the frame before the first to come. For an end, the last frame. For a desync, the
+        ///  first frame that differs.
+        /// </summary>
+        public uint frame;
+        /// <summary>
+        ///  A client's own seat; on a host, that of the peer who joined. Otherwise `HAWSER_NO_SEAT`.
+        /// </summary>
+        public uint seat;
+        /// <summary>
+        ///  A `HAWSER_MATCH_END_` value.
+        /// </summary>
+        public uint end;
+        /// <summary>
+        ///  1 if the frames come from a replay.
+        /// </summary>
+        public uint is_replay;
+        /// <summary>
+        ///  The rules, with the seed that is in use. Not set for a recording's events.
+        /// </summary>
+        public HawserMatchSettings settings;
+        /// <summary>
+        ///  For a start, each seat's player at that time, or 0.
+        /// </summary>
+        public fixed ulong players[64];
+        /// <summary>
+        ///  A saved recording's path, or why a recording failed, as NUL-terminated UTF-8.
+        /// </summary>
+        public fixed byte text[1024];
+    }
+
+    /// <summary>
+    ///  One tick of a match. All but `newest` is the same on every client.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct HawserFrame
+    {
+        /// <summary>
+        ///  Counts from 1, with no gaps.
+        /// </summary>
+        public uint number;
+        /// <summary>
+        ///  The newest frame that the server was known to have when this one was queued.
+        /// </summary>
+        public uint newest;
+        /// <summary>
+        ///  The seats whose players are connected.
+        /// </summary>
+        public ulong present;
+        /// <summary>
+        ///  The seats whose players arrived or returned in this frame.
+        /// </summary>
+        public ulong joined;
+        /// <summary>
+        ///  The seats whose players left in this frame.
+        /// </summary>
+        public ulong left;
+    }
+
+    /// <summary>
+    ///  One player's input in a frame. It never changes size.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct HawserInput
+    {
+        /// <summary>
+        ///  Whose it is.
+        /// </summary>
+        public uint seat;
+        /// <summary>
+        ///  Where its bytes start in the event's payload.
+        /// </summary>
+        public uint offset;
+        /// <summary>
+        ///  How many bytes it has.
+        /// </summary>
+        public uint length;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  A lobby's answer.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct HawserLobbyReply
+    {
+        /// <summary>
+        ///  The room's id.
+        /// </summary>
+        public ulong room;
+        /// <summary>
+        ///  A `HAWSER_LOBBY_REFUSAL_` value. Unless it is `NONE`, only `text` is set.
+        /// </summary>
+        public uint refusal;
+        /// <summary>
+        ///  The seat, or `HAWSER_NO_SEAT` for a spectator.
+        /// </summary>
+        public uint seat;
+        /// <summary>
+        ///  The UDP port for `hawser_join_match`.
+        /// </summary>
+        public uint port;
+        /// <summary>
+        ///  How many bytes of `token` are used. It is 0 in the reply to a start.
+        /// </summary>
+        public uint token_length;
+        /// <summary>
+        ///  The seat's secret. Keep it, to rejoin after the link or the app has gone down.
+        /// </summary>
+        public fixed byte secret[16];
+        /// <summary>
+        ///  Good for one `hawser_join_match`, within a minute.
+        /// </summary>
+        public fixed byte token[512];
+        /// <summary>
+        ///  The host for `hawser_join_match`, NUL-terminated. If it is empty, use the lobby's.
+        /// </summary>
+        public fixed byte host[256];
+        /// <summary>
+        ///  Why the lobby refused, as NUL-terminated UTF-8 that a player could be shown.
+        /// </summary>
+        public fixed byte text[256];
+    }
+
+    /// <summary>
+    ///  A match's rules. Zero it, then set what you want: zero picks a field's default. It never changes
+    ///  size.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct HawserMatchSettings
+    {
+        /// <summary>
+        ///  The seed for the game's random numbers. By default the server picks one.
+        /// </summary>
+        public ulong seed;
+        /// <summary>
+        ///  The number of players, up to `HAWSER_MAX_SEATS`. The default is 2.
+        /// </summary>
+        public uint seats;
+        /// <summary>
+        ///  The length of a frame, from 5 ms to 1 s. The default is 66 ms.
+        /// </summary>
+        public uint tick_us;
+        /// <summary>
+        ///  A `HAWSER_LATE_POLICY_` value.
+        /// </summary>
+        public uint late_policy;
+        /// <summary>
+        ///  The largest input, up to 512 bytes. The default is 64.
+        /// </summary>
+        public uint max_input_size;
+        /// <summary>
+        ///  The most inputs from one seat in one frame, up to 16. The default is 4.
+        /// </summary>
+        public uint max_inputs_per_frame;
+        /// <summary>
+        ///  The match ends after this many frames, up to 16,777,216. The default is 1,000,000.
+        /// </summary>
+        public uint max_frames;
+        /// <summary>
+        ///  The match starts this long after the room opens, even with seats empty. By default it waits.
+        /// </summary>
+        public uint start_timeout_ms;
+        /// <summary>
+        ///  Must be zero.
+        /// </summary>
+        public fixed byte reserved[28];
+    }
+
+    /// <summary>
+    ///  A place in a room.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct HawserPass
+    {
+        /// <summary>
+        ///  Names the room, which comes into being with its first valid token. Use each id once.
+        /// </summary>
+        public ulong room;
+        /// <summary>
+        ///  The seat, from 0, or `HAWSER_NO_SEAT` for a spectator.
+        /// </summary>
+        public uint seat;
+        /// <summary>
+        ///  Must be zero.
+        /// </summary>
+        public uint reserved;
+        /// <summary>
+        ///  Every pass for one room must have the same.
+        /// </summary>
+        public HawserMatchSettings settings;
+    }
+
+    /// <summary>
     ///  Figures for one peer, or for the whole endpoint.
     ///
     ///  For an endpoint, counters include the peers that have left, rates and queues are sums over
@@ -1071,6 +1644,67 @@ namespace Hawser.Interop
         public ulong dropped_server_full;
     }
 
+    /// <summary>
+    ///  The figures of a lockstep host. Counters run from the making of the endpoint.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct HawserLockstepStats
+    {
+        /// <summary>
+        ///  Rooms in any state.
+        /// </summary>
+        public uint rooms;
+        /// <summary>
+        ///  Rooms whose match is under way.
+        /// </summary>
+        public uint running_matches;
+        /// <summary>
+        ///  Connected players.
+        /// </summary>
+        public uint players;
+        /// <summary>
+        ///  Connected spectators.
+        /// </summary>
+        public uint spectators;
+        /// <summary>
+        ///  The bytes of all rooms' histories.
+        /// </summary>
+        public ulong history_bytes;
+        /// <summary>
+        ///  Matches started.
+        /// </summary>
+        public ulong matches_started;
+        /// <summary>
+        ///  Frames closed.
+        /// </summary>
+        public ulong frames;
+        /// <summary>
+        ///  Inputs put into frames.
+        /// </summary>
+        public ulong inputs;
+        /// <summary>
+        ///  Inputs discarded for being late.
+        /// </summary>
+        public ulong inputs_dropped;
+        /// <summary>
+        ///  Desyncs found.
+        /// </summary>
+        public ulong desyncs;
+        /// <summary>
+        ///  Peers refused a place, or disconnected for what they sent.
+        /// </summary>
+        public ulong peers_expelled;
+        /// <summary>
+        ///  The sum of how late frames were closed, in microseconds.
+        /// </summary>
+        public ulong tick_lateness_total_us;
+        /// <summary>
+        ///  Frames by how late they were closed: up to 0.5, 1, 2, 5, 10, 20 and 50 ms, and more. Each is
+        ///  counted once.
+        /// </summary>
+        public fixed ulong tick_lateness[8];
+    }
+
 
 
 }
@@ -1089,5 +1723,7 @@ namespace Hawser.Interop
         internal const int HAWSER_ERR_IO = -8;
         internal const int HAWSER_ERR_PANIC = -9;
         internal const int HAWSER_ERR_LIMIT = -10;
+        internal const int HAWSER_ERR_NOT_PLAYING = -11;
+        internal const int HAWSER_ERR_UNKNOWN_ROOM = -12;
     }
 }

@@ -1,6 +1,8 @@
 //! The public face of the library.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+mod lockstep;
+
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::JoinHandle;
@@ -13,12 +15,13 @@ use super::host::Host;
 use super::inbox::Taken;
 use super::keys::SystemEntropy;
 use super::outbox::{Command, Connect, Life, Outbox, Setting, Urgency};
-use super::resolver::{check_remote, clean_host};
+use super::resolver::{check_remote, clean_host, listen_on};
 use super::shared::Shared;
 use super::sleeper::Sleeper;
 use super::system::SystemHost;
 use super::{io_thread, wires};
-use crate::base::config::Config;
+use crate::base::backlog::Amount;
+use crate::base::config::{Config, WireKind};
 use crate::base::error::Error;
 use crate::base::event::{Event, Events};
 use crate::base::key::{Entropy, PublicKey, SecretKey};
@@ -61,12 +64,16 @@ impl Endpoint {
     }
 
     pub(crate) fn on(
-        config: Config,
+        mut config: Config,
         host: Box<dyn Host>,
         sleeper: Option<Arc<Sleeper>>,
         mut entropy: Box<dyn Entropy>,
     ) -> Result<Self, Error> {
         config.validate()?;
+        if config.wire == WireKind::Lockstep {
+            // A host admits nobody without a token. With no key given, only its own lobby can issue one.
+            config.token_key.get_or_insert_with(|| SecretKey::from_bytes(entropy.bytes()));
+        }
         let identity =
             config.secret_key.clone().unwrap_or_else(|| SecretKey::from_bytes(entropy.bytes()));
         let (public_key, peer_ids) = (identity.public_key(), PeerIds::default());
@@ -92,18 +99,7 @@ impl Endpoint {
     /// An empty `host` means every address of IPv4 and IPv6. Port 0 picks a free port.
     pub fn listen(&self, host: &str, port: u16) -> Result<SocketAddr, Error> {
         self.shared.outbox.lock().check_running()?;
-        let listen =
-            |ip: IpAddr| self.shared.with_driver(|driver| driver.listen((ip, port).into()))?;
-        match clean_host(host) {
-            // The second is for a machine without IPv6. Any other failure repeats there.
-            "" => listen(Ipv6Addr::UNSPECIFIED.into())
-                .or_else(|_| listen(Ipv4Addr::UNSPECIFIED.into())),
-            host => listen(host.parse().map_err(|_| {
-                Error::InvalidArgument(format!(
-                    "cannot listen on {host:?}: give an IP address, such as 127.0.0.1"
-                ))
-            })?),
-        }
+        listen_on(host, port, |address| self.shared.with_driver(|driver| driver.listen(address))?)
     }
 
     /// Starts to connect to a host name or an IP address. It ends in a `Connected` or a
@@ -119,9 +115,13 @@ impl Endpoint {
         port: u16,
         options: ConnectOptions,
     ) -> Result<PeerId, Error> {
+        wires::check_options(&self.shared.config, &options)?;
+        self.dial(host, port, options)
+    }
+
+    fn dial(&self, host: &str, port: u16, options: ConnectOptions) -> Result<PeerId, Error> {
         let host = clean_host(host).to_owned();
         check_remote(&host, port)?;
-        wires::check_options(&self.shared.config, &options)?;
         self.command(Urgency::Now, |outbox| {
             let peer = outbox.ledger.open(&self.shared.config, &self.peer_ids)?;
             outbox.batch.commands.push(Command::Connect(Box::new(Connect {
@@ -236,9 +236,9 @@ impl Endpoint {
             if receipts > 0 {
                 outbox.ledger.handle_receipts_polled(peer, receipts);
             }
-            if messages.bytes > 0 {
+            if messages != Amount::default() {
                 outbox.batch.commands.push(Command::Polled(peer, messages));
-                outbox.polled_credit += messages.credit;
+                outbox.polled_credit += messages.credit + messages.frame_bytes as u64;
             }
         }
         // A sender may be waiting for this much. Less can go with the next turn.
@@ -326,6 +326,17 @@ impl Endpoint {
             stats.send_queue_bytes += ledger.waiting(Some(peer)) as u64;
             Ok(stats)
         })?
+    }
+
+    /// The time since the endpoint was made. Its clients can estimate it.
+    pub fn clock(&self) -> Result<Duration, Error> {
+        self.shared.with_driver(|driver| driver.clock())
+    }
+
+    /// An estimate of the [`Endpoint::clock`] of a connected server of the native wire. It is off by half
+    /// the difference between the link's two directions, and a better estimate can step it back slightly.
+    pub fn server_clock(&self, peer: PeerId) -> Result<Duration, Error> {
+        self.shared.with_driver(|driver| driver.peer_clock(peer))?.ok_or(Error::UnknownPeer(peer))
     }
 
     /// Passes all traffic, both ways, through a simulated bad network. `None` switches that off.

@@ -1,0 +1,93 @@
+//! Playing in a match, or a replay of one.
+
+use std::ffi::c_char;
+
+use crate::PeerId;
+use crate::ffi::args::{self, Out};
+use crate::ffi::constants::*;
+use crate::ffi::guard::{Failure, guard};
+use crate::ffi::handles;
+use crate::lockstep::Replay;
+
+/// Starts to connect to the room that `token` names, on an endpoint of `HAWSER_WIRE_LOCKSTEP`.
+///
+/// `synced_frame` is the last frame that the game already has, or 0. After `HAWSER_EVENT_CONNECTED`
+/// comes `HAWSER_EVENT_MATCH_STARTED`, once the match has, then a `HAWSER_EVENT_FRAME` for each later
+/// frame, in order, then `HAWSER_EVENT_MATCH_ENDED`. A refusal is a `HAWSER_EVENT_DISCONNECTED`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hawser_join_match(
+    h: HawserHandle,
+    host: *const c_char,
+    port: u16,
+    token: *const u8,
+    token_length: u32,
+    synced_frame: u32,
+    out: *mut HawserPeer,
+) -> HawserStatus {
+    guard(|| {
+        let endpoint = handles::get(h)?;
+        // SAFETY: the header's pointer rules.
+        let (out, host, token) = unsafe {
+            (
+                Out::new("out", out)?,
+                args::text("host", host)?.ok_or(Failure::Null("host"))?,
+                args::bytes("token", token, token_length)?,
+            )
+        };
+        out.set(endpoint.join_match(host, port, token, synced_frame)?.0);
+        Ok(())
+    })
+}
+
+/// Checks the contents of a replay file, and plays it as a new peer with the events that a
+/// spectator would have had. Its frames come as fast as they are polled. A file that a crash has cut
+/// short plays up to its last whole frame.
+///
+/// Fails with `HAWSER_ERR_INVALID_ARGUMENT` and the cause `HAWSER_CAUSE_NOT_A_REPLAY`,
+/// `HAWSER_CAUSE_NEWER_REPLAY` or `HAWSER_CAUSE_DAMAGED_REPLAY`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hawser_play_replay(
+    h: HawserHandle,
+    file: *const u8,
+    length: u32,
+    out: *mut HawserPeer,
+) -> HawserStatus {
+    guard(|| {
+        let endpoint = handles::get(h)?;
+        // SAFETY: the header's pointer rules.
+        let (out, file) = unsafe { (Out::new("out", out)?, args::bytes("file", file, length)?) };
+        out.set(endpoint.play_replay(Replay::parse(file.to_vec())?)?.0);
+        Ok(())
+    })
+}
+
+/// Sends one input, which comes back to every client in a frame.
+///
+/// Fails with `HAWSER_ERR_NOT_PLAYING` for a spectator, and before the start and after the end; with
+/// `HAWSER_ERR_TOO_LARGE` over the match's `max_input_size`; and with `HAWSER_ERR_QUEUE_FULL` while
+/// 256 inputs are waiting for the server.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hawser_send_input(
+    h: HawserHandle,
+    peer: HawserPeer,
+    data: *const u8,
+    length: u32,
+) -> HawserStatus {
+    guard(|| {
+        let endpoint = handles::get(h)?;
+        // SAFETY: the header's pointer rules.
+        Ok(endpoint.send_input(PeerId(peer), unsafe { args::bytes("data", data, length) }?)?)
+    })
+}
+
+/// Reports a checksum of the game's state after a frame, for the server to compare. Every player
+/// must pick the same frames. A spectator's, and one that goes back, are ignored.
+#[unsafe(no_mangle)]
+pub extern "C" fn hawser_report_checksum(
+    h: HawserHandle,
+    peer: HawserPeer,
+    frame: u32,
+    checksum: u64,
+) -> HawserStatus {
+    guard(|| Ok(handles::get(h)?.report_checksum(PeerId(peer), frame, checksum)?))
+}

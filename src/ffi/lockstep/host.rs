@@ -1,0 +1,98 @@
+//! Hosting rooms.
+
+use std::ffi::c_char;
+
+use crate::ffi::args::{self, Out};
+use crate::ffi::constants::*;
+use crate::ffi::guard::{Failure, guard};
+use crate::ffi::handles;
+use crate::lockstep::LockstepStats;
+
+/// Opens a lobby on a local TCP address, on a lockstep endpoint that is listening. `host`, `port` and
+/// `bound_port` are as for `hawser_listen`. The lobby is not encrypted and admits anyone, so it is for
+/// development and LANs.
+///
+/// Players are sent to `public_host` and `public_port`. NULL or "" means the host at which they reached
+/// the lobby, and 0 the port that the endpoint listens on.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hawser_open_lobby(
+    h: HawserHandle,
+    host: *const c_char,
+    port: u16,
+    public_host: *const c_char,
+    public_port: u16,
+    bound_port: *mut u16,
+) -> HawserStatus {
+    guard(|| {
+        let endpoint = handles::get(h)?;
+        // SAFETY: the header's pointer rules.
+        let (host, public_host, out) = unsafe {
+            (
+                args::text("host", host)?,
+                args::text("public_host", public_host)?,
+                Out::new("", bound_port).ok(),
+            )
+        };
+        let address = endpoint.open_lobby(
+            host.unwrap_or_default(),
+            port,
+            public_host.unwrap_or_default(),
+            public_port,
+        )?;
+        out.inspect(|out| out.set(address.port()));
+        Ok(())
+    })
+}
+
+/// Writes a replay of every match that starts from now on into `folder`, which is made if need be,
+/// on a thread of its own. Each ends in a `HAWSER_EVENT_RECORDING_SAVED` or a
+/// `HAWSER_EVENT_RECORDING_FAILED`. `hawser_destroy` waits up to 5 s for a disk that has stalled.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hawser_record_matches(
+    h: HawserHandle,
+    folder: *const c_char,
+) -> HawserStatus {
+    guard(|| {
+        let endpoint = handles::get(h)?;
+        // SAFETY: the header's pointer rules.
+        let folder = unsafe { args::text("folder", folder) }?.ok_or(Failure::Null("folder"))?;
+        Ok(endpoint.record_matches(folder.as_ref())?)
+    })
+}
+
+/// Starts a room's match with the players that are there. The others can still join.
+///
+/// Fails with `HAWSER_ERR_UNKNOWN_ROOM`.
+#[unsafe(no_mangle)]
+pub extern "C" fn hawser_start_match(h: HawserHandle, room: u64) -> HawserStatus {
+    guard(|| Ok(handles::get(h)?.start_match(room)?))
+}
+
+/// Ends a room's match after its newest frame, or closes a room that is still waiting.
+///
+/// Fails with `HAWSER_ERR_UNKNOWN_ROOM`.
+#[unsafe(no_mangle)]
+pub extern "C" fn hawser_end_match(h: HawserHandle, room: u64) -> HawserStatus {
+    guard(|| Ok(handles::get(h)?.end_match(room)?))
+}
+
+/// Closes the rooms that are still waiting, and opens no more. Matches that are under way go on, and
+/// can be rejoined.
+#[unsafe(no_mangle)]
+pub extern "C" fn hawser_refuse_new_matches(h: HawserHandle) -> HawserStatus {
+    guard(|| Ok(handles::get(h)?.refuse_new_matches()?))
+}
+
+/// Reads a lockstep host's figures. Pass `sizeof(HawserLockstepStats)` as `size`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hawser_lockstep_stats(
+    h: HawserHandle,
+    out: *mut LockstepStats,
+    size: u32,
+) -> HawserStatus {
+    guard(|| {
+        let stats = handles::get(h)?.lockstep_stats()?;
+        // SAFETY: the header's pointer rules.
+        unsafe { args::write_sized("HawserLockstepStats", out, size, &stats) }
+    })
+}

@@ -1,0 +1,106 @@
+//! Talking to a lobby.
+
+use std::ffi::c_char;
+
+use super::settings::HawserMatchSettings;
+use crate::ffi::args;
+use crate::ffi::constants::*;
+use crate::ffi::guard::{Failure, guard};
+use crate::ffi::handles;
+use crate::lockstep::{Invitation, LobbyAction, LobbyReply, LobbyRequest};
+use crate::{Error, PeerId};
+
+/// A lobby's answer.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct HawserLobbyReply {
+    /// The room's id.
+    pub room: u64,
+    /// A `HAWSER_LOBBY_REFUSAL_` value. Unless it is `NONE`, only `text` is set.
+    pub refusal: u32,
+    /// The seat, or `HAWSER_NO_SEAT` for a spectator.
+    pub seat: u32,
+    /// The UDP port for `hawser_join_match`.
+    pub port: u32,
+    /// How many bytes of `token` are used. It is 0 in the reply to a start.
+    pub token_length: u32,
+    /// The seat's secret. Keep it, to rejoin after the link or the app has gone down.
+    pub secret: [u8; 16],
+    /// Good for one `hawser_join_match`, within a minute.
+    pub token: [u8; 512],
+    /// The host for `hawser_join_match`, NUL-terminated. If it is empty, use the lobby's.
+    pub host: [u8; 256],
+    /// Why the lobby refused, as NUL-terminated UTF-8 that a player could be shown.
+    pub text: [u8; 256],
+}
+
+/// Sends a request to a lobby, which is a peer of an endpoint of `HAWSER_WIRE_COMMAND_TCP`. The reply
+/// is a `HAWSER_EVENT_MESSAGE` with the service `HAWSER_LOBBY_SERVICE` and this `tag`.
+///
+/// `action` is a `HAWSER_LOBBY_ACTION_` value. `room_name` has up to 64 bytes; letter case and spaces
+/// around and between words make no difference. `settings`, for a room that the request creates, and
+/// `secret`, the 16 bytes needed to rejoin or start, may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hawser_ask_lobby(
+    h: HawserHandle,
+    peer: HawserPeer,
+    tag: u32,
+    action: u32,
+    room_name: *const c_char,
+    settings: *const HawserMatchSettings,
+    secret: *const u8,
+) -> HawserStatus {
+    guard(|| {
+        let endpoint = handles::get(h)?;
+        // SAFETY: the header's pointer rules.
+        let (room_name, settings, secret) = unsafe {
+            (
+                args::text("room_name", room_name)?.ok_or(Failure::Null("room_name"))?,
+                args::read("settings", settings).unwrap_or_default(),
+                args::read("secret", secret.cast()).unwrap_or_default(),
+            )
+        };
+        let action = LobbyAction::from_code(action)
+            .ok_or(Failure::UnknownConstant("action", action.into()))?;
+        let request = LobbyRequest {
+            settings: settings.convert()?,
+            secret,
+            ..LobbyRequest::new(action, room_name)
+        };
+        Ok(endpoint.send(&LobbyRequest::message(PeerId(peer), tag), &request.encode()?)?)
+    })
+}
+
+/// Reads the payload of a lobby's reply. Pass `sizeof(HawserLobbyReply)` as `size`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hawser_read_lobby_reply(
+    payload: *const u8,
+    length: u32,
+    out: *mut HawserLobbyReply,
+    size: u32,
+) -> HawserStatus {
+    guard(|| {
+        // SAFETY: the header's pointer rules.
+        let (invitation, refusal, text) =
+            match LobbyReply::parse(unsafe { args::bytes("payload", payload, length) }?)? {
+                LobbyReply::Granted(invitation) => {
+                    (invitation, HAWSER_LOBBY_REFUSAL_NONE, String::new())
+                }
+                LobbyReply::Refused(refusal, text) => (Invitation::default(), refusal as u32, text),
+            };
+        Error::check_size("connect token", invitation.token.len(), HAWSER_MAX_TOKEN_SIZE as usize)?;
+        let value = HawserLobbyReply {
+            room: invitation.room,
+            refusal,
+            seat: invitation.seat.unwrap_or(HAWSER_NO_SEAT),
+            port: invitation.port.into(),
+            token_length: invitation.token.len() as u32,
+            secret: invitation.secret,
+            token: args::padded(&invitation.token),
+            host: args::terminated(&invitation.host),
+            text: args::terminated(&text),
+        };
+        // SAFETY: the header's pointer rules.
+        unsafe { args::write_sized("HawserLobbyReply", out, size, &value) }
+    })
+}

@@ -1,0 +1,210 @@
+//! A client of a room on a server.
+
+use std::time::Duration;
+
+use prost::Message as _;
+
+use super::playout::Playout;
+use super::uplink::Uplink;
+use crate::base::event::EventKind;
+use crate::base::message::Delivery;
+use crate::base::peer::PeerId;
+use crate::base::reason::Reason;
+use crate::base::time::{Time, millis};
+use crate::base::wire::Notice;
+use crate::lockstep::info::MatchInfo;
+use crate::lockstep::outlet::Outlet;
+use crate::lockstep::room::{CATCH_UP_WINDOW, MESSAGES_PER_TICK};
+use crate::lockstep::schema::{self, Down, Up};
+use crate::lockstep::settings::{LatePolicy, MatchSettings};
+
+/// Covers the timers and threads of both ends.
+const HOST_MARGIN: Duration = millis(5);
+/// Frames that will be sent again are not kept beyond this.
+const MAX_SPARE_AHEAD: usize = 4 * CATCH_UP_WINDOW;
+/// A window of the smallest frames, as they are held in memory, with room to spare.
+const MAX_AHEAD: usize = 128 * CATCH_UP_WINDOW;
+
+pub struct Live {
+    peer: PeerId,
+    pub playout: Playout,
+    uplink: Uplink,
+    /// The rules, and when the match began on the server's clock.
+    clock: Option<(MatchSettings, Time)>,
+    send_at: Time,
+    /// When the messages sent so far have been paid for, at the rate that the server allows.
+    settled_at: Time,
+    reported: Option<(Option<u32>, u32)>,
+}
+
+impl Live {
+    pub fn new(peer: PeerId, synced: u32) -> Self {
+        let (playout, uplink) = (Playout::new(peer, synced), Uplink::default());
+        Self {
+            peer,
+            playout,
+            uplink,
+            clock: None,
+            send_at: Time::NEVER,
+            settled_at: Time::START,
+            reported: None,
+        }
+    }
+
+    pub fn handle_message(
+        &mut self,
+        out: &mut Outlet<'_>,
+        delivery: Delivery,
+        data: &[u8],
+    ) -> Result<(), Reason> {
+        let message = Down::decode(data).map_err(|_| Reason::ProtocolError)?;
+        if let Some(start) = message.start {
+            let started_at = Time::START + Duration::from_micros(start.started_at_us);
+            self.clock = Some((self.playout.start(out.cx, start, false)?, started_at));
+        }
+        self.take_frames(
+            out,
+            delivery,
+            message.first_frame,
+            &message.frames,
+            message.newest_frame,
+        )?;
+        if !self.uplink.handle_taken(message.inputs_taken) {
+            return Err(Reason::ProtocolError);
+        }
+        self.uplink.forget_checksums(message.checked_frame);
+        message.end.into_iter().for_each(|end| self.playout.set_end(end));
+        self.playout.advance(out.cx)?;
+
+        // These reports are a courtesy, which a game that is not polling goes without.
+        if let Some(info) = self.playout.info.as_ref().filter(|_| self.playout.has_room(out.cx)) {
+            for number in message.dropped_inputs {
+                out.cx.events.push_state(EventKind::InputDropped, self.peer, number);
+            }
+            if let Some(schema::Desync { frame, seats }) = message.desync {
+                MatchInfo { frame, seats, ..info.clone() }.report(
+                    &mut out.cx.events,
+                    EventKind::Desync,
+                    self.peer,
+                );
+            }
+        }
+        if !message.frames.is_empty() || message.newest_frame > self.playout.synced {
+            self.send_at = self.send_at.min(out.cx.now + self.ack_hold(out));
+        }
+        Ok(())
+    }
+
+    fn take_frames(
+        &mut self,
+        out: &mut Outlet<'_>,
+        delivery: Delivery,
+        first: u32,
+        frames: &[u8],
+        newest: u32,
+    ) -> Result<(), Reason> {
+        let mut rest = frames;
+        let count = std::iter::from_fn(|| split_frame(&mut rest)).count() as u32;
+        let after_last =
+            first.checked_add(count).filter(|_| rest.is_empty()).ok_or(Reason::ProtocolError)?;
+        self.playout.newest = self.playout.newest.max(newest).max(after_last.saturating_sub(1));
+
+        let mut rest = frames;
+        for (number, bytes) in
+            (first..after_last).zip(std::iter::from_fn(|| split_frame(&mut rest)))
+        {
+            let is_spare = !delivery.is_reliable() && number != self.playout.synced + 1;
+            if self.playout.wants(number)
+                && !(is_spare && self.playout.ahead_bytes > MAX_SPARE_AHEAD)
+            {
+                self.playout.push(
+                    out.cx,
+                    number,
+                    schema::Frame::decode(bytes).map_err(|_| Reason::ProtocolError)?,
+                )?;
+            }
+        }
+        if self.playout.ahead_bytes > MAX_AHEAD { Err(Reason::ProtocolError) } else { Ok(()) }
+    }
+
+    /// The round trip, and what it may be exceeded by.
+    fn timing(&self, out: &mut Outlet<'_>) -> (Duration, Duration) {
+        let stats = out.wire.peer_stats(out.cx.now, self.peer).unwrap_or_default();
+        let micros = |count: u32| Duration::from_micros(count.into());
+        (micros(stats.rtt_us), HOST_MARGIN + micros(stats.jitter_us) * 3)
+    }
+
+    /// The server acts only at its ticks, so a confirmation can wait for an input to travel with,
+    /// as long as it still makes the same tick.
+    fn ack_hold(&self, out: &mut Outlet<'_>) -> Duration {
+        let Some((MatchSettings { tick, .. }, _)) = self.clock else { return Duration::MAX };
+        let (rtt, margin) = self.timing(out);
+        tick - Duration::from_nanos(((rtt + margin).as_nanos() % tick.as_nanos()) as u64)
+    }
+
+    pub fn push_input(&mut self, out: &mut Outlet<'_>, data: &[u8]) {
+        let Some((settings, started_at)) = self.clock.filter(|_| !self.playout.has_ended) else {
+            return;
+        };
+        let target = (settings.late_policy == LatePolicy::Drop).then(|| {
+            let (rtt, margin) = self.timing(out);
+            let server_now = out.wire.peer_clock(out.cx.now, self.peer).unwrap_or(started_at);
+            let arrival = server_now + (rtt / 2 + margin) - started_at;
+            u32::try_from(arrival.as_nanos() / settings.tick.as_nanos() + 1).unwrap_or(u32::MAX)
+        });
+        self.uplink.push_input(target, data);
+        self.send_at = out.cx.now;
+    }
+
+    /// It leaves with the next input or confirmation.
+    pub fn push_checksum(&mut self, now: Time, frame: u32, checksum: u64) {
+        if let Some((settings, _)) =
+            self.clock.filter(|_| self.is_seated() && frame <= self.playout.synced)
+        {
+            self.uplink.push_checksum(frame, checksum, self.playout.newest);
+            self.send_at = self.send_at.min(now + settings.tick);
+        }
+    }
+
+    fn is_seated(&self) -> bool {
+        self.playout.info.as_ref().is_some_and(|info| info.seat.is_some())
+    }
+
+    /// Sends what is due, and returns when to call again. `message` is only a buffer.
+    pub fn poll(&mut self, out: &mut Outlet<'_>, message: &mut Up) -> Result<Time, Reason> {
+        self.playout.advance(out.cx)?;
+        let Some((MatchSettings { tick, max_input_size, .. }, _)) = self.clock else {
+            return Ok(Time::NEVER);
+        };
+        let max_size = (self.is_seated() && !self.playout.has_ended).then_some(max_input_size);
+        let state = (max_size, self.uplink.inputs_taken);
+        if self.reported.replace(state) != Some(state) {
+            out.cx.notices.push(Notice::Inputs { peer: self.peer, max_size, taken: state.1 });
+        }
+
+        let now = out.cx.now;
+        let spacing = tick / (MESSAGES_PER_TICK / 2);
+        if now < self.send_at {
+            return Ok(self.send_at);
+        } else if self.settled_at - now > tick / 2 {
+            return Ok(now + spacing);
+        }
+        self.settled_at = self.settled_at.max(now) + spacing;
+        message.clear();
+        message.synced_frame = self.playout.synced;
+        self.uplink.write(message, out.budget());
+        out.send(self.peer, Delivery::Unreliable, message);
+        // Usually the next frame brings a confirmation before this.
+        self.send_at = if self.uplink.is_empty() { Time::NEVER } else { now + tick * 3 / 2 };
+        Ok(self.send_at)
+    }
+}
+
+/// Takes a frame from behind its length.
+pub fn split_frame<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let mut rest = *bytes;
+    let length = prost::decode_length_delimiter(&mut rest).ok()?;
+    let frame = rest.split_off(..length)?;
+    *bytes = rest;
+    Some(frame)
+}

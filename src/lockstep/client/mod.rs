@@ -1,0 +1,56 @@
+//! The client's side of a match, from a server or from a replay.
+
+mod live;
+mod playout;
+mod uplink;
+
+pub use live::{Live, split_frame};
+use playout::Playout;
+
+use super::outlet::Outlet;
+use super::replay::Replay;
+use super::schema::Up;
+use crate::base::peer::{PeerId, PeerInfo};
+use crate::base::reason::Reason;
+use crate::base::time::Time;
+use crate::base::wire::Context;
+
+pub enum Client {
+    Live(Live),
+    Replay(Playout, Replay),
+}
+
+impl Client {
+    /// Plays a replay as a peer that is connected at once.
+    pub fn replay(cx: &mut Context, peer: PeerId, replay: Replay) -> Self {
+        cx.report_connected(peer, PeerInfo::default(), &[]);
+        let mut playout = Playout::new(peer, 0);
+        playout.newest = replay.frame_count();
+        playout.set_end(replay.end_message());
+        Self::Replay(playout, replay)
+    }
+
+    pub fn playout(&mut self) -> &mut Playout {
+        match self {
+            Self::Live(Live { playout, .. }) | Self::Replay(playout, _) => playout,
+        }
+    }
+
+    /// Does what is due, and returns when to call again or why the connection must end.
+    pub fn poll(&mut self, out: &mut Outlet<'_>, message: &mut Up) -> Result<Time, Reason> {
+        let (playout, replay) = match self {
+            Self::Live(live) => return live.poll(out, message),
+            Self::Replay(playout, replay) => (playout, replay),
+        };
+        if playout.info.is_none() {
+            playout.start(out.cx, replay.start_message(), true)?;
+        }
+        while playout.has_room(out.cx)
+            && let Some(frame) = replay.body(playout.synced + 1)
+        {
+            playout.push(out.cx, playout.synced + 1, frame)?;
+        }
+        playout.advance(out.cx)?;
+        if playout.has_ended { Err(Reason::MatchOver) } else { Ok(Time::NEVER) }
+    }
+}

@@ -1,0 +1,165 @@
+//! Hands the game a match's start, each frame once and in order, and its end.
+
+use std::collections::BTreeMap;
+
+use prost::Message as _;
+
+use crate::base::backlog::footprint;
+use crate::base::event::{Event, EventKind};
+use crate::base::message::Message;
+use crate::base::peer::PeerId;
+use crate::base::reason::Reason;
+use crate::base::wire::Context;
+use crate::lockstep::info::{MatchEnd, MatchInfo};
+use crate::lockstep::schema;
+use crate::lockstep::settings::MatchSettings;
+
+/// What a frame that waits takes besides its inputs.
+const FRAME_OVERHEAD: usize = 96;
+
+pub struct Playout {
+    peer: PeerId,
+    /// Set once the game has been told of the start.
+    pub info: Option<MatchInfo>,
+    /// The game has been given every frame up to this one.
+    pub synced: u32,
+    pub newest: u32,
+    present: u64,
+    end: Option<schema::End>,
+    pub has_ended: bool,
+    /// The frame events that the game has not polled.
+    unpolled_bytes: usize,
+    /// Frames that came early, or while the game was not polling.
+    ahead: BTreeMap<u32, schema::Frame>,
+    pub ahead_bytes: usize,
+}
+
+impl Playout {
+    pub fn new(peer: PeerId, synced: u32) -> Self {
+        let ahead = BTreeMap::new();
+        Self {
+            peer,
+            info: None,
+            synced,
+            newest: synced,
+            present: 0,
+            end: None,
+            has_ended: false,
+            unpolled_bytes: 0,
+            ahead,
+            ahead_bytes: 0,
+        }
+    }
+
+    pub fn start(
+        &mut self,
+        cx: &mut Context,
+        start: schema::Start,
+        is_replay: bool,
+    ) -> Result<MatchSettings, Reason> {
+        let settings = MatchSettings::decode(start.settings).map_err(|_| Reason::ProtocolError)?;
+        if self.info.is_some() || !start.is_consistent(&settings) {
+            return Err(Reason::ProtocolError);
+        }
+        let info =
+            MatchInfo { seat: start.seat, is_replay, ..MatchInfo::new(start.room, settings) };
+        let started = MatchInfo {
+            players: start.players,
+            frame: self.synced,
+            seats: start.present,
+            ..info.clone()
+        };
+        started.report(&mut cx.events, EventKind::MatchStarted, self.peer);
+        (self.info, self.present) = (Some(info), start.present);
+        Ok(settings)
+    }
+
+    pub fn wants(&self, number: u32) -> bool {
+        number > self.synced && !self.ahead.contains_key(&number)
+    }
+
+    pub fn has_room(&self, cx: &Context) -> bool {
+        self.unpolled_bytes < cx.config.receive_queue_size as usize
+    }
+
+    /// Takes a frame that it [`Playout::wants`].
+    pub fn push(
+        &mut self,
+        cx: &mut Context,
+        number: u32,
+        frame: schema::Frame,
+    ) -> Result<(), Reason> {
+        if number == self.synced + 1 && self.info.is_some() && self.has_room(cx) {
+            return self.deliver(cx, frame);
+        }
+        self.ahead_bytes += size_of_frame(&frame);
+        self.ahead.insert(number, frame);
+        Ok(())
+    }
+
+    pub fn set_end(&mut self, end: schema::End) {
+        self.end.get_or_insert(end);
+    }
+
+    /// Hands over what has become due.
+    pub fn advance(&mut self, cx: &mut Context) -> Result<(), Reason> {
+        while self.info.is_some()
+            && self.has_room(cx)
+            && let Some(frame) = self.ahead.remove(&(self.synced + 1))
+        {
+            self.ahead_bytes -= size_of_frame(&frame);
+            self.deliver(cx, frame)?;
+        }
+        if let (Some(end), Some(info), false) = (self.end, &self.info, self.has_ended)
+            && self.synced >= end.last_frame
+        {
+            let ended = MatchInfo {
+                frame: end.last_frame,
+                end: Some(MatchEnd::from_code(end.cause)),
+                ..info.clone()
+            };
+            ended.report(&mut cx.events, EventKind::MatchEnded, self.peer);
+            self.has_ended = true;
+        }
+        Ok(())
+    }
+
+    fn deliver(&mut self, cx: &mut Context, frame: schema::Frame) -> Result<(), Reason> {
+        let settings =
+            self.info.as_ref().map(|info| &info.settings).ok_or(Reason::ProtocolError)?;
+        if !frame.is_consistent(settings.seats)
+            || self.synced >= settings.max_frames
+            || self.has_ended
+        {
+            return Err(Reason::ProtocolError);
+        }
+        self.synced += 1;
+        let present = frame.present.unwrap_or(self.present);
+        let present_before = std::mem::replace(&mut self.present, present);
+        let (number, newest) = (self.synced, self.newest.max(self.synced));
+        let data = schema::FrameEvent { number, newest, present_before, frame: Some(frame) }
+            .encode_to_vec();
+        self.unpolled_bytes += footprint(data.len());
+        cx.events.push(
+            Event::about(EventKind::Frame, &Message::to(self.peer).labels(0, 0, number)),
+            &data,
+        );
+        Ok(())
+    }
+
+    pub fn handle_polled(&mut self, bytes: usize) {
+        self.unpolled_bytes = self.unpolled_bytes.saturating_sub(bytes);
+    }
+}
+
+impl schema::Start {
+    pub fn is_consistent(&self, settings: &MatchSettings) -> bool {
+        self.players.len() == settings.seats as usize
+            && self.present & !settings.all_seats() == 0
+            && self.seat.is_none_or(|seat| seat < settings.seats)
+    }
+}
+
+fn size_of_frame(frame: &schema::Frame) -> usize {
+    FRAME_OVERHEAD + frame.data.len() + frame.layout.len() * size_of::<u32>()
+}

@@ -1,0 +1,87 @@
+//! What a client has to tell the server. Every message repeats all that is unconfirmed, so a lost
+//! one is made good by the next.
+
+use std::collections::VecDeque;
+
+use crate::lockstep::room::REMEMBERED_FRAMES;
+use crate::lockstep::schema::Up;
+
+const CHECKSUMS_PER_MESSAGE: usize = 16;
+/// The most that a size, a target, or a checksum with its frame takes in a message.
+const INPUT_OVERHEAD: usize = 6;
+const CHECKSUM_SIZE: usize = 12;
+
+#[derive(Debug, Default)]
+pub struct Uplink {
+    /// How many inputs the server has taken.
+    pub inputs_taken: u32,
+    /// The size of each input that it has not, and the frame it is meant for if it has one.
+    inputs: VecDeque<(u32, Option<u32>)>,
+    input_data: VecDeque<u8>,
+    /// How many inputs have been in a message.
+    inputs_sent: u32,
+    checksums: VecDeque<(u32, u64)>,
+    last_checked: u32,
+}
+
+impl Uplink {
+    pub fn push_input(&mut self, target: Option<u32>, data: &[u8]) {
+        // A new estimate of the clock must not put an input before an older one.
+        let target = target.max(self.inputs.back().and_then(|&(_, earlier)| earlier));
+        self.inputs.push_back((data.len() as u32, target));
+        self.input_data.extend(data);
+    }
+
+    /// A client that is far behind reports only what the server could still compare.
+    pub fn push_checksum(&mut self, frame: u32, checksum: u64, newest: u32) {
+        if frame > self.last_checked {
+            self.last_checked = frame;
+            self.checksums.push_back((frame, checksum));
+        }
+        self.forget_checksums(newest.saturating_sub(REMEMBERED_FRAMES));
+    }
+
+    pub fn forget_checksums(&mut self, up_to: u32) {
+        self.checksums.drain(..self.checksums.partition_point(|&(frame, _)| frame <= up_to));
+    }
+
+    /// False if the server claims more than it was sent.
+    #[must_use]
+    pub fn handle_taken(&mut self, total: u32) -> bool {
+        if total > self.inputs_sent {
+            return false;
+        }
+        let fresh = total.saturating_sub(self.inputs_taken);
+        let bytes: u32 = self.inputs.drain(..fresh as usize).map(|(size, _)| size).sum();
+        self.input_data.drain(..bytes as usize);
+        self.inputs_taken += fresh;
+        true
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.inputs.is_empty() && self.checksums.is_empty()
+    }
+
+    /// Fills `message` with the oldest inputs and checksums that fit `budget`.
+    pub fn write(&mut self, message: &mut Up, budget: usize) {
+        for &(frame, checksum) in self.checksums.iter().take(CHECKSUMS_PER_MESSAGE) {
+            message.checksum_frames.push(frame);
+            message.checksums.push(checksum);
+        }
+        let mut room = budget.saturating_sub(message.checksums.len() * CHECKSUM_SIZE);
+        for &(size, target) in &self.inputs {
+            let cost = size as usize + INPUT_OVERHEAD;
+            if cost > room && !message.input_sizes.is_empty() {
+                break;
+            }
+            room = room.saturating_sub(cost);
+            message.input_sizes.push(size);
+            message.input_targets.extend(target);
+        }
+        let bytes: u32 = message.input_sizes.iter().sum();
+        message.input_data.extend(self.input_data.range(..bytes as usize));
+        message.inputs_before = if message.input_sizes.is_empty() { 0 } else { self.inputs_taken };
+        self.inputs_sent =
+            self.inputs_sent.max(self.inputs_taken + message.input_sizes.len() as u32);
+    }
+}

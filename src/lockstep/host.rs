@@ -1,0 +1,184 @@
+//! All the rooms of one endpoint, and the way from a peer to its room.
+
+use std::collections::{HashSet, VecDeque};
+
+use prost::Message as _;
+use rustc_hash::FxHashMap;
+
+use super::info::MatchEnd;
+use super::outlet::Outlet;
+use super::room::{Commons, Room};
+use super::schema::Up;
+use super::settings::Pass;
+use super::stats::LockstepStats;
+use crate::base::error::Error;
+use crate::base::key::Entropy;
+use crate::base::peer::PeerId;
+use crate::base::peer_table::PeerTable;
+use crate::base::reason::{Farewell, Reason};
+use crate::base::time::Time;
+
+/// So many closed rooms are remembered, so that a spare token cannot open one again.
+const REMEMBERED_ROOMS: usize = 1 << 16;
+
+pub struct Host {
+    rooms: PeerTable<Room, u64>,
+    room_of: FxHashMap<PeerId, u64>,
+    closed: HashSet<u64>,
+    closed_in_order: VecDeque<u64>,
+    pub commons: Commons,
+    /// Only matches that are under way may be joined.
+    pub is_draining: bool,
+    pub entropy: Box<dyn Entropy>,
+    /// Decoded into again and again.
+    message: Up,
+}
+
+impl Host {
+    pub fn new(entropy: Box<dyn Entropy>) -> Self {
+        let (rooms, room_of, closed, closed_in_order, commons, message) = Default::default();
+        Self {
+            rooms,
+            room_of,
+            closed,
+            closed_in_order,
+            commons,
+            is_draining: false,
+            entropy,
+            message,
+        }
+    }
+
+    pub fn room(&self, id: u64) -> Option<&Room> {
+        self.rooms.get(id)
+    }
+
+    pub fn was_closed(&self, id: u64) -> bool {
+        self.closed.contains(&id)
+    }
+
+    /// `pass` and `payload` are those that came with the peer's token.
+    pub fn handle_connected(
+        &mut self,
+        out: &mut Outlet<'_>,
+        peer: PeerId,
+        player: u64,
+        pass: &[u8],
+        payload: &[u8],
+    ) {
+        if let Err(farewell) = self.admit(out, peer, player, pass, payload) {
+            self.expel(out, peer, farewell);
+        }
+    }
+
+    fn admit(
+        &mut self,
+        out: &mut Outlet<'_>,
+        peer: PeerId,
+        player: u64,
+        pass: &[u8],
+        payload: &[u8],
+    ) -> Result<(), Farewell> {
+        let pass = Pass::decode(pass).map_err(|error| Farewell::because(Reason::BadSeat, error))?;
+        let synced = Up::decode(payload).map_err(|_| Reason::ProtocolError)?.synced_frame;
+        if self.room(pass.room).is_none() {
+            if self.was_closed(pass.room) || synced > 0 {
+                return Err(Reason::MatchOver.into());
+            } else if self.is_draining {
+                return Err(Reason::NoNewMatches.into());
+            } else if self.rooms.len() >= out.cx.config.lockstep.max_rooms as usize {
+                return Err(Reason::ServerFull.into());
+            }
+            let seed = u64::from_le_bytes(self.entropy.bytes()).max(1);
+            self.rooms.insert(pass.room, Room::open(out, pass.room, pass.settings, seed));
+        }
+        self.rooms
+            .touch(pass.room)
+            .ok_or(Reason::MatchOver)?
+            .join(out, peer, player, &pass, synced)?;
+        self.room_of.insert(peer, pass.room);
+        Ok(())
+    }
+
+    fn expel(&mut self, out: &mut Outlet<'_>, peer: PeerId, farewell: Farewell) {
+        self.commons.stats.peers_expelled += 1;
+        self.handle_disconnected(out, peer);
+        out.disconnect(peer, farewell);
+    }
+
+    pub fn handle_disconnected(&mut self, out: &Outlet<'_>, peer: PeerId) {
+        if let Some(room) = self.room_of.remove(&peer).and_then(|id| self.rooms.touch(id)) {
+            room.leave(out, peer);
+        }
+    }
+
+    /// The room needs no visit: whatever the message changes waits for the next tick.
+    pub fn handle_message(&mut self, out: &mut Outlet<'_>, peer: PeerId, data: &[u8]) {
+        let Some(room) = self.room_of.get(&peer).and_then(|&id| self.rooms.get_mut(id)) else {
+            return;
+        };
+        self.message.clear();
+        let is_plausible = data.len() <= 2 * out.cx.config.max_packet_size as usize;
+        let result = match is_plausible.then(|| self.message.merge(data)) {
+            Some(Ok(())) => room.handle_message(out, &mut self.commons, peer, &self.message),
+            Some(Err(_)) => Err(Reason::ProtocolError),
+            None => Err(Reason::InputTooLarge),
+        };
+        if let Err(reason) = result {
+            self.expel(out, peer, reason.into());
+        }
+    }
+
+    pub fn start(&mut self, id: u64) -> Result<(), Error> {
+        self.find(id).map(Room::request_start)
+    }
+
+    pub fn end(&mut self, out: &mut Outlet<'_>, id: u64) -> Result<(), Error> {
+        self.find(id).map(|room| room.end(out, MatchEnd::EndedByHost))
+    }
+
+    fn find(&mut self, id: u64) -> Result<&mut Room, Error> {
+        self.rooms.touch(id).ok_or(Error::UnknownRoom(id))
+    }
+
+    /// Closes the rooms that are still waiting, and opens no more.
+    pub fn drain(&mut self, out: &mut Outlet<'_>) {
+        self.is_draining = true;
+        self.rooms
+            .touch_all()
+            .filter(|room| !room.has_started())
+            .for_each(|room| room.end(out, MatchEnd::ShutDown));
+    }
+
+    pub fn shut_down(&mut self, out: &mut Outlet<'_>) {
+        self.rooms.values_mut().for_each(|room| room.end(out, MatchEnd::ShutDown));
+        self.rooms = PeerTable::default();
+    }
+
+    pub fn poll(&mut self, out: &mut Outlet<'_>) {
+        for _ in 0..self.rooms.wake_due(out.cx.now) {
+            let Some(room) = self.rooms.visit_next(|room| room.poll(out, &mut self.commons)) else {
+                continue;
+            };
+            self.closed.insert(room.id);
+            self.closed_in_order.push_back(room.id);
+            if self.closed_in_order.len() > REMEMBERED_ROOMS {
+                self.closed_in_order.pop_front().inspect(|oldest| _ = self.closed.remove(oldest));
+            }
+            room.close(
+                out,
+                if self.is_draining { Reason::NoNewMatches } else { Reason::MatchOver },
+            );
+        }
+    }
+
+    pub fn poll_deadline(&self) -> Time {
+        self.rooms.next_deadline()
+    }
+
+    pub fn stats(&mut self) -> LockstepStats {
+        let mut stats = self.commons.stats;
+        self.rooms.values_mut().for_each(|room| room.measure(&mut stats));
+        stats
+    }
+}

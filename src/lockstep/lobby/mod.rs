@@ -1,0 +1,116 @@
+//! A small lobby on the command wire. It has a wire and a context of its own, so its clients are
+//! not the game's peers.
+
+mod desk;
+mod messages;
+
+use std::net::SocketAddr;
+
+pub use desk::Issuer;
+use desk::{Desk, TOKEN_LIFETIME};
+pub use messages::{Invitation, LobbyAction, LobbyRefusal, LobbyReply, LobbyRequest};
+
+use super::host::Host;
+use crate::base::backlog::Amount;
+use crate::base::config::{Config, WireKind};
+use crate::base::event::{EventKind, Events};
+use crate::base::peer::{PeerId, PeerIds};
+use crate::base::reason::Reason;
+use crate::base::stream::{Request, StreamEvent, StreamWire};
+use crate::base::time::Time;
+use crate::base::wire::{Context, Notice, Wire};
+
+/// A client that has left this much of its replies unread is disconnected.
+const MAX_UNREAD: usize = 64 << 10;
+
+pub struct Lobby {
+    wire: Box<dyn Wire>,
+    cx: Context,
+    desk: Desk,
+    requests: Events,
+}
+
+impl Lobby {
+    /// The issuer's tokens must last this long.
+    pub const TOKEN_LIFETIME: std::time::Duration = TOKEN_LIFETIME;
+
+    /// `wire` is a command wire over TCP. Invitations give `address`.
+    pub fn new(
+        wire: Box<dyn Wire>,
+        issuer: Issuer,
+        address: (String, u16),
+        max_peers: u32,
+    ) -> Self {
+        let defaults = Config::new(WireKind::CommandTcp);
+        let config =
+            Config { max_peers, max_reliable_size: 1024, receive_queue_size: 4096, ..defaults };
+        Self {
+            wire,
+            cx: Context::new(config, PeerIds::default()),
+            desk: Desk::new(issuer, address),
+            requests: Events::new(),
+        }
+    }
+
+    pub(super) fn poll(&mut self, outer: &Context, host: &mut Host) {
+        let Self { wire, cx, desk, requests } = self;
+        cx.now = outer.now;
+        std::mem::swap(requests, &mut cx.events);
+        for (event, data) in requests.iter().filter(|(event, _)| event.kind == EventKind::Message) {
+            let mut polled = Amount::default();
+            polled.add(event, data.len(), cx.config.receive_queue_size);
+            wire.handle_polled(cx, event.peer, polled);
+            if (event.service, event.msg_id) != (LobbyRequest::SERVICE, LobbyRequest::MSG_ID) {
+                wire.abort(cx, event.peer, Reason::ProtocolError.into());
+                continue;
+            }
+            let reply =
+                match LobbyRequest::parse(data).map(|request| desk.handle(outer, host, &request)) {
+                    Ok(Ok(invitation)) => LobbyReply::Granted(invitation),
+                    Ok(Err(refusal)) => LobbyReply::Refused(refusal, refusal.to_string()),
+                    Err(error) => LobbyReply::Refused(
+                        LobbyRefusal::BadRequest,
+                        format!("{} ({error})", LobbyRefusal::BadRequest),
+                    ),
+                };
+            wire.send(cx, &event.reply(), &reply.encode());
+        }
+        requests.clear();
+        wire.poll_transmit(cx);
+        while let Some(notice) = cx.notices.pop() {
+            if let Notice::Holding { peer, sending: MAX_UNREAD.., .. } = notice {
+                wire.abort(cx, peer, Reason::MemoryLimit.into());
+            }
+        }
+    }
+
+    pub(super) fn poll_deadline(&self) -> Time {
+        if self.cx.events.is_empty() { self.wire.poll_deadline() } else { Time::START }
+    }
+}
+
+impl StreamWire for Lobby {
+    fn handle_accepted(&mut self, outer: &mut Context, address: SocketAddr) -> Option<PeerId> {
+        self.cx.now = outer.now;
+        self.wire.as_streams()?.handle_accepted(&mut self.cx, address)
+    }
+
+    fn handle_event(&mut self, outer: &mut Context, peer: PeerId, event: StreamEvent<'_>) {
+        self.cx.now = outer.now;
+        if let Some(streams) = self.wire.as_streams() {
+            streams.handle_event(&mut self.cx, peer, event);
+        }
+    }
+
+    fn poll_request(&mut self) -> Option<(PeerId, Request)> {
+        self.wire.as_streams()?.poll_request()
+    }
+
+    fn wants_input(&mut self, peer: PeerId) -> bool {
+        self.wire.as_streams().is_some_and(|streams| streams.wants_input(peer))
+    }
+
+    fn output(&mut self, peer: PeerId) -> &[u8] {
+        self.wire.as_streams().map_or(&[], |streams| streams.output(peer))
+    }
+}

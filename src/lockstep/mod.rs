@@ -1,0 +1,45 @@
+//! Lockstep frame sync: a server gathers the players' inputs into numbered frames, and every
+//! client gets the same frames in the same order.
+//!
+//! Make an [`Endpoint`](crate::Endpoint) with [`WireKind::Lockstep`](crate::WireKind::Lockstep).
+//! One that listens hosts rooms, and one that calls
+//! [`join_match`](crate::Endpoint::join_match) plays in them. The types here describe matches and
+//! read the data of their events.
+
+mod client;
+mod frame;
+mod host;
+mod info;
+mod lobby;
+mod outlet;
+mod replay;
+mod room;
+mod settings;
+mod stats;
+mod wire;
+
+pub use frame::{Frame, Input};
+pub use info::{MatchEnd, MatchInfo};
+pub use lobby::{Invitation, LobbyAction, LobbyRefusal, LobbyReply, LobbyRequest};
+pub(crate) use lobby::{Issuer, Lobby};
+pub use replay::{Replay, ReplayError};
+pub use settings::{LatePolicy, MatchSettings, Pass};
+pub use stats::LockstepStats;
+pub(crate) use wire::{LockstepWire, resume_payload};
+
+/// The channel that frames and inputs travel on. The game has the others.
+pub const CHANNEL: u8 = 31;
+/// The most seats in a room, so that a set of seats fits a `u64`.
+pub const MAX_SEATS: u32 = 64;
+/// How many of a client's inputs may be waiting for the server.
+pub const MAX_PENDING_INPUTS: u32 = 256;
+
+mod schema {
+    pub mod lockstep {
+        include!(concat!(env!("OUT_DIR"), "/hawser.lockstep.rs"));
+    }
+    pub mod lobby {
+        include!(concat!(env!("OUT_DIR"), "/hawser.lobby.rs"));
+    }
+    pub use lockstep::*;
+}

@@ -1,0 +1,37 @@
+//! Where rooms and clients put their messages: into the wire that lockstep runs over.
+
+use super::CHANNEL;
+use crate::base::message::{Delivery, Message};
+use crate::base::peer::PeerId;
+use crate::base::reason::Farewell;
+use crate::base::wire::{Context, Wire};
+
+pub struct Outlet<'a> {
+    pub cx: &'a mut Context,
+    pub wire: &'a mut dyn Wire,
+    /// For encoding into, so that a message allocates nothing.
+    pub buffer: &'a mut Vec<u8>,
+}
+
+impl Outlet<'_> {
+    /// How many bytes of frames or inputs leave a message room in one packet for all else.
+    pub fn budget(&self) -> usize {
+        self.cx.config.max_packet_size as usize - 100
+    }
+
+    pub fn send(&mut self, peer: PeerId, delivery: Delivery, message: &impl prost::Message) {
+        self.buffer.clear();
+        message.encode(self.buffer).expect("a Vec has room for anything");
+        self.wire.send(
+            self.cx,
+            &Message::to(peer).channel(CHANNEL).delivery(delivery),
+            self.buffer,
+        );
+    }
+
+    /// The peer's `Disconnected` follows in a later turn.
+    pub fn disconnect(&mut self, peer: PeerId, farewell: Farewell) {
+        let deadline = self.cx.now + self.cx.config.disconnect_timeout;
+        self.wire.disconnect(self.cx, peer, farewell, deadline);
+    }
+}

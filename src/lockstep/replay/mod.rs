@@ -1,0 +1,142 @@
+//! Recorded matches.
+
+mod format;
+mod recording;
+
+use std::ops::Range;
+use std::time::{Duration, SystemTime};
+
+use format::{Kind, Records};
+use prost::Message as _;
+pub use recording::Recording;
+
+use super::frame::Frame;
+use super::info::{MatchEnd, MatchInfo};
+use super::schema;
+use super::settings::MatchSettings;
+
+/// The end of the year 9999, which every system's clock type can hold.
+const LATEST_START_US: u64 = 253_402_300_799_000_000;
+
+/// Why some bytes cannot be played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReplayError {
+    /// It is some other file.
+    #[error("this is not a Hawser replay")]
+    NotAReplay,
+    /// It is empty, or was cut before the start of its match had been written.
+    #[error("the replay is empty, or ends before its match begins")]
+    Empty,
+    /// A later release of Hawser wrote it.
+    #[error(
+        "the replay has format {version}, from a newer Hawser; this one reads up to format {supported}"
+    )]
+    Newer {
+        /// Its format.
+        version: u32,
+        /// The newest format that this release reads.
+        supported: u32,
+    },
+    /// It has been changed since it was written.
+    #[error("the replay is damaged at byte {offset}, after frame {whole_frames}")]
+    Damaged {
+        /// Where the damaged record starts.
+        offset: usize,
+        /// How many frames come before that.
+        whole_frames: u32,
+    },
+}
+
+/// A recorded match that has been checked from end to end.
+#[derive(Clone, Debug)]
+pub struct Replay {
+    file: Vec<u8>,
+    start: schema::Start,
+    settings: MatchSettings,
+    frames: Vec<Range<usize>>,
+    end: MatchEnd,
+}
+
+impl Replay {
+    /// Checks the contents of a replay file. One that a crash has cut short opens up to its last
+    /// whole frame, and ends with [`MatchEnd::CutShort`].
+    pub fn parse(file: Vec<u8>) -> Result<Self, ReplayError> {
+        let mut records = Records::new(&file)?;
+        let damage =
+            |offset, frames: usize| ReplayError::Damaged { offset, whole_frames: frames as u32 };
+        let offset = records.offset;
+        let (kind, body) = records.next()?.ok_or(ReplayError::Empty)?;
+        let start = schema::Start::decode(&file[body]).ok().filter(|_| kind == Kind::Start);
+        let settings = start.as_ref().and_then(|start| MatchSettings::decode(start.settings).ok());
+        let (start, settings) = (start.zip(settings))
+            .filter(|(start, settings)| {
+                start.is_consistent(settings) && start.started_at_us <= LATEST_START_US
+            })
+            .ok_or(damage(offset, 0))?;
+
+        let mut frames = Vec::new();
+        let end = loop {
+            let damaged = damage(records.offset, frames.len());
+            match records.next()? {
+                None => break MatchEnd::CutShort,
+                Some((Kind::Frame, body)) if frames.len() < settings.max_frames as usize => {
+                    let frame = schema::Frame::decode(&file[body.clone()]).ok();
+                    frame.filter(|frame| frame.is_consistent(settings.seats)).ok_or(damaged)?;
+                    frames.push(body);
+                }
+                Some((Kind::End, body)) if records.offset == file.len() => {
+                    let end = schema::End::decode(&file[body])
+                        .ok()
+                        .filter(|end| end.last_frame as usize == frames.len());
+                    break MatchEnd::from_code(end.ok_or(damaged)?.cause);
+                }
+                Some(_) => return Err(damaged),
+            }
+        };
+        Ok(Self { file, start, settings, frames, end })
+    }
+
+    /// The match: its room, rules, players and seats at the start, its last frame and its end.
+    pub fn info(&self) -> MatchInfo {
+        MatchInfo {
+            players: self.start.players.clone(),
+            frame: self.frame_count(),
+            seats: self.start.present,
+            end: Some(self.end),
+            is_replay: true,
+            ..MatchInfo::new(self.start.room, self.settings)
+        }
+    }
+
+    /// When the match began, by its server's wall clock.
+    pub fn started_at(&self) -> SystemTime {
+        SystemTime::UNIX_EPOCH + Duration::from_micros(self.start.started_at_us)
+    }
+
+    /// The number of frames.
+    pub fn frame_count(&self) -> u32 {
+        self.frames.len() as u32
+    }
+
+    /// The frames, in order.
+    pub fn frames(&self) -> impl Iterator<Item = Frame> {
+        (1..=self.frame_count()).scan(self.start.present, |present, number| {
+            let frame = Frame::new(number, self.frame_count(), *present, self.body(number)?);
+            *present = frame.present;
+            Some(frame)
+        })
+    }
+
+    pub(super) fn body(&self, number: u32) -> Option<schema::Frame> {
+        schema::Frame::decode(&self.file[self.frames.get(number as usize - 1)?.clone()]).ok()
+    }
+
+    pub(super) fn start_message(&self) -> schema::Start {
+        schema::Start { seat: None, ..self.start.clone() }
+    }
+
+    pub(super) fn end_message(&self) -> schema::End {
+        schema::End { last_frame: self.frame_count(), cause: self.end as u32 }
+    }
+}

@@ -1,0 +1,154 @@
+//! A match that has started: its ticks, its inputs and its history.
+
+use super::history::History;
+use super::inputs::Inputs;
+use super::member::Member;
+use super::referee::Referee;
+use crate::base::message::Delivery;
+use crate::base::reason::Reason;
+use crate::base::time::Time;
+use crate::lockstep::info::MatchEnd;
+use crate::lockstep::outlet::Outlet;
+use crate::lockstep::schema::{self, Down, Up};
+use crate::lockstep::settings::{LatePolicy, MatchSettings};
+use crate::lockstep::stats::LockstepStats;
+
+/// How many frames' worth of a seat's inputs may wait. The client keeps the rest.
+const WAITING_FRAMES: u32 = 8;
+
+#[derive(Debug)]
+pub struct Game {
+    pub settings: MatchSettings,
+    /// Ticks are counted from here, so they cannot drift.
+    pub started_at: Time,
+    /// Ticks go on after the end, to finish sending.
+    ticks: u32,
+    pub players: Vec<u64>,
+    pub history: History,
+    inputs: Inputs,
+    pub referee: Referee,
+    pub end: Option<MatchEnd>,
+}
+
+impl Game {
+    pub fn new(settings: MatchSettings, started_at: Time, players: Vec<u64>, present: u64) -> Self {
+        let (history, inputs, referee) =
+            (History::new(present), Inputs::default(), Referee::default());
+        Self { settings, started_at, ticks: 0, players, history, inputs, referee, end: None }
+    }
+
+    pub fn next_tick(&self) -> Time {
+        self.started_at + self.settings.tick * (self.ticks + 1)
+    }
+
+    /// Closes the open frame, unless the match is over. Returns why it must now end, if it must.
+    pub fn tick(
+        &mut self,
+        out: &Outlet<'_>,
+        present: u64,
+        frame: &mut schema::Frame,
+        stats: &mut LockstepStats,
+    ) -> Option<MatchEnd> {
+        let lateness = out.cx.now - self.next_tick();
+        self.ticks += 1;
+        if self.end.is_some() {
+            return None;
+        }
+        stats.count_frame(lateness);
+        stats.inputs +=
+            self.inputs.close(self.ticks, self.settings.max_inputs_per_frame, frame) as u64;
+        self.history.push(frame, present);
+        if self.ticks == self.settings.max_frames {
+            return Some(MatchEnd::Finished);
+        }
+        (self.history.size() >= out.cx.config.lockstep.max_history_size as usize)
+            .then_some(MatchEnd::HistoryFull)
+    }
+
+    /// The seat is the connection's. Nothing in a message can name another.
+    pub fn handle_message(
+        &mut self,
+        out: &mut Outlet<'_>,
+        member: &mut Member,
+        message: &Up,
+        stats: &mut LockstepStats,
+    ) -> Result<(), Reason> {
+        member.handle_message(message.synced_frame)?;
+        let Some(seat) = member.seat else {
+            return if message.input_sizes.is_empty() { Ok(()) } else { Err(Reason::BadSeat) };
+        };
+        for (&frame, &checksum) in message.checksum_frames.iter().zip(&message.checksums) {
+            if frame > member.synced {
+                return Err(Reason::FutureFrame);
+            }
+            if frame > member.checked_frame {
+                member.checked_frame = frame;
+                self.referee.handle_checksum(
+                    out.cx.now,
+                    self.history.newest(),
+                    seat,
+                    frame,
+                    checksum,
+                );
+            }
+        }
+        let dropped_inputs = self.take_inputs(member, seat, message)?;
+        if !dropped_inputs.is_empty() {
+            stats.inputs_dropped += dropped_inputs.len() as u64;
+            // A client that leaves these unacknowledged must not make them pile up.
+            if out
+                .wire
+                .peer_stats(out.cx.now, member.peer)
+                .is_some_and(|stats| stats.send_queue_bytes > 1 << 20)
+            {
+                return Err(Reason::InputFlood);
+            }
+            out.send(
+                member.peer,
+                Delivery::ReliableOrdered,
+                &Down { dropped_inputs, ..Down::default() },
+            );
+        }
+        Ok(())
+    }
+
+    /// Takes the inputs that are new, in order, and returns the numbers of those that were late.
+    fn take_inputs(
+        &mut self,
+        member: &mut Member,
+        seat: u32,
+        message: &Up,
+    ) -> Result<Vec<u32>, Reason> {
+        let MatchSettings { max_input_size, max_inputs_per_frame: quota, late_policy, .. } =
+            self.settings;
+        let (mut data, mut dropped, open) = (&message.input_data[..], Vec::new(), self.ticks + 1);
+        let known =
+            member.inputs_taken.checked_sub(message.inputs_before).ok_or(Reason::ProtocolError)?;
+        for (index, &size) in message.input_sizes.iter().enumerate() {
+            if size > max_input_size {
+                return Err(Reason::InputTooLarge);
+            }
+            let input = data.split_off(..size as usize).ok_or(Reason::ProtocolError)?;
+            if index < known as usize {
+                continue;
+            }
+            let target = match late_policy {
+                LatePolicy::Next => open,
+                LatePolicy::Drop => {
+                    *message.input_targets.get(index).ok_or(Reason::ProtocolError)?
+                }
+            };
+            let (waiting, aimed) = self.inputs.count(seat, target);
+            if waiting >= quota * WAITING_FRAMES || self.end.is_some() {
+                break;
+            }
+            member.inputs_taken = member.inputs_taken.checked_add(1).ok_or(Reason::InputFlood)?;
+            if late_policy == LatePolicy::Drop && (target < open || aimed >= quota) {
+                dropped.push(member.inputs_taken);
+            } else {
+                self.inputs.push(seat, target, input);
+            }
+        }
+        Ok(dropped)
+    }
+}

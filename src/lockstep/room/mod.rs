@@ -1,0 +1,295 @@
+//! One room: who is in it, and its match from the wait for players to the last goodbye.
+
+mod game;
+mod history;
+mod inputs;
+mod member;
+mod referee;
+
+use game::Game;
+use member::Member;
+pub use member::{CATCH_UP_WINDOW, MESSAGES_PER_TICK};
+pub use referee::REMEMBERED_FRAMES;
+
+use super::info::{MatchEnd, MatchInfo};
+use super::outlet::Outlet;
+use super::replay::Recording;
+use super::schema::{self, Down, Up};
+use super::settings::{MatchSettings, Pass};
+use super::stats::LockstepStats;
+use crate::base::event::EventKind;
+use crate::base::message::Delivery;
+use crate::base::peer::PeerId;
+use crate::base::reason::{Farewell, Reason};
+use crate::base::time::Time;
+
+/// What all of a host's rooms share.
+#[derive(Default)]
+pub struct Commons {
+    pub stats: LockstepStats,
+    pub is_recording: bool,
+    frame: schema::Frame,
+    message: Down,
+}
+
+pub struct Room {
+    pub id: u64,
+    /// As tokens give them, perhaps without a seed.
+    pub settings: MatchSettings,
+    seed: u64,
+    /// The player that each seat belongs to, from the first time it is taken.
+    owners: Vec<Option<u64>>,
+    present: u64,
+    members: Vec<Member>,
+    game: Option<Game>,
+    recording: Option<Recording>,
+    start_at: Time,
+    /// Set while no player is there, and for good once the match is over.
+    close_at: Time,
+}
+
+impl Room {
+    pub fn open(out: &mut Outlet<'_>, id: u64, settings: MatchSettings, random_seed: u64) -> Self {
+        let room = Self {
+            id,
+            settings,
+            seed: if settings.seed == 0 { random_seed } else { settings.seed },
+            owners: vec![None; settings.seats as usize],
+            present: 0,
+            members: Vec::new(),
+            game: None,
+            recording: None,
+            start_at: settings.start_timeout.map_or(Time::NEVER, |timeout| out.cx.now + timeout),
+            close_at: out.cx.now + out.cx.config.lockstep.empty_timeout,
+        };
+        room.info().report(&mut out.cx.events, EventKind::RoomOpened, PeerId(0));
+        room
+    }
+
+    fn info(&self) -> MatchInfo {
+        MatchInfo::new(self.id, MatchSettings { seed: self.seed, ..self.settings })
+    }
+
+    pub fn has_started(&self) -> bool {
+        self.game.is_some()
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.game.as_ref().is_some_and(|game| game.end.is_some())
+    }
+
+    /// Lets in a peer that has the frames up to `synced`.
+    pub fn join(
+        &mut self,
+        out: &mut Outlet<'_>,
+        peer: PeerId,
+        player: u64,
+        pass: &Pass,
+        synced: u32,
+    ) -> Result<(), Farewell> {
+        let spectators = self.members.len() - self.present.count_ones() as usize;
+        if pass.settings != self.settings {
+            return Err(Farewell::because(
+                Reason::BadSeat,
+                "the token's settings are not the room's",
+            ));
+        } else if synced > self.game.as_ref().map_or(0, |game| game.history.newest()) {
+            return Err(Reason::FutureFrame.into());
+        }
+        match pass.seat {
+            None if spectators >= out.cx.config.lockstep.max_spectators as usize => {
+                return Err(Reason::ServerFull.into());
+            }
+            None => {}
+            Some(seat) => self.take_seat(seat, player)?,
+        }
+        let member = Member::new(peer, pass.seat, synced);
+        self.greet(out, &member);
+        self.members.push(member);
+        MatchInfo { seat: pass.seat, ..self.info() }.report(
+            &mut out.cx.events,
+            EventKind::RoomJoined,
+            peer,
+        );
+        Ok(())
+    }
+
+    fn take_seat(&mut self, seat: u32, player: u64) -> Result<(), Reason> {
+        // A player's own old connection has been replaced by now.
+        if *self.owners[seat as usize].get_or_insert(player) != player
+            || self.present & 1 << seat != 0
+        {
+            return Err(Reason::SeatTaken);
+        }
+        self.present |= 1 << seat;
+        if !self.has_ended() {
+            self.close_at = Time::NEVER;
+        }
+        self.game.iter_mut().for_each(|game| game.referee.handle_rejoin(seat));
+        Ok(())
+    }
+
+    pub fn leave(&mut self, out: &Outlet<'_>, peer: PeerId) {
+        let Some(index) = self.members.iter().position(|member| member.peer == peer) else {
+            return;
+        };
+        self.present &= !self.members.swap_remove(index).seat.map_or(0, |seat| 1 << seat);
+        if self.present == 0 {
+            self.close_at = self.close_at.min(out.cx.now + out.cx.config.lockstep.empty_timeout);
+        }
+    }
+
+    pub fn request_start(&mut self) {
+        self.start_at = Time::START;
+    }
+
+    pub fn handle_message(
+        &mut self,
+        out: &mut Outlet<'_>,
+        commons: &mut Commons,
+        peer: PeerId,
+        message: &Up,
+    ) -> Result<(), Reason> {
+        let member = self.members.iter_mut().find(|member| member.peer == peer);
+        let (game, member) = self.game.as_mut().zip(member).ok_or(Reason::ProtocolError)?;
+        game.handle_message(out, member, message, &mut commons.stats)
+    }
+
+    /// Does what is due. Returns when to call again, or `None` once the room is to be closed.
+    pub fn poll(&mut self, out: &mut Outlet<'_>, commons: &mut Commons) -> Option<Time> {
+        let now = out.cx.now;
+        if now >= self.close_at || (self.has_ended() && self.members.is_empty()) {
+            return None;
+        }
+        if !self.has_started()
+            && (now >= self.start_at || self.present == self.settings.all_seats())
+        {
+            self.start(out, commons);
+        }
+        let Some(game) = &mut self.game else { return Some(self.start_at.min(self.close_at)) };
+        if now >= game.next_tick() {
+            self.tick(out, commons);
+        }
+        self.judge(out, commons);
+        let game = self.game.as_ref()?;
+        Some(game.next_tick().min(game.referee.poll_deadline()).min(self.close_at))
+    }
+
+    fn start(&mut self, out: &mut Outlet<'_>, commons: &mut Commons) {
+        // The golden ratio spreads any number of rooms evenly over a tick, even if all start at once.
+        let phase = (commons.stats.matches_started as f64 * 0.618_033_988_749_895).fract();
+        commons.stats.matches_started += 1;
+        let players: Vec<_> = self.owners.iter().map(|owner| owner.unwrap_or(0)).collect();
+        let started_at = out.cx.now + self.settings.tick.mul_f64(phase);
+        self.game =
+            Some(Game::new(self.info().settings, started_at, players.clone(), self.present));
+        self.members.iter().for_each(|member| self.greet(out, member));
+        if let Some(start) = self.start_message(None, 0).filter(|_| commons.is_recording) {
+            self.recording = Some(Recording::start(out.cx, start));
+        }
+        MatchInfo { players, seats: self.present, ..self.info() }.report(
+            &mut out.cx.events,
+            EventKind::MatchStarted,
+            PeerId(0),
+        );
+    }
+
+    fn start_message(&self, seat: Option<u32>, synced: u32) -> Option<schema::Start> {
+        self.game.as_ref().map(|game| schema::Start {
+            room: self.id,
+            settings: Some(game.settings.encode()),
+            seat,
+            started_at_us: (game.started_at - Time::START).as_micros() as u64,
+            players: game.players.clone(),
+            present: game.history.present_at(synced),
+        })
+    }
+
+    fn end_message(&self) -> Option<schema::End> {
+        let game = self.game.as_ref()?;
+        game.end.map(|cause| schema::End { last_frame: game.history.newest(), cause: cause as u32 })
+    }
+
+    fn greet(&self, out: &mut Outlet<'_>, member: &Member) {
+        if let start @ Some(_) = self.start_message(member.seat, member.synced) {
+            out.send(
+                member.peer,
+                Delivery::ReliableOrdered,
+                &Down { start, end: self.end_message(), ..Down::default() },
+            );
+        }
+    }
+
+    fn announce(&self, out: &mut Outlet<'_>, message: &Down) {
+        self.members
+            .iter()
+            .for_each(|member| out.send(member.peer, Delivery::ReliableOrdered, message));
+    }
+
+    /// After a stall every missed frame is closed, so that the match stays on its clock.
+    fn tick(&mut self, out: &mut Outlet<'_>, commons: &mut Commons) {
+        let Some(game) = &mut self.game else { return };
+        let (mut end, before) = (None, game.history.newest());
+        while end.is_none() && out.cx.now >= game.next_tick() {
+            end = game.tick(out, self.present, &mut commons.frame, &mut commons.stats);
+        }
+        let live_from = game.history.reach_back(out.budget());
+        for member in &mut self.members {
+            member.serve(out, &game.history, live_from, game.settings.tick, &mut commons.message);
+        }
+        if let Some(recording) = &mut self.recording {
+            recording.add_frames(out.cx, game.history.after(before..game.history.newest()));
+        }
+        if let Some(cause) = end {
+            self.end(out, cause);
+        }
+    }
+
+    fn judge(&mut self, out: &mut Outlet<'_>, commons: &mut Commons) {
+        let verdict =
+            self.game.as_mut().and_then(|game| game.referee.poll_verdict(out.cx.now, self.present));
+        if let Some(schema::Desync { frame, seats }) = verdict {
+            commons.stats.desyncs += 1;
+            self.announce(out, &Down { desync: verdict, ..Down::default() });
+            MatchInfo { frame, seats, ..self.info() }.report(
+                &mut out.cx.events,
+                EventKind::Desync,
+                PeerId(0),
+            );
+        }
+    }
+
+    /// Stops the frames. Members stay for a while, to get the last ones.
+    pub fn end(&mut self, out: &mut Outlet<'_>, cause: MatchEnd) {
+        let Some(game) = &mut self.game else { return self.close_at = out.cx.now };
+        if game.end.is_some() {
+            return;
+        }
+        game.end = Some(cause);
+        self.close_at = out.cx.now + out.cx.config.lockstep.empty_timeout;
+        let Some(end) = self.end_message() else { return };
+        self.announce(out, &Down { end: Some(end), ..Down::default() });
+        if let Some(recording) = self.recording.take() {
+            recording.finish(out.cx, &end);
+        }
+        let info = MatchInfo { frame: end.last_frame, end: Some(cause), ..self.info() };
+        info.report(&mut out.cx.events, EventKind::MatchEnded, PeerId(0));
+    }
+
+    /// Members are told `if_unplayed` if the match never started.
+    pub fn close(mut self, out: &mut Outlet<'_>, if_unplayed: Reason) {
+        let reason = if self.has_started() { Reason::MatchOver } else { if_unplayed };
+        self.end(out, MatchEnd::Abandoned);
+        self.members.iter().for_each(|member| out.disconnect(member.peer, reason.into()));
+        self.info().report(&mut out.cx.events, EventKind::RoomClosed, PeerId(0));
+    }
+
+    pub fn measure(&self, stats: &mut LockstepStats) {
+        let players = self.present.count_ones();
+        stats.rooms += 1;
+        stats.running_matches += u32::from(self.has_started() && !self.has_ended());
+        stats.players += players;
+        stats.spectators += self.members.len() as u32 - players;
+        stats.history_bytes += self.game.as_ref().map_or(0, |game| game.history.size() as u64);
+    }
+}

@@ -1,0 +1,164 @@
+//! A match's rules, and the pass that carries them in a token.
+
+use std::time::Duration;
+
+use prost::Message as _;
+
+use super::{MAX_SEATS, schema};
+use crate::base::error::Error;
+use crate::base::time::millis;
+
+/// The most that the inputs of one frame can add up to.
+const MAX_FRAME_INPUT_BYTES: u32 = 48 << 10;
+
+/// What becomes of an input that reaches the server after the frame it was meant for has closed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LatePolicy {
+    /// It joins the open frame. Every input is applied exactly once and in order.
+    #[default]
+    Next = 0,
+    /// It is discarded, and its sender is told. Clients aim far enough ahead that this is rare.
+    Drop = 1,
+}
+
+/// A match's rules. Every token for one room must carry the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MatchSettings {
+    /// The number of players, from 1 to 64.
+    pub seats: u32,
+    /// The length of a frame, from 5 ms to 1 s, in whole microseconds.
+    pub tick: Duration,
+    /// What becomes of late input.
+    pub late_policy: LatePolicy,
+    /// The largest input, up to 512 bytes.
+    pub max_input_size: u32,
+    /// The most inputs from one seat in one frame, up to 16.
+    pub max_inputs_per_frame: u32,
+    /// The match ends after this many frames, at most 2²⁴.
+    pub max_frames: u32,
+    /// If set, the match starts this long after the room opens, even with seats empty.
+    pub start_timeout: Option<Duration>,
+    /// The seed for the game's random numbers. If it is 0, the server picks one.
+    pub seed: u64,
+}
+
+impl Default for MatchSettings {
+    fn default() -> Self {
+        Self {
+            seats: 2,
+            tick: millis(66),
+            late_policy: LatePolicy::Next,
+            max_input_size: 64,
+            max_inputs_per_frame: 4,
+            max_frames: 1_000_000,
+            start_timeout: None,
+            seed: 0,
+        }
+    }
+}
+
+impl MatchSettings {
+    /// The defaults, for this many players.
+    pub fn new(seats: u32) -> Self {
+        Self { seats, ..Self::default() }
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        Error::check_range("seats", self.seats, 1..=MAX_SEATS)?;
+        Error::check_range("tick", self.tick, millis(5)..=millis(1000))?;
+        Error::check_range("max_input_size", self.max_input_size, 1..=512)?;
+        Error::check_range("max_inputs_per_frame", self.max_inputs_per_frame, 1..=16)?;
+        Error::check_range("max_frames", self.max_frames, 1..=1 << 24)?;
+        Error::check_range(
+            "start_timeout",
+            self.start_timeout.unwrap_or(millis(1)),
+            millis(1)..=millis(3_600_000),
+        )?;
+        let frame_size = self.seats * self.max_inputs_per_frame * self.max_input_size;
+        Error::check_range(
+            "seats × max_inputs_per_frame × max_input_size",
+            frame_size,
+            1..=MAX_FRAME_INPUT_BYTES,
+        )
+    }
+
+    /// A bit for every seat.
+    pub(super) fn all_seats(&self) -> u64 {
+        u64::MAX >> (MAX_SEATS - self.seats)
+    }
+
+    pub(super) fn encode(&self) -> schema::Settings {
+        schema::Settings {
+            seats: self.seats,
+            tick_us: self.tick.as_micros() as u32,
+            drops_late_input: self.late_policy == LatePolicy::Drop,
+            max_input_size: self.max_input_size,
+            max_inputs_per_frame: self.max_inputs_per_frame,
+            max_frames: self.max_frames,
+            start_timeout_ms: self.start_timeout.map_or(0, |timeout| timeout.as_millis() as u32),
+            seed: self.seed,
+        }
+    }
+
+    pub(super) fn decode(given: Option<schema::Settings>) -> Result<Self, Error> {
+        let (given, defaults) = (given.unwrap_or_default(), Self::default().encode());
+        let or = |value: u32, default: u32| if value == 0 { default } else { value };
+        let settings = Self {
+            seats: or(given.seats, defaults.seats),
+            tick: Duration::from_micros(or(given.tick_us, defaults.tick_us).into()),
+            late_policy: if given.drops_late_input { LatePolicy::Drop } else { LatePolicy::Next },
+            max_input_size: or(given.max_input_size, defaults.max_input_size),
+            max_inputs_per_frame: or(given.max_inputs_per_frame, defaults.max_inputs_per_frame),
+            max_frames: or(given.max_frames, defaults.max_frames),
+            start_timeout: (given.start_timeout_ms != 0)
+                .then(|| millis(given.start_timeout_ms.into())),
+            seed: given.seed,
+        };
+        settings.validate().map(|()| settings)
+    }
+}
+
+/// A place in a room. Encoded, it is the `data` of a [`TokenRequest`](crate::TokenRequest).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Pass {
+    /// Names the room, which comes into being with its first valid token. Use each id once.
+    pub room: u64,
+    /// The seat, from 0, or `None` for a spectator.
+    pub seat: Option<u32>,
+    /// The match's rules.
+    pub settings: MatchSettings,
+}
+
+impl Pass {
+    /// A pass for a seat, or with `None` for a spectator.
+    pub fn new(room: u64, seat: Option<u32>, settings: MatchSettings) -> Self {
+        Self { room, seat, settings }
+    }
+
+    /// The bytes to put in a token.
+    pub fn encode(&self) -> Result<Vec<u8>, Error> {
+        self.validate()?;
+        Ok(schema::Pass {
+            room: self.room,
+            seat: self.seat,
+            settings: Some(self.settings.encode()),
+        }
+        .encode_to_vec())
+    }
+
+    pub(super) fn decode(data: &[u8]) -> Result<Self, Error> {
+        let pass = schema::Pass::decode(data).ok().filter(|pass| pass.settings.is_some());
+        let pass =
+            pass.ok_or_else(|| Error::InvalidArgument("the token names no room".to_owned()))?;
+        let pass = Self::new(pass.room, pass.seat, MatchSettings::decode(pass.settings)?);
+        pass.validate().map(|()| pass)
+    }
+
+    fn validate(&self) -> Result<(), Error> {
+        self.settings.validate()?;
+        Error::check_range("seat", self.seat.unwrap_or(0), 0..=self.settings.seats - 1)
+    }
+}

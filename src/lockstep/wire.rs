@@ -1,0 +1,281 @@
+//! Lockstep as a wire. It wraps the native wire, takes the messages of one channel for its rooms
+//! and clients, and passes everything else through to the game.
+
+use std::net::SocketAddr;
+
+use prost::Message as _;
+
+use super::CHANNEL;
+use super::client::{Client, Live};
+use super::host::Host;
+use super::lobby::Lobby;
+use super::outlet::Outlet;
+use super::replay::Replay;
+use super::schema::Up;
+use super::stats::LockstepStats;
+use crate::base::backlog::Amount;
+use crate::base::datagrams::Path;
+use crate::base::error::Error;
+use crate::base::event::{Event, EventKind, Events};
+use crate::base::key::Entropy;
+use crate::base::message::Message;
+use crate::base::peer::{ConnectOptions, PeerId};
+use crate::base::peer_table::PeerTable;
+use crate::base::reason::Farewell;
+use crate::base::stats::Stats;
+use crate::base::stream::StreamWire;
+use crate::base::time::Time;
+use crate::base::wire::{Context, Notice, Wire};
+
+/// The connect payload of a client that has the frames up to `synced_frame`.
+pub fn resume_payload(synced_frame: u32) -> Vec<u8> {
+    Up { synced_frame, ..Up::default() }.encode_to_vec()
+}
+
+/// The wire underneath, and what is needed to send on it.
+struct Transport {
+    wire: Box<dyn Wire>,
+    buffer: Vec<u8>,
+}
+
+impl Transport {
+    fn outlet<'a>(&'a mut self, cx: &'a mut Context) -> Outlet<'a> {
+        Outlet { cx, wire: &mut *self.wire, buffer: &mut self.buffer }
+    }
+}
+
+pub struct LockstepWire {
+    transport: Transport,
+    host: Host,
+    lobby: Option<Lobby>,
+    clients: PeerTable<(PeerId, Client)>,
+    /// Takes the transport's events, to be sorted.
+    unsorted: Events,
+    message: Up,
+}
+
+impl LockstepWire {
+    pub fn new(wire: Box<dyn Wire>, entropy: Box<dyn Entropy>) -> Self {
+        let (clients, unsorted, message) = Default::default();
+        let transport = Transport { wire, buffer: Vec::new() };
+        Self { transport, host: Host::new(entropy), lobby: None, clients, unsorted, message }
+    }
+
+    pub fn has_lobby(&self) -> bool {
+        self.lobby.is_some()
+    }
+
+    pub fn open_lobby(&mut self, lobby: Lobby) {
+        self.lobby = Some(lobby);
+    }
+
+    /// Matches that start from now on are recorded.
+    pub fn start_recording(&mut self) {
+        self.host.commons.is_recording = true;
+    }
+
+    pub fn start_match(&mut self, room: u64) -> Result<(), Error> {
+        self.host.start(room)
+    }
+
+    pub fn end_match(&mut self, cx: &mut Context, room: u64) -> Result<(), Error> {
+        self.host.end(&mut self.transport.outlet(cx), room)
+    }
+
+    pub fn refuse_new_matches(&mut self, cx: &mut Context) {
+        self.host.drain(&mut self.transport.outlet(cx));
+    }
+
+    pub fn host_stats(&mut self) -> LockstepStats {
+        self.host.stats()
+    }
+
+    pub fn play(&mut self, cx: &mut Context, peer: PeerId, replay: Replay) {
+        self.clients.insert(peer, (peer, Client::replay(cx, peer, replay)));
+    }
+
+    pub fn send_input(&mut self, cx: &mut Context, peer: PeerId, data: &[u8]) {
+        if let Some((_, Client::Live(live))) = self.clients.touch(peer) {
+            live.push_input(&mut self.transport.outlet(cx), data);
+        }
+    }
+
+    pub fn report_checksum(&mut self, now: Time, peer: PeerId, frame: u32, checksum: u64) {
+        if let Some((_, Client::Live(live))) = self.clients.touch(peer) {
+            live.push_checksum(now, frame, checksum);
+        }
+    }
+
+    /// Makes a call of the transport that can raise events, and sorts them.
+    fn sorted(&mut self, cx: &mut Context, call: impl FnOnce(&mut dyn Wire, &mut Context)) {
+        let mut events = std::mem::take(&mut self.unsorted);
+        std::mem::swap(&mut cx.events, &mut events);
+        call(&mut *self.transport.wire, cx);
+        std::mem::swap(&mut cx.events, &mut events);
+        for (event, data) in events.iter() {
+            match event.kind {
+                EventKind::Message if event.channel == CHANNEL => {
+                    self.handle_message(cx, event, data)
+                }
+                EventKind::Connected if self.clients.get(event.peer).is_none() => {
+                    self.handle_accepted(cx, event, data)
+                }
+                EventKind::Disconnected => {
+                    self.clients.remove(event.peer);
+                    self.host.handle_disconnected(&self.transport.outlet(cx), event.peer);
+                    cx.events.push(*event, data);
+                }
+                _ => cx.events.push(*event, data),
+            }
+        }
+        events.clear();
+        self.unsorted = events;
+    }
+
+    fn handle_accepted(&mut self, cx: &mut Context, event: &Event, payload: &[u8]) {
+        cx.events.push(*event, &[]);
+        let described = cx.notices.iter().rev().find_map(|notice| match notice {
+            Notice::Described(peer, info) if *peer == event.peer => {
+                Some((info.player_id, info.token_data.clone()?))
+            }
+            _ => None,
+        });
+        let (player, pass) = described.unwrap_or_default();
+        self.host.handle_connected(
+            &mut self.transport.outlet(cx),
+            event.peer,
+            player,
+            &pass,
+            payload,
+        );
+    }
+
+    fn handle_message(&mut self, cx: &mut Context, event: &Event, data: &[u8]) {
+        let mut polled = Amount::default();
+        polled.add(event, data.len(), cx.config.receive_queue_size);
+        self.transport.wire.handle_polled(cx, event.peer, polled);
+        let out = &mut self.transport.outlet(cx);
+        let Some((_, Client::Live(live))) = self.clients.touch(event.peer) else {
+            return self.host.handle_message(out, event.peer, data);
+        };
+        if let Err(reason) = live.handle_message(out, event.delivery, data) {
+            self.clients.remove(event.peer);
+            out.disconnect(event.peer, reason.into());
+        }
+    }
+
+    /// Ends the peer if it is a replay, which the transport knows nothing of.
+    fn stop_replay(&mut self, cx: &mut Context, peer: PeerId, farewell: &Farewell) {
+        if let Some((_, Client::Replay(..))) = self.clients.get(peer) {
+            self.clients.remove(peer);
+            cx.report_disconnected(peer, farewell);
+        }
+    }
+
+    fn poll_clients(&mut self, cx: &mut Context) {
+        let out = &mut self.transport.outlet(cx);
+        for _ in 0..self.clients.wake_due(out.cx.now) {
+            self.clients.visit_next(|(peer, client)| {
+                let result = client.poll(out, &mut self.message);
+                match (result, client) {
+                    (Ok(_), _) => {}
+                    (Err(reason), Client::Live(_)) => out.disconnect(*peer, reason.into()),
+                    (Err(reason), Client::Replay(..)) => {
+                        out.cx.report_disconnected(*peer, &reason.into())
+                    }
+                }
+                result.ok()
+            });
+        }
+    }
+}
+
+impl Wire for LockstepWire {
+    fn listen(&mut self) {
+        self.transport.wire.listen();
+    }
+
+    fn connect(&mut self, cx: &mut Context, peer: PeerId, options: ConnectOptions) {
+        let synced = Up::decode(&options.payload[..]).map_or(0, |message| message.synced_frame);
+        self.clients.insert(peer, (peer, Client::Live(Live::new(peer, synced))));
+        self.transport.wire.connect(cx, peer, options);
+    }
+
+    fn handle_addresses(&mut self, cx: &mut Context, peer: PeerId, addresses: Vec<SocketAddr>) {
+        self.transport.wire.handle_addresses(cx, peer, addresses);
+    }
+
+    fn send(&mut self, cx: &mut Context, message: &Message, data: &[u8]) {
+        self.transport.wire.send(cx, message, data);
+    }
+
+    fn disconnect(&mut self, cx: &mut Context, peer: PeerId, farewell: Farewell, deadline: Time) {
+        self.stop_replay(cx, peer, &farewell);
+        // A stream of frames would keep the connection from ever being drained.
+        self.host.handle_disconnected(&self.transport.outlet(cx), peer);
+        self.transport.wire.disconnect(cx, peer, farewell, deadline);
+    }
+
+    fn abort(&mut self, cx: &mut Context, peer: PeerId, farewell: Farewell) {
+        self.stop_replay(cx, peer, &farewell);
+        self.sorted(cx, |wire, cx| wire.abort(cx, peer, farewell));
+    }
+
+    fn shut_down(&mut self, cx: &mut Context, deadline: Time) {
+        self.lobby = None;
+        self.host.shut_down(&mut self.transport.outlet(cx));
+        self.transport.wire.shut_down(cx, deadline);
+    }
+
+    fn has_peers(&self) -> bool {
+        self.transport.wire.has_peers()
+    }
+
+    fn handle_polled(&mut self, cx: &mut Context, peer: PeerId, polled: Amount) {
+        if let Some((_, client)) = self.clients.touch(peer) {
+            client.playout().handle_polled(polled.frame_bytes);
+        }
+        if polled.bytes > 0 {
+            self.transport.wire.handle_polled(cx, peer, polled);
+        }
+    }
+
+    fn handle_datagram(&mut self, cx: &mut Context, path: &Path, datagram: &mut [u8]) {
+        self.sorted(cx, |wire, cx| wire.handle_datagram(cx, path, datagram));
+    }
+
+    fn poll_transmit(&mut self, cx: &mut Context) {
+        if let Some(lobby) = &mut self.lobby {
+            lobby.poll(cx, &mut self.host);
+        }
+        self.host.poll(&mut self.transport.outlet(cx));
+        self.poll_clients(cx);
+        self.sorted(cx, |wire, cx| wire.poll_transmit(cx));
+    }
+
+    fn poll_deadline(&self) -> Time {
+        let lobby = self.lobby.as_ref().map_or(Time::NEVER, Lobby::poll_deadline);
+        self.transport
+            .wire
+            .poll_deadline()
+            .min(self.host.poll_deadline())
+            .min(self.clients.next_deadline())
+            .min(lobby)
+    }
+
+    fn peer_stats(&mut self, now: Time, peer: PeerId) -> Option<Stats> {
+        self.transport.wire.peer_stats(now, peer)
+    }
+
+    fn stats(&mut self, now: Time) -> Stats {
+        self.transport.wire.stats(now)
+    }
+
+    fn peer_clock(&self, now: Time, peer: PeerId) -> Option<Time> {
+        self.transport.wire.peer_clock(now, peer)
+    }
+
+    fn as_streams(&mut self) -> Option<&mut dyn StreamWire> {
+        self.lobby.as_mut().map(|lobby| lobby as _)
+    }
+}

@@ -1,0 +1,214 @@
+//! The calls of an endpoint on the lockstep wire.
+
+use std::net::SocketAddr;
+use std::path::Path;
+
+use super::Endpoint;
+use crate::base::config::WireKind;
+use crate::base::error::Error;
+use crate::base::peer::{ConnectOptions, PeerId};
+use crate::base::wire::Context;
+use crate::compat::TcpWire;
+use crate::lockstep::{Issuer, Lobby, LockstepStats, LockstepWire, Replay, resume_payload};
+use crate::native::token::{Envelope, TokenRequest};
+use crate::runtime::host::Host;
+use crate::runtime::keys::SystemEntropy;
+use crate::runtime::outbox::{Command, Outbox, Urgency};
+use crate::runtime::resolver::{check_remote, clean_host, listen_on};
+
+/// Only a threadless endpoint that is never polled gets this far behind.
+const MAX_COMMANDS: usize = 1 << 20;
+
+/// A client's calls.
+impl Endpoint {
+    /// Starts to connect to the room that `token` names.
+    ///
+    /// `synced_frame` is the last frame that the game already has, or 0. After `Connected` comes
+    /// `MatchStarted`, once the match has, then each later `Frame`, then `MatchEnded`. A refusal is
+    /// a `Disconnected` with its reason.
+    pub fn join_match(
+        &self,
+        host: &str,
+        port: u16,
+        token: &[u8],
+        synced_frame: u32,
+    ) -> Result<PeerId, Error> {
+        self.check_lockstep()?;
+        Envelope::parse(token)?;
+        Error::check_range("synced_frame", synced_frame, 0..=1 << 24)?;
+        let options = ConnectOptions {
+            server_key: None,
+            token: Some(token.to_vec()),
+            payload: resume_payload(synced_frame),
+        };
+        self.dial(host, port, options)
+    }
+
+    /// Plays a replay as a new peer, with the events that a spectator would have had. Its frames
+    /// come as fast as they are polled.
+    pub fn play_replay(&self, replay: Replay) -> Result<PeerId, Error> {
+        self.lockstep_command(Urgency::Now, |outbox| {
+            let peer = outbox.ledger.open(&self.shared.config, &self.peer_ids)?;
+            outbox.batch.commands.push(Command::Play(peer, Box::new(replay)));
+            Ok(peer)
+        })
+    }
+
+    /// Sends one input, which comes back to every client in a frame. Up to
+    /// [`MAX_PENDING_INPUTS`](crate::lockstep::MAX_PENDING_INPUTS) can be waiting for the server.
+    pub fn send_input(&self, peer: PeerId, data: &[u8]) -> Result<(), Error> {
+        self.lockstep_command(Urgency::Soon, |outbox| {
+            outbox.ledger.charge_input(peer, data.len())?;
+            outbox.batch.commands.push(Command::Input { peer, length: data.len() as u32 });
+            outbox.batch.data.extend_from_slice(data);
+            Ok(())
+        })
+    }
+
+    /// Reports a checksum of the game's state after a frame, for the server to compare. Every
+    /// player must pick the same frames. A spectator's, and one that goes back, are ignored.
+    pub fn report_checksum(&self, peer: PeerId, frame: u32, checksum: u64) -> Result<(), Error> {
+        self.lockstep_command(Urgency::Soon, |outbox| {
+            outbox.ledger.check_live(peer)?;
+            if outbox.batch.commands.len() >= MAX_COMMANDS {
+                return Err(Error::QueueFull {
+                    peer,
+                    setting: "the number of commands",
+                    limit: MAX_COMMANDS as u64,
+                });
+            }
+            outbox.batch.commands.push(Command::Checksum { peer, frame, checksum });
+            Ok(())
+        })
+    }
+
+    fn lockstep_command<T>(
+        &self,
+        urgency: Urgency,
+        add: impl FnOnce(&mut Outbox) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.check_lockstep()?;
+        self.command(urgency, add)
+    }
+
+    fn check_lockstep(&self) -> Result<(), Error> {
+        if self.shared.config.wire == WireKind::Lockstep {
+            Ok(())
+        } else {
+            Err(self.not_lockstep())
+        }
+    }
+
+    fn not_lockstep(&self) -> Error {
+        Error::Unsupported(format!(
+            "{} has no frame sync; use the lockstep wire",
+            self.shared.config.wire
+        ))
+    }
+}
+
+/// A host's calls. Its rooms run on the I/O thread, and come into being with their first tokens.
+impl Endpoint {
+    /// Opens a lobby on a local TCP address, after [`Endpoint::listen`], and returns that address.
+    /// The lobby is not encrypted and admits anyone, so it is for development and LANs.
+    ///
+    /// Players are sent to `public_host` and `public_port`. An empty host means the one at which they
+    /// reached the lobby, and port 0 the one that the endpoint listens on.
+    pub fn open_lobby(
+        &self,
+        host: &str,
+        port: u16,
+        public_host: &str,
+        public_port: u16,
+    ) -> Result<SocketAddr, Error> {
+        self.check_lockstep()?;
+        let invalid = |why: &str| Error::InvalidArgument(why.to_owned());
+        let listening = self.shared.with_driver(|driver| driver.first_address())?;
+        let listening =
+            listening.ok_or_else(|| invalid("listen for players before opening a lobby"))?;
+        let public = (
+            clean_host(public_host).to_owned(),
+            if public_port == 0 { listening.port() } else { public_port },
+        );
+        if !public.0.is_empty() {
+            check_remote(&public.0, public.1)?;
+        }
+        listen_on(host, port, |address| {
+            let wire = Box::new(TcpWire::new(&mut SystemEntropy::new()?));
+            let lobby =
+                Lobby::new(wire, self.issuer()?, public.clone(), self.shared.config.max_peers);
+            self.with_rooms(|rooms, _, host| {
+                if rooms.has_lobby() {
+                    return Err(invalid("the endpoint has a lobby already"));
+                }
+                let bound = host
+                    .listen_for_streams(address)
+                    .map_err(Error::io(format!("listen on {address}")))?;
+                rooms.open_lobby(lobby);
+                Ok(bound)
+            })
+        })
+    }
+
+    fn issuer(&self) -> Result<Issuer, Error> {
+        let (config, server_key) = (&self.shared.config, self.public_key);
+        let (token_key, server_id) = (config.token_key.clone(), config.server_id);
+        let mut entropy = SystemEntropy::new()?;
+        Ok(Box::new(move |unix_time, player_id, data| {
+            let request = TokenRequest {
+                server_key,
+                server_id,
+                player_id,
+                lifetime: Lobby::TOKEN_LIFETIME,
+                data,
+            };
+            request.seal(token_key.as_ref()?, unix_time, &mut entropy).ok()
+        }))
+    }
+
+    /// Writes a replay of every match that starts from now on into `folder`, which is made if need
+    /// be. Each ends in a `RecordingSaved` or a `RecordingFailed` event.
+    pub fn record_matches(&self, folder: &Path) -> Result<(), Error> {
+        self.with_rooms(|rooms, _, host| {
+            host.start_recording(folder.to_owned())
+                .map_err(Error::io(format!("record into {}", folder.display())))?;
+            rooms.start_recording();
+            Ok(())
+        })
+    }
+
+    /// Starts a room's match with the players that are there. The others can still join.
+    pub fn start_match(&self, room: u64) -> Result<(), Error> {
+        self.with_rooms(|rooms, _, _| rooms.start_match(room))
+    }
+
+    /// Ends a room's match after its newest frame, or closes a room that is still waiting.
+    pub fn end_match(&self, room: u64) -> Result<(), Error> {
+        self.with_rooms(|rooms, cx, _| rooms.end_match(cx, room))
+    }
+
+    /// Closes the rooms that are still waiting, and opens no more. Matches that are under way go
+    /// on, and can be rejoined.
+    pub fn refuse_new_matches(&self) -> Result<(), Error> {
+        self.with_rooms(|rooms, cx, _| {
+            rooms.refuse_new_matches(cx);
+            Ok(())
+        })
+    }
+
+    /// The host's figures. They cost time in proportion to its rooms.
+    pub fn lockstep_stats(&self) -> Result<LockstepStats, Error> {
+        self.with_rooms(|rooms, _, _| Ok(rooms.host_stats()))
+    }
+
+    /// Works on the rooms between turns, and has the next turn follow that up.
+    fn with_rooms<T>(
+        &self,
+        work: impl FnOnce(&mut LockstepWire, &mut Context, &mut dyn Host) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let result = self.shared.with_driver(|driver| {
+            driver.lockstep().map(|(rooms, cx, host)| work(rooms, cx, host))
+        })?;
+        self.command(Urgency::Now, |_| result.ok_or_else(|| self.not_lockstep())?)
+    }
+}
