@@ -1,17 +1,39 @@
 //! The log, which goes to stderr so that stdout holds only results.
 
-use tracing::Level;
+use std::io::{self, Write};
+use std::sync::OnceLock;
+
+use clap::builder::BoolishValueParser;
+use tracing::{Level, Value, error, field};
+
+use crate::escape::{Escaped, Quoted};
+
+static FORMAT: OnceLock<Format> = OnceLock::new();
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// Lines for people, with name=value fields
+    Text,
+    /// One JSON object on each line
+    Json,
+}
 
 #[derive(clap::Args)]
 #[group(id = "logging")]
 #[command(next_help_heading = "Logging")]
 pub struct Options {
-    /// Also log every message
-    #[arg(short, long, global = true, conflicts_with = "quiet")]
+    /// Also log every message. It overrides --quiet
+    #[arg(short, long, global = true, env = "HAWSER_VERBOSE")]
+    #[arg(value_parser = BoolishValueParser::new())]
     verbose: bool,
     /// Log only warnings and errors
-    #[arg(short, long, global = true)]
+    #[arg(short, long, global = true, env = "HAWSER_QUIET")]
+    #[arg(value_parser = BoolishValueParser::new())]
     quiet: bool,
+    /// The form of the log
+    #[arg(long, global = true, env = "HAWSER_LOG_FORMAT", value_name = "FORMAT")]
+    #[arg(default_value = "text", ignore_case = true)]
+    log_format: Format,
 }
 
 impl Options {
@@ -21,12 +43,34 @@ impl Options {
             Self { quiet: true, .. } => Level::WARN,
             _ => Level::INFO,
         };
-        tracing_subscriber::fmt()
-            .with_writer(std::io::stderr)
+        let log = tracing_subscriber::fmt()
+            .with_writer(io::stderr)
             .with_max_level(level)
             .with_target(false)
             // It would report a closed stderr on stderr, and panic.
-            .log_internal_errors(false)
-            .init();
+            .log_internal_errors(false);
+        match FORMAT.get_or_init(|| self.log_format) {
+            Format::Text => log.init(),
+            Format::Json => log.json().flatten_event(true).init(),
+        }
+    }
+}
+
+pub fn is_json() -> bool {
+    FORMAT.get() == Some(&Format::Json)
+}
+
+/// Text from the network, as the value of a field. JSON brings its own quotes.
+pub fn untrusted(text: &[u8]) -> impl Value {
+    field::display(if is_json() { Escaped(text).to_string() } else { Quoted(text).to_string() })
+}
+
+/// Says why a command failed.
+pub fn report_failure(failure: &anyhow::Error) {
+    if is_json() {
+        error!("{failure:#}");
+    } else {
+        // `eprintln!` would panic if stderr were closed.
+        let _ = writeln!(io::stderr(), "error: {failure:#}");
     }
 }

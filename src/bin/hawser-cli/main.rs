@@ -4,12 +4,12 @@ mod args;
 mod commands;
 mod escape;
 mod logging;
+mod names;
 mod output;
 mod secret_file;
 mod stop;
 mod token_text;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -18,9 +18,10 @@ const EXAMPLES: &str = "\
 Examples:
   hawser-cli echo                  Serve the native wire on 127.0.0.1:7777
   hawser-cli ping localhost:7777   Measure the round trip to it
+  hawser-cli serve                 Host lockstep matches, with a lobby
   hawser-cli help token            Show how to admit players by token";
 
-/// Test servers, measurements, keys and tokens for games that use Hawser
+/// Servers, measurements, replays, keys and tokens for games that use Hawser
 #[derive(Parser)]
 #[command(name = "hawser-cli", version, after_help = EXAMPLES, max_term_width = 100)]
 struct Cli {
@@ -36,8 +37,7 @@ fn main() -> ExitCode {
     match cli.command.run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            // `eprintln!` would panic if stderr were closed.
-            let _ = writeln!(io::stderr(), "error: {error:#}");
+            logging::report_failure(&error);
             ExitCode::FAILURE
         }
     }

@@ -4,11 +4,19 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use anyhow::{Context, Result};
+use tracing::warn;
 
 /// Prints a line at once. Unlike `println!`, it does not panic when nobody is reading.
 pub fn print(line: impl Display) -> Result<()> {
     let mut stdout = io::stdout().lock();
     writeln!(stdout, "{line}").and_then(|()| stdout.flush()).context("cannot write to stdout")
+}
+
+/// Prints a server's first line. A server is of use even if nobody reads its stdout.
+pub fn announce(line: &str) {
+    if let Err(error) = print(line) {
+        warn!("{line} ({error:#})");
+    }
 }
 
 /// Whether the reader has gone, as `head` does once it has seen enough.

@@ -25,4 +25,9 @@ impl Stop {
     pub fn is_requested(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
+
+    /// Whether a signal has come since the last call.
+    pub fn take_request(&self) -> bool {
+        self.0.swap(false, Ordering::Relaxed)
+    }
 }

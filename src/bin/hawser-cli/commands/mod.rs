@@ -3,6 +3,7 @@
 mod echo;
 mod keygen;
 mod ping;
+mod serve;
 mod token;
 
 #[derive(clap::Subcommand)]
@@ -11,6 +12,8 @@ pub enum Command {
     Echo(echo::Options),
     /// Measure the round trip and the loss to an echo server
     Ping(ping::Options),
+    /// Run a dedicated server for lockstep matches
+    Serve(serve::Options),
     /// Make a secret key for a server, or for tokens
     Keygen(keygen::Options),
     /// Make a token that admits one player to one server, once
@@ -22,6 +25,7 @@ impl Command {
         match self {
             Self::Echo(options) => echo::run(options),
             Self::Ping(options) => ping::run(options),
+            Self::Serve(options) => serve::run(options),
             Self::Keygen(options) => keygen::run(options),
             Self::Token(options) => token::run(options),
         }

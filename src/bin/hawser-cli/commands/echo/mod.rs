@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 use hawser::{Endpoint, Event, EventKind, Events};
-use tracing::{debug, field, info, warn};
+use tracing::{debug, field, info};
 
 use crate::args::address;
 use crate::args::credentials::ServerCredentials;
 use crate::args::wire::{Wire, WireParser};
-use crate::escape::Quoted;
+use crate::logging::untrusted;
 use crate::output;
 use crate::stop::Stop;
 use replies::Replies;
@@ -76,10 +76,7 @@ fn announce(endpoint: &Endpoint, wire: Wire, address: SocketAddr) {
     if wire == Wire::Native {
         line += &format!(" public_key={}", endpoint.public_key());
     }
-    // A server is of use even if nobody reads its stdout.
-    if let Err(error) = output::print(&line) {
-        warn!("{line} ({error:#})");
-    }
+    output::announce(&line);
 }
 
 fn log(endpoint: &Endpoint, event: &Event, data: &[u8]) {
@@ -89,15 +86,21 @@ fn log(endpoint: &Endpoint, event: &Event, data: &[u8]) {
         EventKind::Connected => {
             let info = endpoint.peer_info(event.peer).unwrap_or_default();
             let address = info.address.map(field::display);
-            let payload = (!data.is_empty()).then(|| field::display(Quoted(data)));
-            info!(peer, address, player_id = info.player_id, payload, "connected");
+            let payload = (!data.is_empty()).then(|| untrusted(data));
+            info!(peer, address, player_id = %info.player_id, payload, "connected");
         }
         EventKind::Disconnected => {
-            info!(peer, reason = event.reason.map(field::debug), code = tag, text = %Quoted(data), "disconnected");
+            info!(
+                peer,
+                reason = event.reason.map(field::debug),
+                code = tag,
+                text = untrusted(data),
+                "disconnected"
+            );
         }
         EventKind::Message => {
-            let (size, body) = (data.len(), Quoted(data));
-            debug!(peer, service, msg_id, tag, channel, ?delivery, size, %body, "message");
+            let (size, body) = (data.len(), untrusted(data));
+            debug!(peer, service, msg_id, tag, channel, ?delivery, size, body, "message");
         }
         kind => debug!(peer, ?kind, msg_id, tag, "event"),
     }

@@ -1,0 +1,131 @@
+//! Logs the host's events, and remembers what is still open.
+
+use std::collections::{HashMap, HashSet};
+
+use hawser::lockstep::MatchInfo;
+use hawser::{Endpoint, Event, EventKind, PeerId, Reason};
+use tracing::{debug, error, field, info, warn};
+
+use super::monitor::Monitor;
+use crate::logging::untrusted;
+use crate::names;
+
+pub struct Journal<'a> {
+    endpoint: &'a Endpoint,
+    monitor: &'a Monitor,
+    is_recording: bool,
+    /// The room and the seat of each peer that was let in.
+    places: HashMap<PeerId, (u64, Option<u32>)>,
+    rooms: HashSet<u64>,
+    running: HashSet<u64>,
+    recording: HashSet<u64>,
+}
+
+impl<'a> Journal<'a> {
+    pub fn new(endpoint: &'a Endpoint, monitor: &'a Monitor, is_recording: bool) -> Self {
+        let (places, rooms, running, recording) = Default::default();
+        Self { endpoint, monitor, is_recording, places, rooms, running, recording }
+    }
+
+    pub fn running_matches(&self) -> impl Iterator<Item = u64> {
+        self.running.iter().copied()
+    }
+
+    /// Whether every room has closed and every replay is written.
+    pub fn is_settled(&self) -> bool {
+        self.rooms.is_empty() && self.recording.is_empty()
+    }
+
+    pub fn note(&mut self, event: &Event, data: &[u8]) {
+        use EventKind::*;
+        let peer = event.peer.0;
+        match event.kind {
+            RoomOpened | RoomJoined | MatchStarted | Desync | MatchEnded | RoomClosed
+            | RecordingSaved | RecordingFailed => match MatchInfo::parse(data) {
+                Ok(info) => self.note_match(event, &info),
+                Err(error) => error!(kind = ?event.kind, %error, "unreadable event"),
+            },
+            Disconnected => self.note_departure(event, data),
+            Message => debug!(peer, channel = event.channel, size = data.len(), "message ignored"),
+            kind => debug!(peer, ?kind, "event"),
+        }
+    }
+
+    fn note_match(&mut self, event: &Event, info: &MatchInfo) {
+        let MatchInfo { settings, seat, frame, .. } = *info;
+        let room = field::display(names::room(info.room));
+        let seats = || field::display(names::list(&names::seats(info.seats)));
+        match event.kind {
+            EventKind::RoomOpened => {
+                self.rooms.insert(info.room);
+                let tick_us = settings.tick.as_micros() as u64;
+                let late_policy = names::late_policy(settings.late_policy);
+                info!(room, seats = settings.seats, tick_us, %late_policy, "room opened");
+            }
+            EventKind::RoomJoined => {
+                self.places.insert(event.peer, (info.room, seat));
+                let (player_id, address) = self.identify(event.peer);
+                info!(room, seat, peer = event.peer.0, player_id, address, "joined");
+            }
+            EventKind::MatchStarted => {
+                self.running.insert(info.room);
+                self.recording.extend(self.is_recording.then_some(info.room));
+                info!(room, present = seats(), seed = %settings.seed, "match started");
+            }
+            EventKind::Desync => warn!(room, frame, differing = seats(), "desync"),
+            EventKind::MatchEnded => {
+                self.running.remove(&info.room);
+                info!(room, frames = frame, end = %names::end(info.end), "match ended");
+            }
+            EventKind::RoomClosed => {
+                self.rooms.remove(&info.room);
+                info!(room, "room closed");
+            }
+            EventKind::RecordingSaved => {
+                self.recording.remove(&info.room);
+                self.monitor.count(|tally| tally.recordings_saved += 1);
+                info!(room, path = untrusted(info.text.as_bytes()), "recording saved");
+            }
+            EventKind::RecordingFailed => {
+                self.recording.remove(&info.room);
+                self.monitor.count(|tally| tally.recordings_failed += 1);
+                error!(room, error = untrusted(info.text.as_bytes()), "recording failed");
+            }
+            _ => {}
+        }
+    }
+
+    fn note_departure(&mut self, event: &Event, text: &[u8]) {
+        let (peer, reason, text) = (event.peer.0, event.reason.map(field::debug), untrusted(text));
+        let (player_id, address) = self.identify(event.peer);
+        let Some((room, seat)) = self.places.remove(&event.peer) else {
+            return warn!(peer, player_id, address, reason, text, "refused");
+        };
+        let room = field::display(names::room(room));
+        if event.reason.is_some_and(is_misconduct) {
+            warn!(room, seat, peer, player_id, address, reason, text, "expelled");
+        } else {
+            info!(room, seat, peer, player_id, address, reason, text, "left");
+        }
+    }
+
+    /// The player's id is text, because a JSON number may not hold it.
+    fn identify(&self, peer: PeerId) -> (impl tracing::Value + use<>, impl tracing::Value + use<>) {
+        let info = self.endpoint.peer_info(peer).unwrap_or_default();
+        (field::display(info.player_id), info.address.map(field::display))
+    }
+}
+
+fn is_misconduct(reason: Reason) -> bool {
+    use Reason::*;
+    matches!(
+        reason,
+        BadSeat
+            | FutureFrame
+            | InputFlood
+            | InputTooLarge
+            | MemoryLimit
+            | MessageTooLarge
+            | ProtocolError
+    )
+}

@@ -1,0 +1,129 @@
+//! `serve`: a dedicated server for lockstep matches. The rooms run on the library's I/O thread, so
+//! nothing here delays a tick.
+
+mod drain;
+mod http;
+mod journal;
+mod metrics;
+mod monitor;
+mod options;
+
+use std::net::SocketAddr;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use hawser::{Config, Endpoint, Events};
+use tracing::{info, warn};
+
+use crate::output;
+use crate::stop::Stop;
+use drain::Drain;
+use journal::Journal;
+use monitor::Monitor;
+pub use options::Options;
+
+/// For the standard streams, the sockets and the HTTP clients.
+const SPARE_DESCRIPTORS: u64 = 32 + http::MAX_CLIENTS as u64;
+
+pub fn run(options: &Options) -> Result<()> {
+    let config = options.config()?;
+    let endpoint = Arc::new(Endpoint::new(config.clone())?);
+    let stop = Stop::on_signals()?;
+    let monitor = Arc::new(Monitor::new(Arc::clone(&endpoint)));
+    reserve_descriptors(options, &config);
+    let outcome =
+        open(options, &endpoint, &monitor).and_then(|()| host(options, &endpoint, &monitor, &stop));
+    // This ends any match that is left, and completes its replay.
+    endpoint.close();
+    outcome
+}
+
+/// Each recording and each client of the lobby holds one, and the usual limit is only 1,024.
+fn reserve_descriptors(options: &Options, config: &Config) {
+    let recordings = options.replays.as_ref().map_or(0, |_| config.lockstep.max_rooms);
+    let needed = SPARE_DESCRIPTORS + u64::from(recordings);
+    let lobby_clients = options.lobby().map_or(0, |_| config.max_peers);
+    match rlimit::increase_nofile_limit(needed + u64::from(lobby_clients)) {
+        Ok(limit) if limit >= needed => {}
+        Ok(limit) => warn!(limit, needed, "too few open files are allowed; raise ulimit -n"),
+        Err(error) => warn!(%error, needed, "cannot raise the limit on open files"),
+    }
+}
+
+fn open(options: &Options, endpoint: &Endpoint, monitor: &Arc<Monitor>) -> Result<()> {
+    if let Some(folder) = &options.replays {
+        record(endpoint, folder)?;
+    }
+    let address = endpoint.listen(&options.listen.ip().to_string(), options.listen.port())?;
+    let mut line = format!("listening address={address}");
+    if let Some(lobby) = options.lobby() {
+        line += &format!(" lobby={}", open_lobby(options, endpoint, lobby)?);
+    }
+    line += &format!(" public_key={}", endpoint.public_key());
+    if let Some(address) = options.metrics {
+        let monitor = Arc::clone(monitor);
+        let address = http::serve(address, move |path| monitor.answer(path))
+            .with_context(|| format!("cannot serve metrics on {address}"))?;
+        line += &format!(" metrics={address}");
+    }
+    output::announce(&line);
+    Ok(())
+}
+
+fn record(endpoint: &Endpoint, folder: &Path) -> Result<()> {
+    endpoint.record_matches(folder)?;
+    // Better now than at the first match.
+    tempfile::tempfile_in(folder)
+        .map(drop)
+        .with_context(|| format!("cannot record into {}", folder.display()))
+}
+
+fn open_lobby(options: &Options, endpoint: &Endpoint, lobby: SocketAddr) -> Result<SocketAddr> {
+    let rooms = options.listen.ip();
+    let (public_host, public_port) = match &options.public_address {
+        Some(public) => (public.host.clone(), public.port),
+        // Wherever a player has reached the lobby, the rooms are there too.
+        None if rooms.is_unspecified() || rooms == lobby.ip() => (String::new(), 0),
+        None => (rooms.to_string(), 0),
+    };
+    let address = endpoint
+        .open_lobby(&lobby.ip().to_string(), lobby.port(), &public_host, public_port)
+        .context("cannot open the lobby")?;
+    if !address.ip().is_loopback() {
+        warn!(%address, "the lobby is not encrypted and admits anyone; keep it off the internet");
+    } else if !rooms.is_loopback() {
+        info!(%address, "only this machine can reach the lobby; --lobby changes that");
+    }
+    Ok(address)
+}
+
+fn host(options: &Options, endpoint: &Endpoint, monitor: &Monitor, stop: &Stop) -> Result<()> {
+    let mut journal = Journal::new(endpoint, monitor, options.replays.is_some());
+    let mut events = Events::new();
+    let mut drain: Option<Drain> = None;
+    loop {
+        endpoint.wait(Stop::CHECK_INTERVAL);
+        endpoint.poll(&mut events)?;
+        for (event, data) in events.iter() {
+            journal.note(event, data);
+        }
+        match (&mut drain, stop.take_request()) {
+            (None, false) => {}
+            (None, true) => {
+                monitor.set_draining();
+                drain = Some(Drain::start(endpoint, options.drain_timeout)?);
+            }
+            (Some(drain), false) => {
+                if drain.advance(endpoint, &journal)? {
+                    info!("stopping");
+                    return Ok(());
+                }
+            }
+            (Some(_), true) => {
+                warn!(matches = journal.running_matches().count(), "stopping at once");
+                return Ok(());
+            }
+        }
+    }
+}

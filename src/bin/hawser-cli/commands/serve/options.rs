@@ -1,0 +1,133 @@
+//! The flags of `serve`.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use hawser::{Config, LockstepConfig, SecretKey, WireKind};
+
+use crate::args::address::{self, Remote};
+use crate::args::duration::{self, HOUR};
+use crate::secret_file;
+
+const EXAMPLES: &str = "\
+Prints one line once it is ready:
+  listening address=127.0.0.1:7777 lobby=127.0.0.1:7777 public_key=HEX
+Ctrl-C or SIGTERM lets the running matches finish. A second one stops at once.
+
+Examples:
+  hawser-cli serve                                  A lobby and rooms, for this machine only
+  hawser-cli serve -l 0.0.0.0:7777 --lobby 0.0.0.0:7777 --replays replays    For a LAN
+  hawser-cli serve -l 0.0.0.0:7777 --key-file server.key --token-key-file token.key --metrics 9100";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Options {
+    /// Where players connect, over UDP: PORT, IP:PORT or [IPV6]:PORT. Port 0 picks a free one
+    #[arg(short, long, env = "HAWSER_LISTEN", value_name = "ADDRESS")]
+    #[arg(default_value = "127.0.0.1:7777", value_parser = address::parse_local)]
+    pub listen: SocketAddr,
+    /// Where the lobby listens, over TCP. It is not encrypted and admits anyone
+    /// [default: 127.0.0.1 with the port of --listen, or no lobby with --token-key-file]
+    #[arg(long, env = "HAWSER_LOBBY", value_name = "ADDRESS", value_parser = address::parse_local)]
+    lobby: Option<SocketAddr>,
+    /// Where the lobby sends players, if they cannot reach --listen directly
+    #[arg(long, env = "HAWSER_PUBLIC_ADDRESS", value_name = "ADDRESS")]
+    #[arg(value_parser = address::parse_remote)]
+    pub public_address: Option<Remote>,
+    /// Record every match into this folder
+    #[arg(long, env = "HAWSER_REPLAYS", value_name = "FOLDER")]
+    pub replays: Option<PathBuf>,
+    /// Serve /metrics, /healthz and /readyz here, over HTTP
+    #[arg(long, env = "HAWSER_METRICS", value_name = "ADDRESS")]
+    #[arg(value_parser = address::parse_local)]
+    pub metrics: Option<SocketAddr>,
+    /// How long running matches may go on after Ctrl-C or SIGTERM
+    #[arg(long, env = "HAWSER_DRAIN_TIMEOUT", value_name = "TIME", default_value = "30m")]
+    #[arg(value_parser = duration::within(Duration::ZERO..=7 * 24 * HOUR))]
+    pub drain_timeout: Duration,
+    #[command(flatten)]
+    keys: Keys,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Keys")]
+struct Keys {
+    /// The server's secret key, from keygen. Without it the server has a new key at each start
+    #[arg(long, env = "HAWSER_KEY_FILE", value_name = "FILE")]
+    key_file: Option<PathBuf>,
+    /// The key with which the game's backend makes tokens
+    #[arg(long, env = "HAWSER_TOKEN_KEY_FILE", value_name = "FILE")]
+    token_key_file: Option<PathBuf>,
+    /// The number that tokens must name, to tell apart servers that share their keys
+    #[arg(long, env = "HAWSER_SERVER_ID", value_name = "NUMBER", default_value_t = 0)]
+    server_id: u64,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Limits")]
+struct Limits {
+    /// The most connections at once
+    #[arg(long, env = "HAWSER_MAX_PEERS", value_name = "NUMBER")]
+    #[arg(default_value_t = Config::new(WireKind::Lockstep).max_peers)]
+    max_peers: u32,
+    /// The most rooms at once
+    #[arg(long, env = "HAWSER_MAX_ROOMS", value_name = "NUMBER")]
+    #[arg(default_value_t = LockstepConfig::default().max_rooms)]
+    max_rooms: u32,
+    /// The most spectators in one room
+    #[arg(long, env = "HAWSER_MAX_SPECTATORS", value_name = "NUMBER")]
+    #[arg(default_value_t = LockstepConfig::default().max_spectators)]
+    max_spectators: u32,
+    /// A match ends when its frames take this much memory
+    #[arg(long, env = "HAWSER_MAX_HISTORY_SIZE", value_name = "BYTES")]
+    #[arg(default_value_t = LockstepConfig::default().max_history_size)]
+    max_history_size: u32,
+    /// A room is freed this long after its last player has left, or its match has ended
+    #[arg(long, env = "HAWSER_EMPTY_TIMEOUT", value_name = "TIME", default_value = "30s")]
+    #[arg(value_parser = duration::within(Duration::from_millis(10)..=HOUR))]
+    empty_timeout: Duration,
+    /// The most bytes a second of old frames for one client that is behind
+    #[arg(long, env = "HAWSER_CATCH_UP_RATE", value_name = "BYTES")]
+    #[arg(default_value_t = LockstepConfig::default().catch_up_rate)]
+    catch_up_rate: u32,
+    /// How much all connections may have queued before the largest holder is disconnected
+    #[arg(long, env = "HAWSER_MEMORY_LIMIT", value_name = "BYTES")]
+    #[arg(default_value_t = Config::new(WireKind::Lockstep).memory_limit)]
+    memory_limit: u64,
+}
+
+impl Options {
+    /// Without a backend's token key, a lobby is the only way in.
+    pub fn lobby(&self) -> Option<SocketAddr> {
+        let on_loopback = (Ipv4Addr::LOCALHOST, self.listen.port()).into();
+        self.lobby.or(self.keys.token_key_file.is_none().then_some(on_loopback))
+    }
+
+    pub fn config(&self) -> Result<Config> {
+        ensure!(
+            self.public_address.is_none() || self.lobby().is_some(),
+            "--public-address is what a lobby gives out; with --token-key-file, add --lobby"
+        );
+        let Self { keys, limits, .. } = self;
+        let mut config = Config::new(WireKind::Lockstep);
+        config.secret_key =
+            keys.key_file.as_deref().map(secret_file::read_server_key).transpose()?;
+        config.token_key = Some(match &keys.token_key_file {
+            Some(path) => secret_file::read_token_key(path)?,
+            None => SecretKey::generate()?,
+        });
+        config.server_id = keys.server_id;
+        config.max_peers = limits.max_peers;
+        config.memory_limit = limits.memory_limit;
+        config.lockstep.max_rooms = limits.max_rooms;
+        config.lockstep.max_spectators = limits.max_spectators;
+        config.lockstep.max_history_size = limits.max_history_size;
+        config.lockstep.empty_timeout = limits.empty_timeout;
+        config.lockstep.catch_up_rate = limits.catch_up_rate;
+        Ok(config)
+    }
+}

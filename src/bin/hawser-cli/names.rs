@@ -1,0 +1,38 @@
+//! How lockstep's values are spelled in logs and results.
+
+use hawser::lockstep::{LatePolicy, MAX_SEATS, MatchEnd};
+
+/// As in the name of its replay file.
+pub fn room(id: u64) -> String {
+    format!("{id:016x}")
+}
+
+pub fn end(cause: Option<MatchEnd>) -> &'static str {
+    match cause {
+        Some(MatchEnd::Finished) => "finished",
+        Some(MatchEnd::EndedByHost) => "ended-by-host",
+        Some(MatchEnd::Abandoned) => "abandoned",
+        Some(MatchEnd::HistoryFull) => "history-full",
+        Some(MatchEnd::ShutDown) => "shut-down",
+        Some(MatchEnd::CutShort) => "cut-short",
+        _ => "unknown",
+    }
+}
+
+pub fn late_policy(policy: LatePolicy) -> &'static str {
+    match policy {
+        LatePolicy::Next => "next",
+        LatePolicy::Drop => "drop",
+        _ => "unknown",
+    }
+}
+
+/// The seats in a set, lowest first.
+pub fn seats(set: u64) -> Vec<u32> {
+    (0..MAX_SEATS).filter(|seat| set >> seat & 1 == 1).collect()
+}
+
+/// One word, so that it can be the value of a field.
+pub fn list(values: &[impl ToString]) -> String {
+    values.iter().map(ToString::to_string).collect::<Vec<_>>().join(",")
+}
