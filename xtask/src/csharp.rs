@@ -1,23 +1,26 @@
 //! Builds and runs the C# that works outside Unity.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
 use crate::library::Library;
-use crate::tools::{dotnet, mono};
+use crate::tools::{dotnet, mono, protobuf, system};
 use crate::workspace::Workspace;
 
 const SOLUTION: &str = "unity-bindings/DotNet~/Hawser.sln";
 const DEMO: &str = "unity-bindings/DotNet~/Hawser.Demo";
+const GOOGLE_PROTOBUF: &str = "unity-bindings/DotNet~/Google.Protobuf";
+const PROTOBUF_TESTS: &str = "unity-bindings/DotNet~/Hawser.Protobuf.Tests";
+const TEST_PROGRAMS: [&str; 2] = ["Hawser.Tests", "Hawser.Protobuf.Tests"];
 const DOTNET_FRAMEWORK: &str = "net8.0";
 const MONO_FRAMEWORK: &str = "netstandard2.1";
 
 pub fn lint(workspace: &Workspace) -> Result<()> {
     let sdk @ Sdk { sh, dotnet, artifacts } = &Sdk::set_up(workspace)?;
     // The build runs the analyzers.
-    sdk.build(&[SOLUTION])?;
+    sdk.build_solution(workspace)?;
     // `dotnet format` takes MSBuild properties only from the environment.
     sh.set_var("HawserArtifacts", artifacts);
     Ok(cmd!(sh, "{dotnet} format {SOLUTION} --verify-no-changes --no-restore").run()?)
@@ -27,10 +30,12 @@ pub fn test(workspace: &Workspace) -> Result<()> {
     let sdk @ Sdk { sh, dotnet, .. } = &Sdk::set_up(workspace)?;
     let mono = mono::require(workspace)?;
     Library::build(workspace)?.add_to_loader_path(sh)?;
-    sdk.build(&[SOLUTION])?;
+    sdk.build_solution(workspace)?;
     for (runtime, framework) in [(dotnet, DOTNET_FRAMEWORK), (&mono, MONO_FRAMEWORK)] {
-        let tests = sdk.program("Hawser.Tests", framework);
-        cmd!(sh, "{runtime} {tests}").run()?;
+        for project in TEST_PROGRAMS {
+            let tests = sdk.program(project, framework);
+            cmd!(sh, "{runtime} {tests}").run()?;
+        }
     }
     Ok(())
 }
@@ -54,6 +59,23 @@ impl Sdk {
         let sh = workspace.shell()?;
         let dotnet = dotnet::require(workspace, &sh)?;
         Ok(Self { sh, dotnet, artifacts: workspace.target.join("dotnet") })
+    }
+
+    fn build_solution(&self, workspace: &Workspace) -> Result<()> {
+        self.prepare_protobuf(&workspace.root.join(".tools/protobuf"))?;
+        self.build(&[SOLUTION])
+    }
+
+    /// Puts Google.Protobuf and the generated test messages where the projects look for them.
+    fn prepare_protobuf(&self, tools: &Path) -> Result<()> {
+        let sh = &self.sh;
+        protobuf::require_source(sh, tools)?;
+        if !tools.join("lib/Google.Protobuf.dll").exists() {
+            self.build(&[GOOGLE_PROTOBUF])?;
+        }
+        system::PROTOC.require(sh)?;
+        let output = ["--csharp_opt=file_extension=.g.cs,internal_access", "--csharp_out"];
+        Ok(cmd!(sh, "protoc -I {PROTOBUF_TESTS} {output...} {tools} messages.proto").run()?)
     }
 
     fn build(&self, what: &[&str]) -> Result<()> {

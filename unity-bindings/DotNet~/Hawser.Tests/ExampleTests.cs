@@ -1,7 +1,7 @@
 using System;
-using System.IO;
 using Hawser.Tests.Examples;
 using Hawser.Tests.Support;
+using static Hawser.Tests.Support.Output;
 using static Hawser.Tests.Support.Pair;
 
 namespace Hawser.Tests
@@ -55,21 +55,20 @@ namespace Hawser.Tests
             pair.PollUntil(() => pair.Client.GetStats().DroppedByLink > 0);
         }
 
-        private static string Printed(Action example)
+        [Test]
+        internal static void TheChatExampleReachesTheRoom()
         {
-            TextWriter console = Console.Out;
-            using var captured = new StringWriter();
-            Console.SetOut(captured);
-            try
-            {
-                example();
-            }
-            finally
-            {
-                Console.SetOut(console);
-            }
+            using Pair pair = Pair.Connected();
+            using var second = new HawserClient();
+            pair.Join(second);
+            Chat.Host(pair.Server);
+            Chat.Play(pair.Client);
+            pair.PollUntil(() => pair.AtServer.Messages.Count == 2);
 
-            return captured.ToString().Trim();
+            Chat.Play(second);
+            second.Disconnect();
+            string printed = Printed(() => pair.PollUntil(() => pair.AtClient.Messages.Count == 2));
+            Assert.Equal("Ahoy! Someone left.", printed.Replace(Environment.NewLine, " ", StringComparison.Ordinal));
         }
     }
 }

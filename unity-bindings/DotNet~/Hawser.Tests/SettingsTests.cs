@@ -84,7 +84,7 @@ namespace Hawser.Tests
             Assert.Sequence(pair.AtServer.Messages, "ahoy");
         }
 
-        private static void AssertRefused(string text, EndpointSettings settings)
+        internal static void AssertRefused(string text, EndpointSettings settings)
         {
             HawserException error =
                 Assert.Refused(HawserStatus.InvalidArgument, text, () => new HawserServer(settings).Dispose());

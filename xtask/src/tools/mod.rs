@@ -3,6 +3,7 @@
 mod conda;
 pub mod dotnet;
 pub mod mono;
+pub mod protobuf;
 pub mod system;
 
 use std::ffi::OsStr;

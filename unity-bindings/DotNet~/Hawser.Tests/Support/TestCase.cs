@@ -28,7 +28,10 @@ namespace Hawser.Tests.Support
             from method in type.GetMethods(AnyMethod)
             where method.IsDefined(typeof(TestAttribute))
             orderby type.Name, method.MetadataToken
-            select new TestCase($"{type.Name}.{method.Name}", () => (Task?)method.Invoke(null, null));
+            from wire in method.GetCustomAttribute<TestAttribute>()!.Wires.Cast<object?>().DefaultIfEmpty()
+            select new TestCase(
+                $"{type.Name}.{method.Name}{(wire is null ? "" : $"({wire})")}",
+                () => (Task?)method.Invoke(null, wire is null ? null : new[] { wire }));
 
         internal bool Matches(string filter) => Name.Contains(filter.Trim(), StringComparison.OrdinalIgnoreCase);
 

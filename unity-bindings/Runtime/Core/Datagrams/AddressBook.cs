@@ -5,6 +5,7 @@ using System.Collections.Generic;
 using System.Linq;
 using System.Net;
 using Hawser.Dispatch;
+using Hawser.Interop;
 
 namespace Hawser
 {
@@ -44,21 +45,27 @@ namespace Hawser
 
         internal SendResult Send(ReadOnlySpan<byte> data, string host, int port)
         {
-            if (IPAddress.TryParse(host.Trim(), out IPAddress literal))
-            {
-                return Send(data, literal, port);
-            }
-
             lock (_gate)
             {
                 // Once a name is resolved it goes by its address, because an address can be only one peer.
                 Entry? entry = _byName.GetValueOrDefault((host, port));
-                SendResult result = entry?.Address is IPEndPoint known
-                    ? Send(data, known.Address, known.Port)
-                    : Send(entry, data);
+                if (entry?.Address is IPEndPoint known)
+                {
+                    return Send(data, known.Address, port);
+                }
+
+                SendResult result = Send(entry, data);
                 if (result != SendResult.NotConnected || _endpoint.IsDisposed)
                 {
                     return result;
+                }
+
+                if (IPAddress.TryParse(host.Trim(), out IPAddress literal))
+                {
+                    // Remembered like a name, because parsing allocates.
+                    var address = new IPEndPoint(literal, Check.Port(port));
+                    _byName[(host, port)] = new Entry(Peer.None) { Address = address };
+                    return Send(data, literal, port);
                 }
 
                 entry = Dial(host, port);

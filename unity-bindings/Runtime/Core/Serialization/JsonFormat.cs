@@ -40,7 +40,7 @@ namespace Hawser
             public T Read(ReadOnlySpan<byte> data) =>
                 _format._fromJson(Serializers.Text.Read(data), typeof(T)) is T value
                     ? value
-                    : throw new FormatException($"The JSON is empty or null, but a {typeof(T).Name} was expected.");
+                    : throw new FormatException($"The JSON is empty or null, but {typeof(T).Name} was expected.");
         }
     }
 }

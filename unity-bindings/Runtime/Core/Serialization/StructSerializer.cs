@@ -15,7 +15,7 @@ namespace Hawser
         {
             if (data.Length != sizeof(T))
             {
-                throw new FormatException($"The body is {data.Length} bytes, but a {typeof(T).Name} is {sizeof(T)}.");
+                throw new FormatException($"The body is {data.Length} bytes, but {typeof(T).Name} takes {sizeof(T)}.");
             }
 
             // Copied rather than cast, because a body can lie at any address and some processors mind.

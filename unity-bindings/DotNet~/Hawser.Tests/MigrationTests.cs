@@ -1,0 +1,96 @@
+using System;
+using System.Collections.Generic;
+using System.Diagnostics;
+using System.Net;
+using System.Text;
+using System.Threading;
+using Hawser.OldPrograms;
+using Hawser.Tests.Examples;
+using Hawser.Tests.Support;
+using static Hawser.Tests.Support.Pair;
+
+namespace Hawser.Tests
+{
+    /// <summary>Runs each pair of examples of docs/migrating.md against one old server.</summary>
+    internal static class MigrationTests
+    {
+        [Test]
+        internal static void TheAckExamplesPrintTheSame()
+        {
+            void Check(Action<int, Func<bool>> example)
+            {
+                using var server = new OldAckServer(new OldAckSettings());
+                server.Joined += player => player.Received += packet =>
+                {
+                    if ((packet.MessageId, packet.PlayerId) == (1, 42))
+                    {
+                        player.Send(2, packet.Body);
+                    }
+                };
+                AssertPrints("The world is 12 bytes.", server.Update, playing => example(server.Port, playing));
+            }
+
+            Check((port, playing) => Before.Ack(port, new byte[12], playing));
+            Check((port, playing) => After.Ack(Loopback, port, new byte[12], playing));
+        }
+
+        [Test]
+        internal static void TheCommandExamplesSendAndPrintTheSame()
+        {
+            const string Expected = "Command 2 was answered.";
+            using var server = new OldTcpServer();
+            var bodies = new List<string>();
+            server.Joined += client => client.Received += packet =>
+            {
+                bodies.Add(Encoding.UTF8.GetString(packet.Body));
+                client.Send(packet);
+            };
+            AssertPrints(Expected, server.Update, playing => Before.Command(server.Port, playing));
+            AssertPrints(
+                Expected, server.Update, playing => After.Command(Loopback, server.Port, RuntimeJson.Format, playing));
+            Assert.Sequence(bodies, bodies[0], bodies[0]);
+        }
+
+        [Test]
+        internal static void TheMessengerExamplesPrintTheSame()
+        {
+            using var server = new OldDatagramServer();
+            AssertPrints("Thanks!", server.Update, playing => Before.Messenger(server.Port, playing));
+            AssertPrints("Thanks!", server.Update, playing => After.Messenger(Loopback, server.Port, playing));
+        }
+
+        [Test]
+        internal static void TheSocketExamplesPrintTheSame()
+        {
+            const string Expected = "8 bytes from 127.0.0.1.";
+            using var server = new OldDatagramServer();
+            IPEndPoint local = new(IPAddress.Loopback, 0), remote = new(IPAddress.Loopback, server.Port);
+            byte[] hello = Bytes("\u0001Hello!");
+            AssertPrints(Expected, server.Update, playing => Before.Socket(local, remote, hello, playing));
+            AssertPrints(Expected, server.Update, playing => After.Socket(Loopback, remote, hello, playing));
+        }
+
+        [Test]
+        internal static void TheOneSettingEncryptsTheGame() => After.MoveToTheNativeWire((server, client) =>
+        {
+            uint player = 0;
+            server.Router.On(1, message => player = message.Tag);
+            client.Connect(Loopback, server.Listen(Loopback, 0));
+            client.Send(1, new byte[12]);
+            Wait.Until(() => player != 0, server, client);
+            Assert.Equal((42u, server.PublicKey), (player, client.GetServerInfo()!.ServerKey));
+        });
+
+        /// <summary>Plays frames until the example has printed something.</summary>
+        private static void AssertPrints(string expected, Action updateServer, Action<Func<bool>> example)
+        {
+            var clock = Stopwatch.StartNew();
+            Assert.Equal(expected, Output.Printed(() => example(() =>
+            {
+                Thread.Sleep(1);
+                updateServer();
+                return Output.IsEmpty && clock.Elapsed < Wait.Patience;
+            })));
+        }
+    }
+}
