@@ -72,6 +72,17 @@ namespace Hawser.Tests
         }
 
         [Test(Wire.Datagram, Wire.Native)]
+        internal static void ANameThatDoesNotResolveIsUnavailableAndNoEnd(Wire wire)
+        {
+            // A label this long is refused by the resolver itself, so nothing leaves the machine.
+            using var duo = Make(wire);
+            duo.Client.Connect(new string('a', 70) + ".invalid", duo.Port);
+            duo.PollUntil(() => duo.Outages.Count > 0);
+            Assert.Equal(DisconnectReason.NameNotResolved, duo.Outages[0].Reason);
+            Assert.Equal((true, false), (duo.Client.IsConnected, duo.Client.IsAvailable));
+        }
+
+        [Test(Wire.Datagram, Wire.Native)]
         internal static void AMissingNetworkIsReportedWithoutWaitingForAPing(Wire wire)
         {
             using var duo = Make(wire, pingMs: 60_000).Connect();

@@ -5,7 +5,7 @@ using System.Collections.Generic;
 
 namespace Hawser
 {
-    /// <summary>Copies of the reliable messages that wait for a connection, which a failed connect would drop.</summary>
+    /// <summary>Copies of the reliable messages that a failed connect would otherwise drop.</summary>
     internal sealed class HeldMessages
     {
         // At least what the library charges for each message, so that all that is held fits its queue.
