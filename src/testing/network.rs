@@ -59,6 +59,8 @@ impl Network {
 pub struct VirtualHost {
     network: Arc<Mutex<Network>>,
     address: SocketAddr,
+    /// Each machine's clock starts when it does.
+    started: Time,
     resolved: VecDeque<Resolved>,
 }
 
@@ -67,7 +69,7 @@ impl VirtualHost {
         let Network { now, links, .. } = &mut *shared.lock();
         let address = (Ipv4Addr::LOCALHOST, FIRST_PORT + links.len() as u16).into();
         links.push(Link::new(LinkConfig::default(), 0, *now));
-        Self { network: Arc::clone(shared), address, resolved: VecDeque::new() }
+        Self { network: Arc::clone(shared), address, started: *now, resolved: VecDeque::new() }
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -77,7 +79,7 @@ impl VirtualHost {
 
 impl Host for VirtualHost {
     fn now(&self) -> Time {
-        self.network.lock().now
+        Time::START + (self.network.lock().now - self.started)
     }
 
     fn unix_time(&self) -> Duration {

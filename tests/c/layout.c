@@ -152,3 +152,70 @@ FIELD(HawserStats, dropped_by_socket, 208, 216);
 FIELD(HawserStats, dropped_by_link, 216, 224);
 FIELD(HawserStats, dropped_server_full, 224, 232);
 SIZE(HawserStats, 232);
+
+FIELD(HawserMatchSettings, seed, 0, 8);
+FIELD(HawserMatchSettings, seats, 8, 12);
+FIELD(HawserMatchSettings, tick_us, 12, 16);
+FIELD(HawserMatchSettings, late_policy, 16, 20);
+FIELD(HawserMatchSettings, max_input_size, 20, 24);
+FIELD(HawserMatchSettings, max_inputs_per_frame, 24, 28);
+FIELD(HawserMatchSettings, max_frames, 28, 32);
+FIELD(HawserMatchSettings, start_timeout_ms, 32, 36);
+FIELD(HawserMatchSettings, reserved, 36, 64);
+SIZE(HawserMatchSettings, 64);
+
+FIELD(HawserPass, room, 0, 8);
+FIELD(HawserPass, seat, 8, 12);
+FIELD(HawserPass, reserved, 12, 16);
+FIELD(HawserPass, settings, 16, 80);
+SIZE(HawserPass, 80);
+
+FIELD(HawserMatch, room, 0, 8);
+FIELD(HawserMatch, seats, 8, 16);
+FIELD(HawserMatch, frame, 16, 20);
+FIELD(HawserMatch, seat, 20, 24);
+FIELD(HawserMatch, end, 24, 28);
+FIELD(HawserMatch, is_replay, 28, 32);
+FIELD(HawserMatch, settings, 32, 96);
+FIELD(HawserMatch, players, 96, 608);
+FIELD(HawserMatch, text, 608, 1632);
+SIZE(HawserMatch, 1632);
+
+FIELD(HawserFrame, number, 0, 4);
+FIELD(HawserFrame, newest, 4, 8);
+FIELD(HawserFrame, present, 8, 16);
+FIELD(HawserFrame, joined, 16, 24);
+FIELD(HawserFrame, left, 24, 32);
+SIZE(HawserFrame, 32);
+
+FIELD(HawserInput, seat, 0, 4);
+FIELD(HawserInput, offset, 4, 8);
+FIELD(HawserInput, length, 8, 12);
+FIELD(HawserInput, reserved, 12, 16);
+SIZE(HawserInput, 16);
+
+FIELD(HawserLobbyReply, room, 0, 8);
+FIELD(HawserLobbyReply, refusal, 8, 12);
+FIELD(HawserLobbyReply, seat, 12, 16);
+FIELD(HawserLobbyReply, port, 16, 20);
+FIELD(HawserLobbyReply, token_length, 20, 24);
+FIELD(HawserLobbyReply, secret, 24, 40);
+FIELD(HawserLobbyReply, token, 40, 552);
+FIELD(HawserLobbyReply, host, 552, 808);
+FIELD(HawserLobbyReply, text, 808, 1064);
+SIZE(HawserLobbyReply, 1064);
+
+FIELD(HawserLockstepStats, rooms, 0, 4);
+FIELD(HawserLockstepStats, running_matches, 4, 8);
+FIELD(HawserLockstepStats, players, 8, 12);
+FIELD(HawserLockstepStats, spectators, 12, 16);
+FIELD(HawserLockstepStats, history_bytes, 16, 24);
+FIELD(HawserLockstepStats, matches_started, 24, 32);
+FIELD(HawserLockstepStats, frames, 32, 40);
+FIELD(HawserLockstepStats, inputs, 40, 48);
+FIELD(HawserLockstepStats, inputs_dropped, 48, 56);
+FIELD(HawserLockstepStats, desyncs, 56, 64);
+FIELD(HawserLockstepStats, peers_expelled, 64, 72);
+FIELD(HawserLockstepStats, tick_lateness_total_us, 72, 80);
+FIELD(HawserLockstepStats, tick_lateness, 80, 144);
+SIZE(HawserLockstepStats, 144);

@@ -1,6 +1,6 @@
 //! Compares the players' checksums, and names the first frame that differs.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use crate::base::time::Time;
@@ -18,10 +18,9 @@ struct Camp {
     seats: u64,
 }
 
+/// The reports for a frame that differ from its first.
 #[derive(Debug)]
 struct Dispute {
-    frame: u32,
-    /// Those who differ from the first report.
     dissent: Vec<Camp>,
     deadline: Time,
 }
@@ -31,7 +30,8 @@ pub struct Referee {
     /// The first report for each frame after `forgotten`.
     first_reports: VecDeque<Camp>,
     forgotten: u32,
-    dispute: Option<Dispute>,
+    /// By frame.
+    disputes: BTreeMap<u32, Dispute>,
     /// Seats that have been named. Every later checksum of theirs would differ too.
     named: u64,
 }
@@ -46,7 +46,7 @@ impl Referee {
         frame: u32,
         checksum: u64,
     ) {
-        let disputed = self.dispute.as_ref().map_or(u32::MAX, |dispute| dispute.frame);
+        let disputed = self.disputes.first_key_value().map_or(u32::MAX, |(&frame, _)| frame);
         let stale = newest
             .saturating_sub(REMEMBERED_FRAMES)
             .min(disputed - 1)
@@ -62,57 +62,58 @@ impl Referee {
         self.first_reports.resize(self.first_reports.len().max(index + 1), Camp::default());
 
         let first = &mut self.first_reports[index];
-        first.seats &= !(self.named | bit);
-        if first.seats == 0 || first.checksum == checksum {
+        if first.checksum == checksum || (first.seats == 0 && !self.disputes.contains_key(&frame)) {
             *first = Camp { checksum, seats: first.seats | bit };
             return;
         }
-        if frame < disputed {
-            let deadline = self.dispute.as_ref().map_or(now + PATIENCE, |dispute| dispute.deadline);
-            self.dispute = Some(Dispute { frame, dissent: Vec::new(), deadline });
-        }
-        if let Some(Dispute { dissent, .. }) =
-            self.dispute.as_mut().filter(|dispute| dispute.frame == frame)
-        {
-            dissent.retain_mut(|camp| {
-                camp.seats &= !bit;
-                camp.seats != 0
-            });
-            match dissent.iter_mut().find(|camp| camp.checksum == checksum) {
-                Some(camp) => camp.seats |= bit,
-                None => dissent.push(Camp { checksum, seats: bit }),
-            }
+        let dispute = Dispute { dissent: Vec::new(), deadline: now + PATIENCE };
+        let dissent = &mut self.disputes.entry(frame).or_insert(dispute).dissent;
+        match dissent.iter_mut().find(|camp| camp.checksum == checksum) {
+            Some(camp) => camp.seats |= bit,
+            None => dissent.push(Camp { checksum, seats: bit }),
         }
     }
 
-    /// A player who comes back may have rebuilt its state.
+    /// A player who comes back may have rebuilt its state, and reports its frames again.
     pub fn handle_rejoin(&mut self, seat: u32) {
-        if self.named & 1 << seat != 0 {
-            self.first_reports.iter_mut().for_each(|camp| camp.seats &= !(1 << seat));
-        }
         self.named &= !(1 << seat);
+        self.withdraw(1 << seat);
+    }
+
+    fn withdraw(&mut self, seats: u64) {
+        self.first_reports.iter_mut().for_each(|camp| camp.seats &= !seats);
+        for Dispute { dissent, .. } in self.disputes.values_mut() {
+            dissent.iter_mut().for_each(|camp| camp.seats &= !seats);
+            dissent.retain(|camp| camp.seats != 0);
+        }
     }
 
     pub fn poll_deadline(&self) -> Time {
-        self.dispute.as_ref().map_or(Time::NEVER, |dispute| dispute.deadline)
+        self.disputes.first_key_value().map_or(Time::NEVER, |(_, dispute)| dispute.deadline)
     }
 
-    /// The verdict, once the `present` seats have all reported the disputed frame. Seats report in
+    /// The next verdict, once the `present` seats have all reported its frame. Seats report in
     /// order, so by then no earlier frame can differ.
     pub fn poll_verdict(&mut self, now: Time, present: u64) -> Option<Desync> {
-        let Dispute { frame, dissent, deadline } = self.dispute.as_ref()?;
-        let camps =
-            dissent.iter().chain(self.first_reports.get((frame - self.forgotten - 1) as usize));
-        let reported = camps.clone().fold(0, |seats, camp| seats | camp.seats);
-        if present & !self.named & !reported != 0 && now < *deadline {
-            return None;
+        loop {
+            let (&frame, Dispute { dissent, deadline }) = self.disputes.first_key_value()?;
+            let camps =
+                dissent.iter().chain(self.first_reports.get((frame - self.forgotten - 1) as usize));
+            let reported = camps.clone().fold(0, |seats, camp| seats | camp.seats);
+            if present & !self.named & !reported != 0 && now < *deadline {
+                return None;
+            }
+            let most = camps.clone().map(|camp| camp.seats.count_ones()).max();
+            let mut largest = camps.filter(|camp| Some(camp.seats.count_ones()) == most);
+            let majority =
+                largest.next().filter(|_| largest.next().is_none()).map_or(0, |camp| camp.seats);
+            let seats = reported & !majority;
+            self.disputes.pop_first();
+            if seats != 0 {
+                self.named |= seats;
+                self.withdraw(seats);
+                return Some(Desync { frame, seats });
+            }
         }
-        let most = camps.clone().map(|camp| camp.seats.count_ones()).max()?;
-        let mut largest = camps.filter(|camp| camp.seats.count_ones() == most);
-        let majority =
-            largest.next().filter(|_| largest.next().is_none()).map_or(0, |camp| camp.seats);
-        let desync = Desync { frame: *frame, seats: reported & !majority };
-        (self.named, self.dispute) = (self.named | desync.seats, None);
-        Some(desync).filter(|desync| desync.seats != 0)
     }
 }

@@ -1,0 +1,63 @@
+//! The two policies for input that misses its frame.
+
+use hawser::Error;
+use hawser::lockstep::{LatePolicy, MAX_PENDING_INPUTS};
+
+use crate::support::*;
+
+/// Sends inputs at times that bear no relation to the ticks, and returns the share dropped.
+fn play_with_dropping(link: hawser::LinkConfig) -> f64 {
+    let mut arena =
+        Arena::playing(settings(2, |settings| settings.late_policy = LatePolicy::Drop), |_| link);
+    arena.clients[0].is_playing = false;
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..1500 {
+        arena.clients[0].send_input().unwrap();
+        arena.run(ms(random.u64(20..100)));
+    }
+    arena.finish();
+
+    let client = &arena.clients[0];
+    let mut fates = [client.applied(0), client.dropped.clone()].concat();
+    assert!(client.applied(0).is_sorted() && arena.clients[1].frames == client.frames);
+    fates.sort_unstable();
+    assert_eq!(fates, Vec::from_iter(1..=client.inputs_sent), "each is applied or reported, once");
+    client.dropped.len() as f64 / f64::from(client.inputs_sent)
+}
+
+#[test]
+fn drop_loses_under_one_input_in_a_hundred_on_a_long_clean_link() {
+    let mut jittery = link(0, 150, 0.0);
+    jittery.jitter = ms(10);
+    for clean in [link(0, 150, 0.0), jittery] {
+        let share = play_with_dropping(clean);
+        assert!(share < 0.01, "{share} were dropped");
+    }
+}
+
+#[test]
+fn drop_tells_the_sender_of_each_input_that_loss_made_late() {
+    assert!((0.02..0.3).contains(&play_with_dropping(link(0, 150, 0.2))));
+}
+
+#[test]
+fn next_spreads_a_burst_over_frames_and_refuses_what_it_cannot_hold() {
+    let mut arena = Arena::playing(settings(1, |_| {}), |_| link(0, 100, 0.1));
+    let client = &mut arena.clients[0];
+    client.is_playing = false;
+    let error = std::iter::repeat_with(|| client.send_input()).find_map(Result::err).unwrap();
+    assert!(matches!(error, Error::QueueFull { .. }) && client.inputs_sent == MAX_PENDING_INPUTS);
+    arena.finish();
+    assert_eq!(arena.clients[0].applied(0), Vec::from_iter(1..=MAX_PENDING_INPUTS));
+    assert!(arena.clients[0].frames.iter().all(|frame| frame.4.len() <= 4));
+}
+
+#[test]
+fn a_game_that_sends_as_fast_as_it_can_is_held_back_and_not_expelled() {
+    let mut arena = Arena::playing(settings(1, |_| {}), |_| link(0, 0, 0.0));
+    for _ in 0..60_000 {
+        let _ = arena.clients[0].send_input();
+        arena.run(ms(1));
+    }
+    assert_eq!(arena.clients[0].reasons, []);
+}

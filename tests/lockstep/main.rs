@@ -1,0 +1,13 @@
+//! Frame sync, on a seeded network under a virtual clock except where it needs TCP or a disk.
+
+mod admission;
+mod bad_input;
+mod clock;
+mod desync;
+mod frames;
+mod late_input;
+mod lobby;
+mod rejoin;
+mod replays;
+mod rooms;
+mod support;
