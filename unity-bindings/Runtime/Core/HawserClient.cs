@@ -55,7 +55,7 @@ namespace Hawser
         /// <exception cref="InvalidOperationException">The client is already connecting or connected.</exception>
         /// <exception cref="HawserException">The host, the token or the payload is malformed.</exception>
         public void Connect(string host, int port, ConnectOptions? options = null) =>
-            _attempts.Start(host, port, options, awaited: false);
+            Start(() => Dialler.Connect(host, port, options));
 
         /// <summary>Connects, and completes when the connection is made or has failed.</summary>
         /// <remarks>
@@ -74,9 +74,7 @@ namespace Hawser
         /// <exception cref="InvalidOperationException">The client is already connecting or connected.</exception>
         public Task ConnectAsync(
             string host, int port, ConnectOptions? options = null, CancellationToken cancellationToken = default) =>
-            cancellationToken.IsCancellationRequested
-                ? Task.FromCanceled(cancellationToken)
-                : WatchAsync(_attempts.Start(host, port, options, awaited: true), cancellationToken);
+            StartAsync(() => Dialler.Connect(host, port, options), cancellationToken);
 
         /// <summary>Queues a message for the server. It leaves within about a millisecond.</summary>
         /// <param name="data">The body, which is copied.</param>
@@ -112,6 +110,24 @@ namespace Hawser
 
         /// <summary>The server's address, key and size limits, or null if there is no connection.</summary>
         public PeerInfo? GetServerInfo() => Dialler.GetPeerInfo(Server);
+
+        /// <summary>An estimate of the server's <see cref="HawserEndpoint.GetClock"/> at this moment.</summary>
+        /// <remarks>
+        /// It is off by half the difference between the link's two directions, and a better estimate can step it back
+        /// slightly.
+        /// </remarks>
+        /// <returns>Null unless the client is connected on the native or the lockstep wire.</returns>
+        public TimeSpan? GetServerClock() => Dialler.GetServerClock(Server);
+
+        private protected void Start(Func<Peer> dial) => _attempts.Start(dial, awaited: false);
+
+        private protected Task StartAsync(Func<Peer> dial, CancellationToken cancellationToken) =>
+            cancellationToken.IsCancellationRequested
+                ? Task.FromCanceled(cancellationToken)
+                : WatchAsync(_attempts.Start(dial, awaited: true), cancellationToken);
+
+        /// <summary>Whether the game has heard of this connection's start and not of its end.</summary>
+        private protected bool IsAnnounced(Peer peer) => peer == _announced;
 
         /// <summary>Comes once for each connect, just before its <c>Disconnected</c> event.</summary>
         private protected virtual void OnEnding(Disconnection ending)
@@ -150,7 +166,7 @@ namespace Hawser
 
         private protected override void OnMessage(in Message message)
         {
-            if (message.Peer == _announced)
+            if (IsAnnounced(message.Peer))
             {
                 base.OnMessage(message);
             }

@@ -190,6 +190,12 @@ namespace Hawser
         public NetworkStats GetStats() => Raw.GetStats();
 
         /// <summary>
+        /// The time since this endpoint was made, or zero once it is disposed of. A server's is the clock that its
+        /// clients estimate with <see cref="HawserClient.GetServerClock"/>.
+        /// </summary>
+        public TimeSpan GetClock() => Raw.GetClock();
+
+        /// <summary>
         /// Passes all that this endpoint sends and receives through a simulated network. Set it on one end only.
         /// </summary>
         /// <param name="link">The network, which is copied, or null to switch the simulator off.</param>
@@ -231,6 +237,11 @@ namespace Hawser
             Router.Dispatch(message);
         }
 
+        /// <summary>Gets the kinds that only some endpoints have, and any that a newer library adds.</summary>
+        private protected virtual void OnOtherEvent(in RawEvent raw)
+        {
+        }
+
         private void Dispatch(in RawEvent raw)
         {
             Incoming(raw);
@@ -262,7 +273,7 @@ namespace Hawser
                     Handlers.Raise(Handlers.LinkStateChanged, new LinkState(raw));
                     break;
                 default:
-                    // A newer library may report kinds that this code does not know.
+                    OnOtherEvent(raw);
                     break;
             }
         }

@@ -31,7 +31,7 @@ namespace Hawser
             }
         }
 
-        internal Attempt Start(string host, int port, ConnectOptions? options, bool awaited)
+        internal Attempt Start(Func<Peer> dial, bool awaited)
         {
             lock (_unfinished)
             {
@@ -41,7 +41,7 @@ namespace Hawser
                         "The client is already connecting or connected. Call Disconnect first.");
                 }
 
-                _latest = new Attempt(_dialler.Connect(host, port, options));
+                _latest = new Attempt(dial());
                 _latestIsAwaited = awaited;
                 _peerId = _latest.Peer.Id;
                 _unfinished.Add(_latest);

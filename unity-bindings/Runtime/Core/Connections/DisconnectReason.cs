@@ -90,5 +90,26 @@ namespace Hawser
 
         /// <summary>The connection loses too many packets.</summary>
         HighLoss = (int)HAWSER_REASON_HIGH_LOSS,
+
+        /// <summary>The connect token does not give a valid place in the room.</summary>
+        BadSeat = (int)HAWSER_REASON_BAD_SEAT,
+
+        /// <summary>The seat belongs to another player.</summary>
+        SeatTaken = (int)HAWSER_REASON_SEAT_TAKEN,
+
+        /// <summary>The match is over.</summary>
+        MatchOver = (int)HAWSER_REASON_MATCH_OVER,
+
+        /// <summary>The server is not taking new matches.</summary>
+        NoNewMatches = (int)HAWSER_REASON_NO_NEW_MATCHES,
+
+        /// <summary>An input was larger than the match allows.</summary>
+        InputTooLarge = (int)HAWSER_REASON_INPUT_TOO_LARGE,
+
+        /// <summary>Inputs were sent faster than the match allows.</summary>
+        InputFlood = (int)HAWSER_REASON_INPUT_FLOOD,
+
+        /// <summary>The client claimed a frame that it had not been sent.</summary>
+        FutureFrame = (int)HAWSER_REASON_FUTURE_FRAME,
     }
 }

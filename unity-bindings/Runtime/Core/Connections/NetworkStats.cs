@@ -17,10 +17,10 @@ namespace Hawser
         internal NetworkStats(in HawserStats native) => _native = native;
 
         /// <summary>The smoothed round-trip time.</summary>
-        public TimeSpan RoundTrip => Microseconds(_native.rtt_us);
+        public TimeSpan RoundTrip => Microseconds.ToSpan(_native.rtt_us);
 
         /// <summary>The mean deviation of the round-trip time.</summary>
-        public TimeSpan Jitter => Microseconds(_native.jitter_us);
+        public TimeSpan Jitter => Microseconds.ToSpan(_native.jitter_us);
 
         /// <summary>The recent share of sent packets that were lost, from 0 to 1.</summary>
         public double Loss => _native.loss_ppm / Check.PartsPerMillion;
@@ -115,8 +115,5 @@ namespace Hawser
         /// <summary>The main figures on one line, for a log or an overlay.</summary>
         public override string ToString() => FormattableString.Invariant(
             $"RTT {RoundTrip.TotalMilliseconds:0.0} ms, loss {Loss:0.0%}, up {SendRate} B/s, down {ReceiveRate} B/s");
-
-        private static TimeSpan Microseconds(uint count) =>
-            TimeSpan.FromTicks(count * TimeSpan.TicksPerMillisecond / 1000);
     }
 }

@@ -21,6 +21,8 @@ namespace Hawser
 
         internal virtual PeerInfo? GetPeerInfo(Peer peer) => Endpoint.GetPeerInfo(peer);
 
+        internal virtual TimeSpan? GetServerClock(Peer peer) => Endpoint.GetServerClock(peer);
+
         internal virtual void SetReachable(bool reachable) => Endpoint.SetReachable(reachable);
 
         internal virtual int Poll(EventBatch batch) => Endpoint.Poll(batch);

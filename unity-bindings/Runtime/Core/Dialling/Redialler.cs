@@ -60,6 +60,14 @@ namespace Hawser
             }
         }
 
+        internal override TimeSpan? GetServerClock(Peer peer)
+        {
+            lock (_lines)
+            {
+                return base.GetServerClock(Newest(peer)?.Current ?? peer);
+            }
+        }
+
         internal override void SetReachable(bool reachable)
         {
             lock (_lines)

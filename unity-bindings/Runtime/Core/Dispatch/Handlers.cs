@@ -6,7 +6,7 @@ using System.Diagnostics.CodeAnalysis;
 namespace Hawser.Dispatch
 {
     /// <summary>Calls an endpoint's handlers so that one that throws costs the others nothing.</summary>
-    /// <remarks>A ref struct cannot be a type argument, which is why there are three loops.</remarks>
+    /// <remarks>A ref struct cannot be a type argument, which is why there are several loops.</remarks>
     [SuppressMessage("Design", "CA1031", Justification = "The game gets each exception, from an event or from Poll.")]
     internal sealed class Handlers
     {
@@ -67,6 +67,22 @@ namespace Hawser.Dispatch
                 try
                 {
                     handlers[index](connection);
+                }
+                catch (Exception error)
+                {
+                    Report(error);
+                }
+            }
+        }
+
+        internal void Raise(HandlerList<FrameHandler> list, in Frame frame)
+        {
+            FrameHandler[] handlers = list.Snapshot;
+            for (int index = 0; index < handlers.Length && !_endpoint.IsDisposed; index++)
+            {
+                try
+                {
+                    handlers[index](frame);
                 }
                 catch (Exception error)
                 {

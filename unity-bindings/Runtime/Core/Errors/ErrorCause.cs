@@ -24,5 +24,14 @@ namespace Hawser
 
         /// <summary>The port is in use.</summary>
         AddressInUse = (int)HAWSER_CAUSE_ADDRESS_IN_USE,
+
+        /// <summary>The bytes are some other file, or too few to be a replay.</summary>
+        NotAReplay = (int)HAWSER_CAUSE_NOT_A_REPLAY,
+
+        /// <summary>The replay was written by a later release.</summary>
+        NewerReplay = (int)HAWSER_CAUSE_NEWER_REPLAY,
+
+        /// <summary>The replay has been changed since it was written.</summary>
+        DamagedReplay = (int)HAWSER_CAUSE_DAMAGED_REPLAY,
     }
 }

@@ -39,5 +39,11 @@ namespace Hawser
 
         /// <summary>There are too many peers, sockets or endpoints.</summary>
         Limit = HAWSER_ERR_LIMIT,
+
+        /// <summary>The client has no seat in a match that is under way.</summary>
+        NotPlaying = HAWSER_ERR_NOT_PLAYING,
+
+        /// <summary>The host has no such room.</summary>
+        UnknownRoom = HAWSER_ERR_UNKNOWN_ROOM,
     }
 }

@@ -41,6 +41,18 @@ namespace Hawser.Interop
 
         internal static uint Seconds(TimeSpan span, string name) => Units(span, TimeSpan.TicksPerSecond, name);
 
+        internal static uint Microseconds(TimeSpan span, string name) => Units(span, Interop.Microseconds.Ticks, name);
+
+        internal static TimeSpan Positive(TimeSpan span, string name) =>
+            span > TimeSpan.Zero
+                ? span
+                : throw new ArgumentOutOfRangeException(name, $"{name} is {span}, but must be more than zero.");
+
+        internal static TimeSpan NotNegative(TimeSpan span, string name) =>
+            span >= TimeSpan.Zero
+                ? span
+                : throw new ArgumentOutOfRangeException(name, $"{name} is {span}, but cannot be negative.");
+
         internal static uint Share(double share, string name) =>
             share is >= 0 and <= 1
                 ? (uint)Math.Round(share * PartsPerMillion)

@@ -33,5 +33,35 @@ namespace Hawser
 
         /// <summary>The ack wire's link has gone bad. The tag is the suggested number of sends a second.</summary>
         LinkBad = (int)HAWSER_EVENT_LINK_BAD,
+
+        /// <summary>A match has started, or this client has joined one that had.</summary>
+        MatchStarted = (int)HAWSER_EVENT_MATCH_STARTED,
+
+        /// <summary>The next frame of a match. The tag is its number.</summary>
+        Frame = (int)HAWSER_EVENT_FRAME,
+
+        /// <summary>An input came too late. The tag is its number, counting from 1 on this connection.</summary>
+        InputDropped = (int)HAWSER_EVENT_INPUT_DROPPED,
+
+        /// <summary>The players' checksums differ.</summary>
+        Desync = (int)HAWSER_EVENT_DESYNC,
+
+        /// <summary>A match has ended.</summary>
+        MatchEnded = (int)HAWSER_EVENT_MATCH_ENDED,
+
+        /// <summary>On a host, the first token for a room has come.</summary>
+        RoomOpened = (int)HAWSER_EVENT_ROOM_OPENED,
+
+        /// <summary>On a host, the peer has taken a seat or begun to watch.</summary>
+        RoomJoined = (int)HAWSER_EVENT_ROOM_JOINED,
+
+        /// <summary>On a host, a room has been freed.</summary>
+        RoomClosed = (int)HAWSER_EVENT_ROOM_CLOSED,
+
+        /// <summary>On a host, a match's replay is complete.</summary>
+        RecordingSaved = (int)HAWSER_EVENT_RECORDING_SAVED,
+
+        /// <summary>On a host, a replay could not be written any further.</summary>
+        RecordingFailed = (int)HAWSER_EVENT_RECORDING_FAILED,
     }
 }

@@ -53,6 +53,8 @@ namespace Hawser
 
         internal SendRules Rules { get; }
 
+        internal ulong Handle => _handle;
+
         /// <inheritdoc cref="HawserServer.Listen(string, int)"/>
         public int Listen(string address, int port)
         {
@@ -169,6 +171,12 @@ namespace Hawser
         /// <inheritdoc cref="HawserServer.GetStats(Peer)"/>
         public NetworkStats? GetStats(Peer peer) => peer == Peer.None ? null : ReadStats(peer);
 
+        /// <inheritdoc cref="HawserEndpoint.GetClock"/>
+        public TimeSpan GetClock() => ReadClock(Peer.None) ?? TimeSpan.Zero;
+
+        /// <inheritdoc cref="HawserClient.GetServerClock"/>
+        public TimeSpan? GetServerClock(Peer server) => server == Peer.None ? null : ReadClock(server);
+
         /// <inheritdoc cref="HawserEndpoint.SimulateLink"/>
         public void SimulateLink(SimulatedLink? link)
         {
@@ -224,6 +232,12 @@ namespace Hawser
             }
         }
 
+        private TimeSpan? ReadClock(Peer peer)
+        {
+            ulong time = 0;
+            return Found(hawser_clock(_handle, (uint)peer.Id, &time)) ? Microseconds.ToSpan(time) : (TimeSpan?)null;
+        }
+
         private NetworkStats? ReadStats(Peer peer)
         {
             HawserStats stats = default;
@@ -236,7 +250,7 @@ namespace Hawser
         private SendResult ToResult(int status, int size, Delivery delivery) => status switch
         {
             HAWSER_ERR_QUEUE_FULL => SendResult.QueueFull,
-            HAWSER_ERR_TOO_LARGE when Wire == Wire.Native && size <= Rules.MaxSize(delivery) =>
+            HAWSER_ERR_TOO_LARGE when Wire is Wire.Native or Wire.Lockstep && size <= Rules.MaxSize(delivery) =>
                 SendResult.TooLargeForPeer,
             _ => Found(status) ? SendResult.Queued : SendResult.NotConnected,
         };
@@ -244,7 +258,7 @@ namespace Hawser
         /// <summary>
         /// False if the peer or the endpoint has gone, which is an ordinary race. Other failures throw.
         /// </summary>
-        private bool Found(int status)
+        internal bool Found(int status)
         {
             switch (status)
             {
@@ -260,7 +274,7 @@ namespace Hawser
             }
         }
 
-        private void Require(int status)
+        internal void Require(int status)
         {
             if (!Found(status))
             {

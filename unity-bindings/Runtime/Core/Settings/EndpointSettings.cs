@@ -64,7 +64,7 @@ namespace Hawser
         public Delivery DefaultDelivery
         {
             get => _defaultDelivery != Delivery.Default ? _defaultDelivery
-                : Wire is Wire.Native or Wire.CommandTcp ? Delivery.ReliableOrdered
+                : Wire is Wire.Native or Wire.Lockstep or Wire.CommandTcp ? Delivery.ReliableOrdered
                 : Delivery.Unreliable;
             set => _defaultDelivery = value;
         }

@@ -21,5 +21,8 @@ namespace Hawser
 
         /// <summary>Plain datagrams with a ping.</summary>
         Datagram = (int)HAWSER_WIRE_DATAGRAM,
+
+        /// <summary>The native wire with frame sync on top. Its last channel is not the game's.</summary>
+        Lockstep = (int)HAWSER_WIRE_LOCKSTEP,
     }
 }

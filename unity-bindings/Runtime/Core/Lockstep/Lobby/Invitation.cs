@@ -1,0 +1,46 @@
+#nullable enable
+
+using System;
+using Hawser.Interop;
+
+namespace Hawser
+{
+    /// <summary>A lobby's leave to enter a room. It is good for one join, within a minute.</summary>
+    public sealed class Invitation
+    {
+        private const int HostSize = 256;
+
+        internal unsafe Invitation(HawserLobbyReply reply, string roomName, string lobbyHost)
+        {
+            string host = NativeText.Decode(new ReadOnlySpan<byte>(reply.host, HostSize));
+            RoomName = roomName;
+            RoomId = reply.room;
+            Seat = MatchEvent.Seat(reply.seat);
+            Secret = Seat is null ? null : new SeatSecret(new Span<byte>(reply.secret, SeatSecret.Size).ToArray());
+            Host = host.Length > 0 ? host : lobbyHost;
+            Port = (int)reply.port;
+            Token = ConnectToken.FromBytes(new ReadOnlySpan<byte>(reply.token, (int)reply.token_length));
+        }
+
+        /// <summary>The name that was asked for.</summary>
+        public string RoomName { get; }
+
+        /// <summary>The id by which the host knows the room.</summary>
+        public ulong RoomId { get; }
+
+        /// <summary>The seat, from 0, or null for a spectator.</summary>
+        public int? Seat { get; }
+
+        /// <summary>What it takes to rejoin or to start the match early, or null for a spectator.</summary>
+        public SeatSecret? Secret { get; }
+
+        /// <summary>Where the match is played.</summary>
+        public string Host { get; }
+
+        /// <summary>The UDP port on which it is played.</summary>
+        public int Port { get; }
+
+        /// <summary>The ticket to the room.</summary>
+        public ConnectToken Token { get; }
+    }
+}

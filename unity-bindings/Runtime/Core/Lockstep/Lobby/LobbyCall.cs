@@ -1,0 +1,87 @@
+#nullable enable
+
+using System;
+using Hawser.Interop;
+using static Hawser.Interop.NativeMethods;
+
+namespace Hawser
+{
+    /// <summary>One request to a lobby, on a connection of its own.</summary>
+    internal sealed unsafe class LobbyCall : IDisposable
+    {
+        private const uint Tag = 1;
+        private const int TextSize = 256;
+
+        private readonly EventBatch _batch = new EventBatch(capacity: 4, bufferSize: 2048);
+        private readonly RawEndpoint _endpoint;
+        private Peer _lobby;
+
+        internal LobbyCall(TimeSpan timeout) =>
+            _endpoint = new RawEndpoint(new CommandSettings { ConnectTimeout = timeout, Linger = TimeSpan.Zero });
+
+        public void Dispose() => _endpoint.Dispose();
+
+        internal void Ask(
+            string host, int port, LobbyAction action, string roomName, MatchSettings? settings, SeatSecret? secret)
+        {
+            byte[] name = NativeText.Encode(roomName, nameof(roomName));
+            HawserMatchSettings rules = settings?.ToNative() ?? default;
+            _lobby = _endpoint.Connect(host, port);
+            fixed (byte* text = name)
+            fixed (byte* proof = secret is null ? default : secret.Bytes)
+            {
+                // If the connect has failed already, its event says why.
+                _endpoint.Found(
+                    hawser_ask_lobby(_endpoint.Handle, (uint)_lobby.Id, Tag, (uint)action, text, &rules, proof));
+            }
+        }
+
+        /// <summary>The reply if the request has been granted, or null if none has come. A failure throws.</summary>
+        internal HawserLobbyReply? Poll()
+        {
+            _endpoint.Poll(_batch);
+            for (int index = 0; index < _batch.Count; index++)
+            {
+                RawEvent raw = _batch[index];
+                if (raw.Kind == EventKind.Disconnected)
+                {
+                    throw new ConnectException(raw.ToDisconnection());
+                }
+
+                if (raw.Kind == EventKind.Message && raw.Service == HAWSER_LOBBY_SERVICE && raw.Tag == Tag)
+                {
+                    return Read(raw.Data);
+                }
+            }
+
+            return _endpoint.IsDisposed ? throw RawEndpoint.Disposed() : null;
+        }
+
+        internal ConnectException TimedOut() =>
+            Failure(DisconnectReason.NoAnswer, "The lobby did not answer in time.");
+
+        internal ConnectException Garbled() =>
+            Failure(DisconnectReason.ProtocolError, "The server's answer is not that of a Hawser lobby.");
+
+        private HawserLobbyReply Read(ReadOnlySpan<byte> data)
+        {
+            HawserLobbyReply reply;
+            fixed (byte* bytes = data)
+            {
+                uint size = (uint)sizeof(HawserLobbyReply);
+                if (hawser_read_lobby_reply(bytes, (uint)data.Length, &reply, size) != HAWSER_OK)
+                {
+                    throw Garbled();
+                }
+            }
+
+            return reply.refusal == HAWSER_LOBBY_REFUSAL_NONE
+                ? reply
+                : throw new LobbyException(
+                    (LobbyRefusal)reply.refusal, NativeText.Decode(new ReadOnlySpan<byte>(reply.text, TextSize)));
+        }
+
+        private ConnectException Failure(DisconnectReason reason, string text) =>
+            new ConnectException(new Disconnection(_lobby, reason, code: 0, text));
+    }
+}

@@ -1,0 +1,107 @@
+#nullable enable
+
+using System;
+using System.Threading;
+using System.Threading.Tasks;
+using Hawser.Dispatch;
+using Hawser.Interop;
+
+namespace Hawser
+{
+    /// <summary>Asks a host's lobby for a place in a room that is known by name.</summary>
+    /// <remarks>
+    /// <para>
+    /// Each request makes its own TCP connection, so there is nothing to poll or dispose of, and any thread may ask.
+    /// A refusal is a <see cref="LobbyException"/>, and a lobby that cannot be reached within <see cref="Timeout"/> a
+    /// <see cref="ConnectException"/>. Cancelling stops the wait, but a seat that was given out meanwhile stays taken.
+    /// </para>
+    /// <para>
+    /// A name has up to 64 bytes of UTF-8. Letter case and spaces around and between words make no difference.
+    /// The lobby is not encrypted and admits anyone, so it is for development and LANs.
+    /// </para>
+    /// </remarks>
+    public sealed class LobbyClient
+    {
+        private const int WatchIntervalMs = 2;
+
+        private TimeSpan _timeout = TimeSpan.FromSeconds(10);
+
+        /// <summary>Names a lobby. Nothing is sent until a request is made.</summary>
+        /// <param name="host">A host name or an IP address.</param>
+        /// <param name="port">The lobby's TCP port.</param>
+        public LobbyClient(string host, int port)
+        {
+            Host = Check.NotNull(host, nameof(host));
+            Port = Check.Port(port);
+        }
+
+        /// <summary>The lobby's host name or IP address.</summary>
+        public string Host { get; }
+
+        /// <summary>The lobby's TCP port.</summary>
+        public int Port { get; }
+
+        /// <summary>How long a request may take in all. The default is 10 s.</summary>
+        public TimeSpan Timeout
+        {
+            get => _timeout;
+            set => _timeout = Check.Positive(value, nameof(Timeout));
+        }
+
+        /// <summary>Makes a room, with the default rules if none are given, and takes its first seat.</summary>
+        public Task<Invitation> CreateAsync(
+            string roomName, MatchSettings? settings = null, CancellationToken cancellationToken = default) =>
+            EnterAsync(LobbyAction.Create, roomName, settings, secret: null, cancellationToken);
+
+        /// <summary>Takes the next free seat of a room whose match has not started.</summary>
+        public Task<Invitation> JoinAsync(string roomName, CancellationToken cancellationToken = default) =>
+            EnterAsync(LobbyAction.Join, roomName, settings: null, secret: null, cancellationToken);
+
+        /// <summary>Joins the room, or makes it with these rules if there is none.</summary>
+        public Task<Invitation> JoinOrCreateAsync(
+            string roomName, MatchSettings? settings = null, CancellationToken cancellationToken = default) =>
+            EnterAsync(LobbyAction.JoinOrCreate, roomName, settings, secret: null, cancellationToken);
+
+        /// <summary>Gets a spectator's place, before or during the match.</summary>
+        public Task<Invitation> WatchAsync(string roomName, CancellationToken cancellationToken = default) =>
+            EnterAsync(LobbyAction.Watch, roomName, settings: null, secret: null, cancellationToken);
+
+        /// <summary>Gets a fresh invitation to the seat that has this secret.</summary>
+        public Task<Invitation> RejoinAsync(
+            string roomName, SeatSecret secret, CancellationToken cancellationToken = default) =>
+            EnterAsync(LobbyAction.Rejoin, roomName, null, Check.NotNull(secret, nameof(secret)), cancellationToken);
+
+        /// <summary>Starts the match with the players that have connected. Any seat's secret will do.</summary>
+        public Task StartAsync(string roomName, SeatSecret secret, CancellationToken cancellationToken = default) =>
+            AskAsync(LobbyAction.Start, roomName, null, Check.NotNull(secret, nameof(secret)), cancellationToken);
+
+        private async Task<Invitation> EnterAsync(
+            LobbyAction action, string roomName, MatchSettings? settings, SeatSecret? secret, CancellationToken cancel)
+        {
+            HawserLobbyReply reply = await AskAsync(action, roomName, settings, secret, cancel).ConfigureAwait(false);
+            return new Invitation(reply, roomName, Host);
+        }
+
+        private async Task<HawserLobbyReply> AskAsync(
+            LobbyAction action, string roomName, MatchSettings? settings, SeatSecret? secret, CancellationToken cancel)
+        {
+            cancel.ThrowIfCancellationRequested();
+            TimeSpan timeout = Timeout, start = Clock.Now;
+            using var call = new LobbyCall(timeout);
+            call.Ask(Host, Port, action, roomName, settings, secret);
+            while (true)
+            {
+                await Task.Delay(WatchIntervalMs, cancel).ConfigureAwait(false);
+                if (call.Poll() is HawserLobbyReply reply)
+                {
+                    return reply.token_length > 0 || action == LobbyAction.Start ? reply : throw call.Garbled();
+                }
+
+                if (Clock.Now - start >= timeout)
+                {
+                    throw call.TimedOut();
+                }
+            }
+        }
+    }
+}

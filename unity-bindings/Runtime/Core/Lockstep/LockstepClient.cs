@@ -1,0 +1,242 @@
+#nullable enable
+
+using System;
+using System.Threading;
+using System.Threading.Tasks;
+using Hawser.Dispatch;
+using Hawser.Interop;
+using static Hawser.Interop.NativeMethods;
+
+namespace Hawser
+{
+    /// <summary>Plays in or watches one lockstep match at a time, live or from a replay.</summary>
+    /// <remarks>
+    /// Most games leave its frames to a <see cref="LockstepDriver"/>. The game's own messages work as on any client, on
+    /// every channel but the last.
+    /// </remarks>
+    public sealed class LockstepClient : HawserClient
+    {
+        private readonly HandlerList<Action<MatchInfo>> _matchStarted = new();
+        private readonly HandlerList<FrameHandler> _frameReceived = new();
+        private readonly HandlerList<Action<int>> _inputDropped = new();
+        private readonly HandlerList<Action<Desync>> _desynced = new();
+        private readonly HandlerList<Action<MatchEnding>> _matchEnded = new();
+        private readonly FrameReader _reader = new FrameReader();
+
+        /// <summary>
+        /// The connection of <see cref="Match"/>. Inputs and checksums go there, so none meant for it reach the next.
+        /// </summary>
+        private volatile int _matchPeerId;
+        private int _inputsSent;
+
+        /// <summary>Makes a client, with the default settings if none are given.</summary>
+        /// <exception cref="HawserException">A setting is out of range, or the native library is unusable.</exception>
+        public LockstepClient(LockstepSettings? settings = null)
+            : base(settings ?? new LockstepSettings())
+        {
+        }
+
+        /// <summary>The match has started, or the client has joined one that had. Frames follow.</summary>
+        public event Action<MatchInfo>? MatchStarted
+        {
+            add => _matchStarted.Add(value);
+            remove => _matchStarted.Remove(value);
+        }
+
+        /// <summary>The next frame has arrived. On one connection each comes exactly once and in order.</summary>
+        public event FrameHandler? FrameReceived
+        {
+            add => _frameReceived.Add(value);
+            remove => _frameReceived.Remove(value);
+        }
+
+        /// <summary>
+        /// Under <c>LatePolicy.Drop</c>, an input was discarded. The argument is what <c>InputsSent</c> became when it
+        /// was sent.
+        /// </summary>
+        public event Action<int>? InputDropped
+        {
+            add => _inputDropped.Add(value);
+            remove => _inputDropped.Remove(value);
+        }
+
+        /// <summary>The players' checksums differ. The match goes on.</summary>
+        public event Action<Desync>? Desynced
+        {
+            add => _desynced.Add(value);
+            remove => _desynced.Remove(value);
+        }
+
+        /// <summary>
+        /// The match is over and its last frame has arrived. A driver may not have stepped that frame yet, so it has an
+        /// event of its own.
+        /// </summary>
+        public event Action<MatchEnding>? MatchEnded
+        {
+            add => _matchEnded.Add(value);
+            remove => _matchEnded.Remove(value);
+        }
+
+        /// <summary>What the latest <see cref="MatchStarted"/> event gave, or null before the first.</summary>
+        public MatchInfo? Match { get; private set; }
+
+        /// <summary>How many inputs have been accepted since the latest <see cref="MatchStarted"/> event.</summary>
+        public int InputsSent => Volatile.Read(ref _inputsSent);
+
+        /// <summary>Starts to join a room and returns at once. A refusal is a <c>Disconnected</c> event.</summary>
+        /// <param name="invitation">A lobby's answer, which is good for one join.</param>
+        /// <param name="resumeFrom">The last frame that the game already has. It is sent those after it.</param>
+        /// <exception cref="InvalidOperationException">The client is already connecting or connected.</exception>
+        public void Join(Invitation invitation, int resumeFrom = 0) =>
+            Join(Check.NotNull(invitation, nameof(invitation)).Host, invitation.Port, invitation.Token, resumeFrom);
+
+        /// <summary>Starts to join a room and returns at once. A refusal is a <c>Disconnected</c> event.</summary>
+        /// <param name="host">A host name or an IP address.</param>
+        /// <param name="port">The host's UDP port.</param>
+        /// <param name="token">A token from a <see cref="MatchPass"/>, which is good for one join.</param>
+        /// <param name="resumeFrom">The last frame that the game already has. It is sent those after it.</param>
+        /// <exception cref="InvalidOperationException">The client is already connecting or connected.</exception>
+        /// <exception cref="HawserException">The host or the token is malformed.</exception>
+        public void Join(string host, int port, ConnectToken token, int resumeFrom = 0) =>
+            Start(() => Dial(host, port, token, resumeFrom));
+
+        /// <summary>Joins a room, and completes when connected, which may be long before the match starts.</summary>
+        /// <remarks>It behaves as <see cref="HawserClient.ConnectAsync"/> does.</remarks>
+        /// <param name="invitation">A lobby's answer, which is good for one join.</param>
+        /// <param name="resumeFrom">The last frame that the game already has. It is sent those after it.</param>
+        /// <param name="cancellationToken">Gives up the join. It has no effect once the connection is made.</param>
+        /// <exception cref="ConnectException">The host refused the token or never answered.</exception>
+        public Task JoinAsync(Invitation invitation, int resumeFrom = 0, CancellationToken cancellationToken = default)
+        {
+            Check.NotNull(invitation, nameof(invitation));
+            return JoinAsync(invitation.Host, invitation.Port, invitation.Token, resumeFrom, cancellationToken);
+        }
+
+        /// <summary>Joins a room, and completes when connected, which may be long before the match starts.</summary>
+        /// <remarks>It behaves as <see cref="HawserClient.ConnectAsync"/> does.</remarks>
+        /// <param name="host">A host name or an IP address.</param>
+        /// <param name="port">The host's UDP port.</param>
+        /// <param name="token">A token from a <see cref="MatchPass"/>, which is good for one join.</param>
+        /// <param name="resumeFrom">The last frame that the game already has. It is sent those after it.</param>
+        /// <param name="cancellationToken">Gives up the join. It has no effect once the connection is made.</param>
+        /// <exception cref="ConnectException">The host refused the token or never answered.</exception>
+        public Task JoinAsync(
+            string host,
+            int port,
+            ConnectToken token,
+            int resumeFrom = 0,
+            CancellationToken cancellationToken = default) =>
+            StartAsync(() => Dial(host, port, token, resumeFrom), cancellationToken);
+
+        /// <summary>Plays a replay, with the events that a spectator would have had.</summary>
+        /// <remarks>
+        /// Its frames come as fast as they are polled, and then <c>Disconnected</c> with
+        /// <see cref="DisconnectReason.MatchOver"/>. A <see cref="LockstepDriver"/> steps them at their own pace.
+        /// A file that a crash has cut short plays up to its last whole frame.
+        /// </remarks>
+        /// <param name="file">The contents of a replay file, which are copied.</param>
+        /// <exception cref="HawserException">
+        /// Its cause is <see cref="ErrorCause.NotAReplay"/>, <see cref="ErrorCause.NewerReplay"/> or
+        /// <see cref="ErrorCause.DamagedReplay"/>.
+        /// </exception>
+        /// <exception cref="InvalidOperationException">The client is already connecting or connected.</exception>
+        public void PlayReplay(ReadOnlyMemory<byte> file) => Start(() => OpenReplay(file.Span));
+
+        /// <summary>Sends one input, which comes back to every client in a frame. Apply it only then.</summary>
+        /// <param name="data">The input, which is copied.</param>
+        /// <exception cref="HawserException">It is over <see cref="MatchSettings.MaxInputSize"/>.</exception>
+        public unsafe InputResult SendInput(ReadOnlySpan<byte> data)
+        {
+            int status;
+            fixed (byte* bytes = data)
+            {
+                status = hawser_send_input(Raw.Handle, (uint)_matchPeerId, bytes, (uint)data.Length);
+            }
+
+            InputResult result = ToResult(status);
+            if (result == InputResult.Queued)
+            {
+                Interlocked.Increment(ref _inputsSent);
+            }
+
+            return result;
+        }
+
+        /// <summary>Serializes a value and sends it as one input.</summary>
+        public InputResult SendInput<T>(T value, ISerializer<T> serializer)
+        {
+            using SendBuffer body = SendBuffer.Serialize(value, serializer);
+            return SendInput(body.Written);
+        }
+
+        /// <summary>Reports a checksum of the game's state after a frame, for the host to compare.</summary>
+        /// <remarks>
+        /// A <see cref="LockstepDriver"/> does this by itself. Every player must pick the same frames. It does nothing
+        /// unless the client is playing.
+        /// </remarks>
+        public void ReportChecksum(int frame, ulong checksum) =>
+            ToResult(hawser_report_checksum(
+                Raw.Handle, (uint)_matchPeerId, Check.NotNegative(frame, nameof(frame)), checksum));
+
+        private protected override void OnOtherEvent(in RawEvent raw)
+        {
+            if (!IsAnnounced(raw.Peer))
+            {
+                return;
+            }
+
+            switch (raw.Kind)
+            {
+                case EventKind.Frame:
+                    Handlers.Raise(_frameReceived, _reader.Read(raw.Data));
+                    break;
+                case EventKind.MatchStarted:
+                    Match = new MatchInfo(MatchEvent.Read(raw));
+                    Volatile.Write(ref _inputsSent, 0);
+                    _matchPeerId = raw.Peer.Id;
+                    Handlers.Raise(_matchStarted, Match);
+                    break;
+                case EventKind.InputDropped:
+                    Handlers.Raise(_inputDropped, (int)raw.Tag);
+                    break;
+                case EventKind.Desync:
+                    Handlers.Raise(_desynced, new Desync(MatchEvent.Read(raw)));
+                    break;
+                case EventKind.MatchEnded:
+                    Handlers.Raise(_matchEnded, new MatchEnding(MatchEvent.Read(raw)));
+                    break;
+            }
+        }
+
+        private unsafe Peer Dial(string host, int port, ConnectToken token, int resumeFrom)
+        {
+            ReadOnlySpan<byte> ticket = Check.NotNull(token, nameof(token)).Bytes;
+            uint synced = Check.NotNegative(resumeFrom, nameof(resumeFrom));
+            uint peer;
+            fixed (byte* text = NativeText.Encode(host, nameof(host)))
+            fixed (byte* bytes = ticket)
+            {
+                Raw.Require(
+                    hawser_join_match(Raw.Handle, text, Check.Port(port), bytes, (uint)ticket.Length, synced, &peer));
+            }
+
+            return new Peer((int)peer);
+        }
+
+        private unsafe Peer OpenReplay(ReadOnlySpan<byte> file)
+        {
+            uint peer;
+            fixed (byte* bytes = file)
+            {
+                Raw.Require(hawser_play_replay(Raw.Handle, bytes, (uint)file.Length, &peer));
+            }
+
+            return new Peer((int)peer);
+        }
+
+        private InputResult ToResult(int status) =>
+            status == HAWSER_ERR_QUEUE_FULL ? InputResult.QueueFull
+            : status != HAWSER_ERR_NOT_PLAYING && Raw.Found(status) ? InputResult.Queued
+            : InputResult.NotPlaying;
+    }
+}

@@ -1,0 +1,193 @@
+#nullable enable
+
+using System;
+using Hawser.Dispatch;
+using Hawser.Interop;
+using static Hawser.Interop.NativeMethods;
+
+namespace Hawser
+{
+    /// <summary>Hosts lockstep matches, in a headless build or in a player's own game.</summary>
+    /// <remarks>
+    /// Call <c>Listen</c>, and then let players in with <see cref="OpenLobby(int)"/> or with tokens from a
+    /// <see cref="MatchPass"/>. Rooms run on the native thread, so a slow game loop never delays a tick. The game's own
+    /// messages work as on any server, on every channel but the last.
+    /// </remarks>
+    public sealed unsafe class LockstepHost : HawserServer
+    {
+        private readonly HandlerList<Action<RoomInfo>> _roomOpened = new();
+        private readonly HandlerList<Action<RoomMember>> _roomJoined = new();
+        private readonly HandlerList<Action<MatchInfo>> _matchStarted = new();
+        private readonly HandlerList<Action<Desync>> _desynced = new();
+        private readonly HandlerList<Action<MatchEnding>> _matchEnded = new();
+        private readonly HandlerList<Action<RoomInfo>> _roomClosed = new();
+        private readonly HandlerList<Action<Recording>> _recordingSaved = new();
+        private readonly HandlerList<Action<RecordingFailure>> _recordingFailed = new();
+
+        /// <summary>Makes a host, with the default settings if none are given.</summary>
+        /// <exception cref="HawserException">A setting is out of range, or the native library is unusable.</exception>
+        public LockstepHost(LockstepSettings? settings = null)
+            : base(settings ?? new LockstepSettings())
+        {
+        }
+
+        /// <summary>The first token for a room has come.</summary>
+        public event Action<RoomInfo>? RoomOpened
+        {
+            add => _roomOpened.Add(value);
+            remove => _roomOpened.Remove(value);
+        }
+
+        /// <summary>A peer has taken a seat or begun to watch. Its leaving is a <c>Disconnected</c> event.</summary>
+        public event Action<RoomMember>? RoomJoined
+        {
+            add => _roomJoined.Add(value);
+            remove => _roomJoined.Remove(value);
+        }
+
+        /// <summary>A match has started.</summary>
+        public event Action<MatchInfo>? MatchStarted
+        {
+            add => _matchStarted.Add(value);
+            remove => _matchStarted.Remove(value);
+        }
+
+        /// <summary>The players' checksums differ. The match goes on.</summary>
+        public event Action<Desync>? Desynced
+        {
+            add => _desynced.Add(value);
+            remove => _desynced.Remove(value);
+        }
+
+        /// <summary>A match has ended. Its room stays for a while, so that clients can get the last frames.</summary>
+        public event Action<MatchEnding>? MatchEnded
+        {
+            add => _matchEnded.Add(value);
+            remove => _matchEnded.Remove(value);
+        }
+
+        /// <summary>A room has been freed.</summary>
+        public event Action<RoomInfo>? RoomClosed
+        {
+            add => _roomClosed.Add(value);
+            remove => _roomClosed.Remove(value);
+        }
+
+        /// <summary>A match's replay is complete.</summary>
+        public event Action<Recording>? RecordingSaved
+        {
+            add => _recordingSaved.Add(value);
+            remove => _recordingSaved.Remove(value);
+        }
+
+        /// <summary>A replay could not be written any further. The match goes on.</summary>
+        public event Action<RecordingFailure>? RecordingFailed
+        {
+            add => _recordingFailed.Add(value);
+            remove => _recordingFailed.Remove(value);
+        }
+
+        /// <summary>Opens a lobby for <see cref="LobbyClient"/>s on every address of this machine.</summary>
+        /// <remarks>
+        /// Call <c>Listen</c> first. The lobby is not encrypted and admits anyone, so it is for development and LANs.
+        /// </remarks>
+        /// <param name="port">The TCP port, or 0 for any free one.</param>
+        /// <returns>The port in use.</returns>
+        /// <exception cref="HawserException">
+        /// The port cannot be had, or the host is not listening or has a lobby already.
+        /// </exception>
+        public int OpenLobby(int port) => OpenLobby("", port);
+
+        /// <summary>Opens a lobby for <see cref="LobbyClient"/>s on one local address.</summary>
+        /// <remarks>
+        /// Call <c>Listen</c> first. The lobby is not encrypted and admits anyone, so it is for development and LANs.
+        /// </remarks>
+        /// <param name="address">An IP address, never a name. "" means all.</param>
+        /// <param name="port">The TCP port, or 0 for any free one.</param>
+        /// <param name="publicHost">Where players are sent. By default it is where they reached the lobby.</param>
+        /// <param name="publicPort">The UDP port that they are sent to. By default it is the host's own.</param>
+        /// <returns>The port in use.</returns>
+        /// <exception cref="HawserException">
+        /// The port cannot be had, or the host is not listening or has a lobby already.
+        /// </exception>
+        public int OpenLobby(string address, int port, string? publicHost = null, int publicPort = 0)
+        {
+            ushort boundPort;
+            fixed (byte* local = NativeText.Encode(address, nameof(address)))
+            fixed (byte* advertised = NativeText.Encode(publicHost ?? "", nameof(publicHost)))
+            {
+                Raw.Require(hawser_open_lobby(
+                    Raw.Handle, local, Check.Port(port), advertised, Check.Port(publicPort), &boundPort));
+            }
+
+            return boundPort;
+        }
+
+        /// <summary>Writes a replay of every match that starts from now on, on a thread of its own.</summary>
+        /// <remarks>Each ends in <see cref="RecordingSaved"/> or <see cref="RecordingFailed"/>.</remarks>
+        /// <param name="folder">Where the files go. It is made if need be.</param>
+        /// <exception cref="HawserException">The folder cannot be made.</exception>
+        public void RecordMatches(string folder)
+        {
+            fixed (byte* path = NativeText.Encode(folder, nameof(folder)))
+            {
+                Raw.Require(hawser_record_matches(Raw.Handle, path));
+            }
+        }
+
+        /// <summary>Starts a room's match with the players that are there. The others can still join.</summary>
+        /// <returns>False if there is no such room.</returns>
+        public bool StartMatch(ulong roomId) => FoundRoom(hawser_start_match(Raw.Handle, roomId));
+
+        /// <summary>Ends a room's match after its newest frame, or closes a room that is still waiting.</summary>
+        /// <returns>False if there is no such room.</returns>
+        public bool EndMatch(ulong roomId) => FoundRoom(hawser_end_match(Raw.Handle, roomId));
+
+        /// <summary>
+        /// Closes the rooms that are still waiting, and opens no more. Running matches go on, and can be rejoined.
+        /// </summary>
+        public void RefuseNewMatches() => Raw.Found(hawser_refuse_new_matches(Raw.Handle));
+
+        /// <summary>The figures of all rooms. They are all zero once the host is disposed of.</summary>
+        public LockstepStats GetLockstepStats()
+        {
+            HawserLockstepStats stats = default;
+            Raw.Found(hawser_lockstep_stats(Raw.Handle, &stats, (uint)sizeof(HawserLockstepStats)));
+            return new LockstepStats(stats);
+        }
+
+        private protected override void OnOtherEvent(in RawEvent raw)
+        {
+            switch (raw.Kind)
+            {
+                case EventKind.RoomOpened:
+                    Handlers.Raise(_roomOpened, new RoomInfo(MatchEvent.Read(raw)));
+                    break;
+                case EventKind.RoomJoined:
+                    Handlers.Raise(_roomJoined, new RoomMember(raw.Peer, MatchEvent.Read(raw)));
+                    break;
+                case EventKind.MatchStarted:
+                    Handlers.Raise(_matchStarted, new MatchInfo(MatchEvent.Read(raw)));
+                    break;
+                case EventKind.Desync:
+                    Handlers.Raise(_desynced, new Desync(MatchEvent.Read(raw)));
+                    break;
+                case EventKind.MatchEnded:
+                    Handlers.Raise(_matchEnded, new MatchEnding(MatchEvent.Read(raw)));
+                    break;
+                case EventKind.RoomClosed:
+                    Handlers.Raise(_roomClosed, new RoomInfo(MatchEvent.Read(raw)));
+                    break;
+                case EventKind.RecordingSaved:
+                    Handlers.Raise(_recordingSaved, new Recording(MatchEvent.Read(raw)));
+                    break;
+                case EventKind.RecordingFailed:
+                    Handlers.Raise(_recordingFailed, new RecordingFailure(MatchEvent.Read(raw)));
+                    break;
+            }
+        }
+
+        // A room can close at any moment, so its absence is an ordinary race.
+        private bool FoundRoom(int status) => status != HAWSER_ERR_UNKNOWN_ROOM && Raw.Found(status);
+    }
+}
