@@ -9,6 +9,7 @@ pub mod key;
 pub mod message;
 pub mod peer;
 pub mod peer_table;
+pub mod prefetch;
 pub mod range_set;
 pub mod reason;
 pub mod sequence;

@@ -60,6 +60,10 @@ impl RangeSet {
         self.0.iter().cloned()
     }
 
+    pub fn prefetch(&self) {
+        super::prefetch::prefetch_queue(&self.0);
+    }
+
     /// The number of ranges, not of values.
     pub fn len(&self) -> usize {
         self.0.len()

@@ -32,6 +32,14 @@ pub trait Wire: Any + Send {
 
     fn send(&mut self, cx: &mut Context, message: &Message, data: &[u8]);
 
+    /// Sends an unreliable message with no receipt, for which no neighbour is coming to share a packet.
+    fn send_alone(&mut self, cx: &mut Context, message: &Message, data: &[u8]) {
+        self.send(cx, message, data);
+    }
+
+    /// A hint that these peers are about to be sent to.
+    fn prepare(&self, _peers: &[PeerId]) {}
+
     /// Ends a connection once what it accepted has been delivered, or at `deadline`.
     fn disconnect(&mut self, cx: &mut Context, peer: PeerId, farewell: Farewell, deadline: Time);
 

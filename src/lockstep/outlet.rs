@@ -22,11 +22,12 @@ impl Outlet<'_> {
     pub fn send(&mut self, peer: PeerId, delivery: Delivery, message: &impl prost::Message) {
         self.buffer.clear();
         message.encode(self.buffer).expect("a Vec has room for anything");
-        self.wire.send(
-            self.cx,
-            &Message::to(peer).channel(CHANNEL).delivery(delivery),
-            self.buffer,
-        );
+        let message = Message::to(peer).channel(CHANNEL).delivery(delivery);
+        if delivery.is_reliable() {
+            self.wire.send(self.cx, &message, self.buffer)
+        } else {
+            self.wire.send_alone(self.cx, &message, self.buffer)
+        }
     }
 
     /// The peer's `Disconnected` follows in a later turn.

@@ -14,6 +14,7 @@ use crate::base::key::{Entropy, SecretKey};
 use crate::base::message::Message;
 use crate::base::peer::{ConnectOptions, PeerId};
 use crate::base::peer_table::PeerTable;
+use crate::base::prefetch::prefetch;
 use crate::base::reason::{Farewell, Reason};
 use crate::base::stats::Stats;
 use crate::base::time::Time;
@@ -74,6 +75,18 @@ impl Wire for NativeWire {
             Some(connection) => connection.send(cx, message, data),
             None => cx.events.push_receipt(EventKind::Lost, message),
         }
+    }
+
+    fn send_alone(&mut self, cx: &mut Context, message: &Message, data: &[u8]) {
+        if let Some(connection) = self.connections.table.touch(message.peer) {
+            connection.send_alone(cx, &mut self.cargo, message, data);
+        }
+    }
+
+    fn prepare(&self, peers: &[PeerId]) {
+        let connections = peers.iter().filter_map(|&peer| self.connections.table.get(peer));
+        connections.clone().for_each(prefetch);
+        connections.for_each(Connection::prefetch);
     }
 
     fn disconnect(&mut self, _: &mut Context, peer: PeerId, farewell: Farewell, deadline: Time) {
@@ -170,7 +183,10 @@ impl Wire for NativeWire {
 
 impl Connections {
     fn touch(&mut self, id: ConnectionId) -> Option<&mut Connection> {
-        self.table.touch(*self.by_id.get(&id)?)
+        let connection = self.table.touch(*self.by_id.get(&id)?)?;
+        prefetch(connection);
+        connection.prefetch();
+        Some(connection)
     }
 
     fn insert(&mut self, connection: Connection) {

@@ -30,6 +30,7 @@ pub struct Commons {
     pub is_recording: bool,
     frame: schema::Frame,
     message: Down,
+    peers: Vec<PeerId>,
 }
 
 pub struct Room {
@@ -229,6 +230,9 @@ impl Room {
     /// After a stall every missed frame is closed, so that the match stays on its clock.
     fn tick(&mut self, out: &mut Outlet<'_>, commons: &mut Commons) {
         let Some(game) = &mut self.game else { return };
+        commons.peers.clear();
+        commons.peers.extend(self.members.iter().map(|member| member.peer));
+        out.wire.prepare(&commons.peers);
         let (mut end, before) = (None, game.history.newest());
         while end.is_none() && out.cx.now >= game.next_tick() {
             end = game.tick(out, self.present, &mut commons.frame, &mut commons.stats);

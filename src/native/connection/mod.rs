@@ -23,6 +23,8 @@ use crate::base::wire::{Context, Notice};
 
 /// One segmentation-offload send. Then the other connections get their turn.
 const PACKETS_PER_VISIT: usize = 54;
+/// What a packet usually holds besides one message.
+const ALONE_OVERHEAD: usize = 56;
 /// How often a close is sent to a peer that does not answer it.
 const CLOSE_ROUNDS: u8 = 8;
 /// How many copies of a close go out at once when nobody will wait for an answer.
@@ -57,6 +59,8 @@ pub struct Connection {
     stats: Stats,
     rates: RateMeter,
     trimmer: Trimmer,
+    /// What the ledger was last told that this holds, unless a send has come since.
+    reported: Option<(usize, usize)>,
 }
 
 impl Connection {
@@ -89,6 +93,7 @@ impl Connection {
             stats: Stats::default(),
             rates: RateMeter::new(cx.now),
             trimmer: Trimmer::default(),
+            reported: None,
         }
     }
 
@@ -103,7 +108,38 @@ impl Connection {
             return cx.events.push_receipt(EventKind::Lost, message);
         }
         self.stats.messages_sent += 1;
+        self.reported = None;
         self.outgoing.push(cx.now, &cx.config, message, data);
+    }
+
+    /// Gives an unreliable message a packet at once if it may have one, and queues it otherwise.
+    pub fn send_alone(
+        &mut self,
+        cx: &mut Context,
+        cargo: &mut Vec<Cargo>,
+        message: &Message,
+        data: &[u8],
+    ) {
+        let mut is_sent = false;
+        if let (Stage::Open(session), None) = (&mut self.stage, &self.ending)
+            && data.len() + ALONE_OVERHEAD <= session.packet_size()
+            && !self.outgoing.is_ready()
+            && session.release_time(cx.now) <= cx.now
+        {
+            session.send(cx.now, &mut cx.datagrams, &mut self.stats, cargo, |draft| {
+                self.clock.write(cx.now, draft);
+                is_sent = Outgoing::write_unqueued(draft, message, data);
+            });
+        }
+        if is_sent { self.stats.messages_sent += 1 } else { self.send(cx, message, data) }
+    }
+
+    /// Starts to fetch what a packet needs beyond the connection itself.
+    pub fn prefetch(&self) {
+        self.outgoing.prefetch();
+        if let Stage::Open(session) = &self.stage {
+            session.prefetch();
+        }
     }
 
     pub fn disconnect(&mut self, farewell: Farewell, deadline: Time) {
@@ -262,7 +298,9 @@ impl Connection {
             self.stage.session().into_iter().for_each(Session::trim);
         }
         let (sending, receiving) = (self.outgoing.held_bytes(), self.incoming.held_bytes());
-        cx.notices.push(Notice::Holding { peer: self.peer, sending, receiving });
+        if self.reported.replace((sending, receiving)) != Some((sending, receiving)) {
+            cx.notices.push(Notice::Holding { peer: self.peer, sending, receiving });
+        }
         Some(deadline)
     }
 

@@ -11,10 +11,14 @@ use reliable::ReliableLane;
 use unreliable::UnreliableLane;
 use watches::Watches;
 
+use super::frame::Kind;
+use super::packet::AckHold;
+use super::record::Header;
 use super::session::{Cargo, Draft, Fate};
 use crate::base::config::Config;
 use crate::base::event::{EventKind, Events};
 use crate::base::message::{Delivery, Message};
+use crate::base::prefetch::prefetch;
 use crate::base::time::Time;
 
 /// Any frame's header and a useful amount of data fit in this.
@@ -92,6 +96,24 @@ impl Outgoing {
         self.lanes.reserve_exact(1);
         self.lanes.push(Lane { channel, delivery, weight, served_until: 0, queue });
         self.lanes.len() - 1
+    }
+
+    /// Writes an unreliable message that has passed no lane, or returns false if it does not fit.
+    pub fn write_unqueued(draft: &mut Draft<'_>, message: &Message, data: &[u8]) -> bool {
+        let mut buffer = [0; Header::MAX_SIZE];
+        let header = Header::encode(message, data.len(), &mut buffer);
+        let fits = header.len() + data.len() < draft.writer.room();
+        if fits {
+            draft.writer.byte(Kind::Unreliable.on(message.channel));
+            draft.writer.bytes(header);
+            draft.writer.bytes(data);
+            draft.want_ack(AckHold::Long);
+        }
+        fits
+    }
+
+    pub fn prefetch(&self) {
+        self.lanes.iter().take(3).for_each(prefetch);
     }
 
     pub fn held_bytes(&self) -> usize {

@@ -120,7 +120,7 @@ impl Session {
         }
     }
 
-    fn packet_size(&self) -> usize {
+    pub fn packet_size(&self) -> usize {
         self.limits.max_packet_size as usize
     }
 
@@ -310,6 +310,11 @@ impl Session {
         stats.packets_lost = *packets_lost;
         stats.bandwidth = congestion.bandwidth() as u64;
         stats.bytes_in_flight = *in_flight as u64;
+    }
+
+    pub fn prefetch(&self) {
+        self.acks.prefetch();
+        self.recovery.prefetch();
     }
 
     pub fn trim(&mut self) {

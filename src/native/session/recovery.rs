@@ -8,6 +8,7 @@ use super::congestion::{Congestion, Feedback};
 use super::delivery_rate::{DeliveryRate, Mark};
 use super::pacer::Pacer;
 use super::rtt::Rtt;
+use crate::base::prefetch::prefetch_queue;
 use crate::base::time::{Time, millis};
 use crate::base::trim::Trim;
 use crate::native::frame::{Ack, Numbers};
@@ -261,6 +262,10 @@ impl Recovery {
             self.packets.pop_front();
             self.settled -= 1;
         }
+        if self.packets.is_empty() {
+            // This takes the queue back to the start of its memory, which is the part that is prefetched.
+            self.packets.clear();
+        }
     }
 
     pub fn poll_deadline(&self) -> Time {
@@ -293,6 +298,11 @@ impl Recovery {
             }
         }
         true
+    }
+
+    pub fn prefetch(&self) {
+        prefetch_queue(&self.packets);
+        prefetch_queue(&self.cargo);
     }
 
     pub fn trim(&mut self) {
