@@ -481,7 +481,7 @@ typedef struct HawserStats {
     uint64_t dropped_duplicate;
     /// Packets dropped because they belong to no connection.
     uint64_t dropped_unknown_peer;
-    /// Handshakes dropped because too many came at once.
+    /// Handshakes or pings dropped because too many came at once.
     uint64_t dropped_rate_limited;
     /// Unreliable messages dropped because the game was not polling.
     uint64_t dropped_queue_full;

@@ -19,11 +19,13 @@ pub struct Path {
     pub local_ip: Option<IpAddr>,
     /// The socket that a datagram came in on. `None` leaves the choice to the runtime.
     pub socket: Option<u8>,
+    /// False if that socket was only opened to connect out, and so must admit no newcomer.
+    pub is_listening: bool,
 }
 
 impl Path {
     pub fn to(remote: SocketAddr) -> Self {
-        Self { remote, local_ip: None, socket: None }
+        Self { remote, local_ip: None, socket: None, is_listening: true }
     }
 }
 

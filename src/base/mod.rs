@@ -1,6 +1,7 @@
 //! The vocabulary that every other layer shares.
 
 pub mod backlog;
+pub mod bucket;
 pub mod config;
 pub mod datagrams;
 pub mod error;

@@ -61,7 +61,7 @@ pub struct Stats {
     pub dropped_duplicate: u64,
     /// Packets dropped because they belong to no connection.
     pub dropped_unknown_peer: u64,
-    /// Handshakes dropped because too many came at once.
+    /// Handshakes or pings dropped because too many came at once.
     pub dropped_rate_limited: u64,
     /// Unreliable messages dropped because the game was not polling.
     pub dropped_queue_full: u64,

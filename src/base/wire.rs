@@ -26,6 +26,13 @@ pub trait Wire: Send {
     /// Starts a connect. [`Wire::handle_addresses`] follows.
     fn connect(&mut self, cx: &mut Context, peer: PeerId, options: ConnectOptions);
 
+    /// Where a connect is to, for a wire that may want it looked up again.
+    fn handle_target(&mut self, _lookup: &Lookup) {}
+
+    fn handle_lookup_failed(&mut self, cx: &mut Context, peer: PeerId, farewell: Farewell) {
+        self.abort(cx, peer, farewell);
+    }
+
     /// The addresses to try for a connect, best first and never none.
     fn handle_addresses(&mut self, cx: &mut Context, peer: PeerId, addresses: Vec<SocketAddr>);
 
@@ -66,6 +73,14 @@ pub trait Wire: Send {
     }
 }
 
+/// A name to turn into a peer's addresses.
+#[derive(Clone, Debug, Default)]
+pub struct Lookup {
+    pub peer: PeerId,
+    pub host: String,
+    pub port: u16,
+}
+
 /// What a wire tells the runtime's ledger of peers.
 #[derive(Debug)]
 pub enum Notice {
@@ -95,6 +110,7 @@ pub struct Context {
     pub peer_ids: PeerIds,
     pub events: Events,
     pub notices: Vec<Notice>,
+    pub lookups: Vec<Lookup>,
     pub datagrams: Datagrams,
 }
 
@@ -110,6 +126,7 @@ impl Context {
             peer_ids,
             events: Events::new(),
             notices: Vec::new(),
+            lookups: Vec::new(),
             datagrams: Datagrams::default(),
         }
     }

@@ -106,7 +106,7 @@ impl Wire for NativeWire {
     fn handle_datagram(&mut self, cx: &mut Context, path: &Path, datagram: &mut [u8]) {
         let Self { connections, stats, entropy, .. } = self;
         let Some(packet) = Packet::parse(datagram) else { return stats.dropped_malformed += 1 };
-        match (packet, &mut self.gate) {
+        match (packet, self.gate.as_mut().filter(|_| path.is_listening)) {
             (Packet::Data(header), _) => match connections.touch(header.connection) {
                 Some(connection) => connection.handle_data(cx, &header, datagram),
                 None => stats.dropped_unknown_peer += 1,

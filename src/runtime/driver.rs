@@ -15,7 +15,7 @@ use crate::base::reason::Reason;
 use crate::base::stats::Stats;
 use crate::base::time::Time;
 use crate::base::trim::Trimmer;
-use crate::base::wire::{Context, Wire};
+use crate::base::wire::{Context, Lookup, Wire};
 use crate::link::LinkConfig;
 
 /// Rounds of sending before the sockets and the callers are heard again.
@@ -96,10 +96,13 @@ impl Driver {
         self.host.start_turn();
         (self.cx.now, self.cx.unix_time) = (self.host.now(), self.host.unix_time());
         let took_sends = self.run_commands(outbox, inbox);
+        for Lookup { peer, host, port } in self.cx.lookups.drain(..) {
+            self.host.resolve(peer, &host, port);
+        }
         while let Some((peer, resolved)) = self.host.poll_resolved() {
             match resolved {
                 Ok(addresses) => self.wire.handle_addresses(&mut self.cx, peer, addresses),
-                Err(farewell) => self.wire.abort(&mut self.cx, peer, farewell),
+                Err(farewell) => self.wire.handle_lookup_failed(&mut self.cx, peer, farewell),
             }
         }
         let received = self.receive();
@@ -121,7 +124,7 @@ impl Driver {
 
         let link_deadline =
             self.conditioner.as_ref().map_or(Time::NEVER, |link| link.poll_deadline());
-        let deadline = if received.has_more {
+        let deadline = if received.has_more || !self.cx.lookups.is_empty() {
             Time::START
         } else {
             self.wire.poll_deadline().min(link_deadline).min(self.host.poll_deadline())
@@ -160,7 +163,9 @@ impl Driver {
                     let Connect { peer, host, port, options } = *connect;
                     cx.peer_count += 1;
                     wire.connect(cx, peer, options);
-                    self.host.resolve(peer, &host, port);
+                    let lookup = Lookup { peer, host, port };
+                    wire.handle_target(&lookup);
+                    cx.lookups.push(lookup);
                 }
                 Command::Disconnect(peer, farewell) => {
                     wire.disconnect(cx, peer, *farewell, cx.now + cx.config.disconnect_timeout);

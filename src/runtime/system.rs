@@ -69,20 +69,33 @@ impl SystemHost {
     /// Keeps the addresses that a socket can be had for.
     fn prepare(&mut self, mut addresses: Vec<SocketAddr>) -> Result<Vec<SocketAddr>, Farewell> {
         let mut failure = Farewell::from(Reason::NameNotResolved);
+        if addresses.len() > 1 && addresses.iter().any(has_route) {
+            addresses.retain(has_route);
+        }
         addresses.retain(|&remote| {
-            let any = if remote.is_ipv4() {
-                Ipv4Addr::UNSPECIFIED.into()
-            } else {
-                Ipv6Addr::UNSPECIFIED.into()
-            };
             self.streams.is_some()
                 || route(&self.sockets, &Path::to(remote)).is_some()
-                || (self.open(SocketAddr::new(any, 0)))
+                || (self.open(any_port_towards(remote)))
                     .inspect_err(|error| failure = Farewell::because(Reason::SocketError, error))
                     .is_ok()
         });
         if addresses.is_empty() { Err(failure) } else { Ok(addresses) }
     }
+}
+
+fn any_port_towards(remote: SocketAddr) -> SocketAddr {
+    if remote.is_ipv4() {
+        (Ipv4Addr::UNSPECIFIED, 0).into()
+    } else {
+        (Ipv6Addr::UNSPECIFIED, 0).into()
+    }
+}
+
+/// A name can have addresses of a family that this network lacks. Asking sends nothing.
+fn has_route(remote: &SocketAddr) -> bool {
+    std::net::UdpSocket::bind(any_port_towards(*remote))
+        .and_then(|probe| probe.connect(remote))
+        .is_ok()
 }
 
 /// The socket that a datagram leaves by. An endpoint that listens connects from that same port.
@@ -113,6 +126,7 @@ impl Host for SystemHost {
         }
         let bound = self.open(address)?;
         self.listeners += 1;
+        self.sockets.last_mut().into_iter().for_each(|socket| socket.is_listening = true);
         Ok(bound)
     }
 

@@ -39,6 +39,12 @@ pub fn check_message(config: &Config, message: &Message, data: &[u8]) -> Result<
     if message.receipt != 0 && !matches!(wire, WireKind::Native | WireKind::AckUdp) {
         return Err(Error::Unsupported(format!("{wire} has no acks, so it cannot give a receipt")));
     }
+    let is_heartbeat = wire == WireKind::AckUdp && message.msg_id == config.ack.heartbeat_msg_id;
+    if is_heartbeat && (delivery.is_reliable() || message.receipt != 0) {
+        let text =
+            format!("msg_id {} is that of heartbeats, which never reach the game", message.msg_id);
+        return Err(Error::InvalidArgument(text));
+    }
     if wire == WireKind::Datagram && config.ping.interval.is_some() && data == PING {
         let text = "the single byte 0 is the datagram wire's ping, and would never reach the game";
         return Err(Error::InvalidArgument(text.to_owned()));

@@ -98,3 +98,39 @@ fn a_forged_move_does_not_turn_the_heartbeats_on_a_stranger() {
     server.run(ms(5000));
     assert!(server.sent(2).concat().len() <= 24);
 }
+
+#[test]
+fn a_client_that_changes_its_id_keeps_its_peer_and_loses_nothing() {
+    let mut guest = Config::new(WireKind::AckUdp);
+    guest.uuid = 5;
+    let mut pair = Pair::dialling(guest.clone(), guest, link(60, 0.1));
+    pair.run(ms(3000));
+    let message = Message::to(pair.peer).delivery(hawser::Delivery::ReliableUnordered);
+    for number in 0..100u8 {
+        if number == 50 {
+            pair.client.set_uuid(9).unwrap();
+        }
+        [&pair.client, &pair.server]
+            .iter()
+            .for_each(|node| node.send(&message, &[number]).unwrap());
+        pair.run(ms(10));
+    }
+    pair.run(ms(5000));
+    assert_eq!((pair.client.bodies().len(), pair.server.bodies().len()), (100, 100));
+    assert_eq!((pair.server.count(EventKind::Connected), pair.server.reasons()), (1, vec![]));
+    assert_eq!(pair.server.peer_info(pair.peer).unwrap().player_id, 9);
+}
+
+#[test]
+fn a_restarted_client_that_logs_in_again_replaces_its_old_peer() {
+    let mut server = server();
+    (100..140).for_each(|id| server.hear(1, &ack_packet(id, (1, 0), 1, 7, b"")));
+    server.hear(2, &ack_packet(0, BLANK, 1, 0, b"login"));
+    server.hear(2, &ack_packet(1, (1, 0), 1, 7, b"too soon"));
+    server.run(ms(300));
+    server.hear(2, &ack_packet(120, (1, 0), 1, 7, b"play"));
+    assert_eq!(
+        (&senders(&server)[40..], server.node.reasons()),
+        (&[2, 2][..], vec![Reason::Replaced])
+    );
+}

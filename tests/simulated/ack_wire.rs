@@ -272,3 +272,14 @@ fn reliable_messages_are_confirmed_between_hawser_ends_without_the_senders_heart
     pair.run(ms(700));
     assert_eq!((pair.client.count(Delivered), pair.server.count(EventKind::Message)), (50, 50));
 }
+
+#[test]
+fn a_burst_on_a_clean_link_needs_no_resend() {
+    let mut pair = Pair::dialling(config(|_| {}), config(|_| {}), link(20, 0.0));
+    let reliable = message(1).delivery(Delivery::ReliableUnordered);
+    (0..2000).for_each(|_| pair.client.send(&reliable, b"body").unwrap());
+    assert!(pair.client.send(&reliable.labels(0, HEARTBEAT, 0), b"would be swallowed").is_err());
+    pair.run_until_received(2000, ms(200));
+    pair.run(ms(1000));
+    assert_eq!(pair.client.stats().unwrap().packets_lost, 0);
+}

@@ -85,3 +85,14 @@ fn a_server_that_accepts_and_hangs_up_uses_up_the_attempts() {
     }
     assert_eq!(client.expect(EventKind::Disconnected).0.reason, Some(Reason::ClosedByPeer));
 }
+
+#[test]
+fn a_failed_lookup_is_tried_again() {
+    let mut config = patient(WireKind::CommandTcp);
+    (config.reconnect.attempts, config.reconnect.delay) = (2, Duration::from_millis(40));
+    let (mut client, start) = (Node::new(config), std::time::Instant::now());
+    // The resolver rejects a label this long without asking anyone.
+    client.connect(&"x".repeat(70), 7777).unwrap();
+    assert_eq!(client.expect(EventKind::Disconnected).0.reason, Some(Reason::NameNotResolved));
+    assert!(start.elapsed() >= Duration::from_millis(30 + 60), "it gave up without backing off");
+}

@@ -95,3 +95,21 @@ fn a_closed_port_makes_a_datagram_server_unavailable_until_it_answers() {
     server.send(&[0]).unwrap();
     client.expect(EventKind::Available);
 }
+
+#[test]
+fn a_socket_that_was_opened_to_connect_out_admits_nobody() {
+    for wire in [Native, Datagram] {
+        let (mut hub, _) = Node::listening(patient(wire), "::1");
+        let (mut other, port) = Node::listening(patient(wire), "127.0.0.1");
+        let (_, peer) = greet(&mut hub, &mut other, "127.0.0.1", port);
+        let intruder = Node::new(patient(wire));
+        let outgoing_port = other.peer_info(peer).unwrap().address.unwrap().port();
+        intruder
+            .send(&Message::to(intruder.connect("127.0.0.1", outgoing_port).unwrap()), b"let me in")
+            .unwrap();
+        while hub.stats().unwrap().dropped_unknown_peer == 0 {
+            assert_eq!(hub.stats().unwrap().peers, 1);
+            std::thread::yield_now();
+        }
+    }
+}

@@ -13,8 +13,8 @@ use crate::base::time::Time;
 
 /// A restarted peer shows itself within this many ids.
 const OPENING_IDS: usize = 32;
-/// An ack id and the bits that old programs read, which leaves out the last.
-const IDS_PER_HEADER: u64 = 32;
+/// Old programs don't read the last ack bit, and the first needs confirming by the next header.
+const IDS_PER_HEADER: u64 = 30;
 
 #[derive(Debug, Default)]
 pub struct Received {

@@ -13,7 +13,7 @@ use crate::base::stats::{RateMeter, Stats};
 use crate::base::stream::Request;
 use crate::base::time::Time;
 use crate::base::trim::Trimmer;
-use crate::base::wire::{Context, Notice};
+use crate::base::wire::{Context, Lookup, Notice};
 use crate::compat::command;
 
 pub type Requests = VecDeque<(PeerId, Request)>;
@@ -103,6 +103,16 @@ impl Connection {
             cx.report_disconnected(self.peer, farewell);
         }
         self.stage = Stage::Over;
+    }
+
+    pub fn handle_target(&mut self, target: &Lookup) {
+        self.dialler.iter_mut().for_each(|dialler| dialler.target = target.clone());
+    }
+
+    pub fn handle_lookup_failed(&mut self, cx: &mut Context, failure: &Farewell) {
+        if self.stage == Stage::Resolving {
+            self.back_off(cx, failure);
+        }
     }
 
     pub fn handle_addresses(
@@ -246,6 +256,7 @@ impl Connection {
         self.rates.update(cx.now, &mut self.stats);
         if self.trimmer.is_due(cx.now) {
             self.output.trim();
+            self.splitter.trim();
         }
         let (sending, receiving) = self.holding();
         cx.notices.push(Notice::Holding { peer: self.peer, sending, receiving });
@@ -254,11 +265,14 @@ impl Connection {
 
     fn handle_deadline(&mut self, cx: &mut Context, requests: &mut Requests) {
         match (self.stage, &mut self.dialler) {
-            (Stage::Resolving, _) => self.close(cx, &Reason::NameNotResolved.into()),
+            (Stage::Resolving, _) => self.handle_lookup_failed(cx, &Reason::NameNotResolved.into()),
             (Stage::Dialling, _) => self.dial_next(cx, requests, &Reason::NoAnswer.into()),
             (Stage::BackingOff, Some(dialler)) => {
+                // The server may have moved, or the network may be another by now.
                 dialler.start_attempt(cx.now, &cx.config);
-                self.dial_next(cx, requests, &Reason::NoAnswer.into());
+                cx.lookups.push(dialler.target.clone());
+                (self.stage, self.deadline) =
+                    (Stage::Resolving, cx.now + cx.config.connect_timeout);
             }
             _ => self.close(cx, &Reason::Idle.into()),
         }

@@ -5,10 +5,12 @@ use std::time::Duration;
 
 use crate::base::config::{Config, ReconnectConfig};
 use crate::base::time::Time;
+use crate::base::wire::Lookup;
 
 /// One attempt tries every address in turn, within one `connect_timeout`.
 #[derive(Debug)]
 pub struct Dialler {
+    pub target: Lookup,
     pub addresses: Vec<SocketAddr>,
     tried: usize,
     attempt_ends_at: Time,
@@ -20,6 +22,7 @@ pub struct Dialler {
 impl Dialler {
     pub fn new(now: Time, config: &Config, random: fastrand::Rng) -> Self {
         Self {
+            target: Lookup::default(),
             addresses: Vec::new(),
             tried: 0,
             attempt_ends_at: now + config.connect_timeout,

@@ -26,6 +26,10 @@ impl Splitter {
         self.partial.len()
     }
 
+    pub fn trim(&mut self) {
+        self.partial.shrink_to(1024);
+    }
+
     /// Passes on each command that `bytes` completes, without its length field.
     pub fn push(
         &mut self,

@@ -18,7 +18,7 @@ use crate::base::reason::{Farewell, Reason};
 use crate::base::stats::Stats;
 use crate::base::stream::{Request, StreamEvent, StreamWire};
 use crate::base::time::Time;
-use crate::base::wire::{Context, Wire};
+use crate::base::wire::{Context, Lookup, Wire};
 
 pub struct TcpWire {
     table: PeerTable<Connection>,
@@ -42,6 +42,18 @@ impl Wire for TcpWire {
     fn connect(&mut self, cx: &mut Context, peer: PeerId, _: ConnectOptions) {
         let dialler = Dialler::new(cx.now, &cx.config, self.random.fork());
         self.table.insert(peer, Connection::dial(cx, peer, dialler));
+    }
+
+    fn handle_target(&mut self, lookup: &Lookup) {
+        if let Some(connection) = self.table.get_mut(lookup.peer) {
+            connection.handle_target(lookup);
+        }
+    }
+
+    fn handle_lookup_failed(&mut self, cx: &mut Context, peer: PeerId, farewell: Farewell) {
+        if let Some(connection) = self.table.touch(peer) {
+            connection.handle_lookup_failed(cx, &farewell);
+        }
     }
 
     fn handle_addresses(&mut self, cx: &mut Context, peer: PeerId, addresses: Vec<SocketAddr>) {

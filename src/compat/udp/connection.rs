@@ -62,6 +62,11 @@ impl<D: Dialect> Connection<D> {
         matches!(self.stage, Stage::Ended { .. })
     }
 
+    /// Whether it has been heard too recently for its player to be believed elsewhere.
+    pub fn holds_its_address(&self, cx: &Context) -> bool {
+        cx.now - self.remote.last_heard < cx.config.ack.address_hold
+    }
+
     /// With no handshake to wait for, a client is connected once it has an address.
     pub fn open(&mut self, cx: &mut Context, server: SocketAddr) {
         self.remote.path = Some(Path::to(server));

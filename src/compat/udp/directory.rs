@@ -22,7 +22,7 @@ pub enum Found<'a, D> {
 /// The keys come from the network, so these maps have the standard keyed hash.
 pub struct Directory<D> {
     pub table: PeerTable<Connection<D>>,
-    /// The servers that we dialled, and the clients that came without a player's id.
+    /// The latest peer at each address.
     by_address: HashMap<SocketAddr, PeerId>,
     by_player: HashMap<u32, PeerId>,
 }
@@ -53,16 +53,29 @@ impl<D: Dialect> Directory<D> {
         sender: Sender,
         datagram: &[u8],
     ) -> Found<'_, D> {
-        let at_address = self.by_address.get(&path.remote).and_then(|&peer| self.table.get(peer));
-        let at_address = at_address.map(|connection| &connection.remote);
-        let peer = match sender {
-            Sender::Player(id) if at_address.is_none_or(|remote| !remote.is_server) => {
-                let nameless =
-                    at_address.filter(|remote| remote.player_id == 0).map(|remote| remote.peer);
-                self.by_player.get(&id).copied().or(nameless)
+        let mut peer = self.by_address.get(&path.remote).copied();
+        if let Sender::Player(id) = sender {
+            let here = peer.and_then(|peer| self.table.get(peer));
+            let holder = self.by_player.get(&id).and_then(|&peer| self.table.get(peer));
+            let is_holder_here = holder.is_some_and(|holder| holder.address() == Some(path.remote));
+            match here.map(|here| (&here.remote, here.has_ended())) {
+                // A server may name anyone, and a resend names the player that it was first sent for.
+                Some((remote, _))
+                    if remote.is_server || (remote.former_id == id && !is_holder_here) => {}
+                Some((remote, false))
+                    if !is_holder_here
+                        && (remote.player_id == 0 || !D::starts_afresh(datagram)) =>
+                {
+                    if holder
+                        .is_some_and(|holder| !holder.has_ended() && holder.holds_its_address(cx))
+                    {
+                        return Found::Refused;
+                    }
+                    self.rename(cx, remote.peer, id);
+                }
+                _ => peer = holder.map(|holder| holder.remote.peer),
             }
-            _ => at_address.map(|remote| remote.peer),
-        };
+        }
         let Some(connection) = peer.and_then(|peer| self.table.touch(peer)) else {
             return Found::Nobody;
         };
@@ -71,27 +84,29 @@ impl<D: Dialect> Directory<D> {
             let is_leftover = old_address == Some(path.remote) && !D::starts_afresh(datagram);
             return if is_leftover { Found::Refused } else { Found::Nobody };
         }
-
-        let has_moved = old_address != Some(path.remote);
-        if has_moved {
-            if cx.now - connection.remote.last_heard < cx.config.ack.address_hold {
+        if old_address != Some(path.remote) {
+            if connection.holds_its_address(cx) {
                 return Found::Refused;
             }
             remove_if_owned(&mut self.by_address, old_address, peer);
+            self.by_address.insert(path.remote, peer);
             connection.remote.move_to(*path);
             connection.dialect.handle_moved(datagram);
-        }
-        let has_logged_in = !connection.remote.is_server
-            && connection.remote.player_id == 0
-            && sender.player_id() != 0;
-        if has_logged_in {
-            connection.remote.player_id = sender.player_id();
-            self.by_player.insert(sender.player_id(), peer);
-        }
-        if has_moved || has_logged_in {
             cx.notices.push(Notice::Described(peer, Box::new(connection.info(cx))));
         }
         Found::Peer(connection)
+    }
+
+    /// A client that takes an id keeps its connection, as it keeps its numbering.
+    fn rename(&mut self, cx: &mut Context, peer: PeerId, id: u32) {
+        if let Some(old) = self.by_player.insert(id, peer).and_then(|old| self.table.touch(old)) {
+            old.close(cx, &Reason::Replaced.into());
+        }
+        if let Some(connection) = self.table.touch(peer) {
+            connection.remote.former_id = std::mem::replace(&mut connection.remote.player_id, id);
+            remove_if_owned(&mut self.by_player, Some(connection.remote.former_id), peer);
+            cx.notices.push(Notice::Described(peer, Box::new(connection.info(cx))));
+        }
     }
 
     pub fn accept(
@@ -106,10 +121,10 @@ impl<D: Dialect> Directory<D> {
         let peer = self.table.unused_id(&cx.peer_ids);
         let mut connection = Connection::new(cx, peer, Some(*path));
         connection.remote.player_id = sender.player_id();
-        match sender {
-            Sender::Player(id) => self.by_player.insert(id, peer),
-            _ => self.by_address.insert(path.remote, peer),
-        };
+        self.by_address.insert(path.remote, peer);
+        if let Sender::Player(id) = sender {
+            self.by_player.insert(id, peer);
+        }
         cx.report_accepted(peer, connection.info(cx), &[]);
         self.table.insert(peer, connection);
         self.table.get_mut(peer)

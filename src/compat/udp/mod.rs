@@ -4,14 +4,17 @@ mod connection;
 mod directory;
 mod remote;
 
+use std::hash::BuildHasher;
 use std::net::SocketAddr;
 use std::time::Duration;
 
 use connection::Connection;
 use directory::{Directory, Found};
 pub use remote::{PACKETS_PER_VISIT, Remote};
+use rustc_hash::FxBuildHasher;
 
 use crate::base::backlog::Amount;
+use crate::base::bucket::Bucket;
 use crate::base::config::Config;
 use crate::base::datagrams::Path;
 use crate::base::event::EventKind;
@@ -81,19 +84,27 @@ pub trait Dialect: Send {
 pub struct UdpWire<D> {
     peers: Directory<D>,
     is_listening: bool,
+    /// Two servers that were tricked into pinging each other would never stop. Addresses share these.
+    ping_limits: Vec<Bucket>,
     /// What belongs to no peer, or to one that is gone.
     stats: Stats,
 }
 
 impl<D: Dialect> UdpWire<D> {
     pub fn new() -> Self {
-        Self { peers: Directory::new(), is_listening: false, stats: Stats::default() }
+        Self {
+            peers: Directory::new(),
+            is_listening: false,
+            ping_limits: Vec::new(),
+            stats: Stats::default(),
+        }
     }
 }
 
 impl<D: Dialect> Wire for UdpWire<D> {
     fn listen(&mut self) {
         self.is_listening = true;
+        self.ping_limits = vec![Bucket::new(50, 200); 256];
     }
 
     fn connect(&mut self, cx: &mut Context, peer: PeerId, _: ConnectOptions) {
@@ -155,18 +166,23 @@ impl<D: Dialect> Wire for UdpWire<D> {
             return self.stats.dropped_malformed += 1;
         };
         let sender = D::sender(&cx.config, datagram);
+        let is_open = self.is_listening && path.is_listening;
+        if is_open && sender == Sender::Ping {
+            let slot = FxBuildHasher.hash_one(path.remote) as usize % self.ping_limits.len();
+            if !self.ping_limits[slot].take(cx.now) {
+                return self.stats.dropped_rate_limited += 1;
+            }
+        }
         let connection = match self.peers.find(cx, path, sender, datagram) {
             Found::Peer(connection) => connection,
-            Found::Nobody if self.is_listening && sender == Sender::Ping => {
+            Found::Nobody if is_open && sender == Sender::Ping => {
                 self.stats.count_received(datagram.len());
                 return self.stats.count_sent(cx.datagrams.push(path, &[datagram]));
             }
-            Found::Nobody
-                if self.is_listening && body_size > cx.config.max_unreliable_size as usize =>
-            {
+            Found::Nobody if is_open && body_size > cx.config.max_unreliable_size as usize => {
                 return self.stats.dropped_too_large += 1;
             }
-            Found::Nobody if self.is_listening => match self.peers.accept(cx, path, sender) {
+            Found::Nobody if is_open => match self.peers.accept(cx, path, sender) {
                 Some(connection) => connection,
                 None => return self.stats.dropped_server_full += 1,
             },

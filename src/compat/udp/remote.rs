@@ -21,6 +21,7 @@ pub struct Remote {
     pub is_server: bool,
     /// Zero until a client names itself, which only the ack wire's do.
     pub player_id: u32,
+    pub former_id: u32,
     /// `None` while a name is being looked up.
     pub path: Option<Path>,
     pub last_heard: Time,
@@ -40,6 +41,7 @@ impl Remote {
             peer,
             is_server: path.is_none(),
             player_id: 0,
+            former_id: 0,
             path,
             last_heard: cx.now,
             last_sent: cx.now,
@@ -90,7 +92,7 @@ impl Remote {
     }
 
     pub fn may_send(&self, size: usize) -> bool {
-        self.allowance.is_none_or(|allowance| size <= allowance)
+        self.path.is_some() && self.allowance.is_none_or(|allowance| size <= allowance)
     }
 
     /// Sends a datagram of the protocol's own, unless the address has not earned it.

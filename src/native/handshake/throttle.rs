@@ -6,6 +6,7 @@ use std::time::Duration;
 use ring::hmac;
 
 use super::ticket::address_bytes;
+use crate::base::bucket::Bucket;
 use crate::base::key::Entropy;
 use crate::base::time::Time;
 use crate::native::packet::{COOKIE_SIZE, Hello};
@@ -64,26 +65,4 @@ impl Throttle {
 
 fn same(left: [u8; COOKIE_SIZE], right: [u8; COOKIE_SIZE]) -> bool {
     subtle::ConstantTimeEq::ct_eq(&left[..], &right[..]).into()
-}
-
-/// Allows a steady rate and a burst.
-struct Bucket {
-    interval: Duration,
-    burst: u32,
-    /// When everything allowed so far will have been paid for.
-    settled_at: Time,
-}
-
-impl Bucket {
-    fn new(per_second: u32, burst: u32) -> Self {
-        Self { interval: Duration::from_secs(1) / per_second, burst, settled_at: Time::START }
-    }
-
-    fn take(&mut self, now: Time) -> bool {
-        let allowed = self.settled_at - now < self.interval * self.burst;
-        if allowed {
-            self.settled_at = self.settled_at.max(now) + self.interval;
-        }
-        allowed
-    }
 }

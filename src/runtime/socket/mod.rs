@@ -35,6 +35,7 @@ pub struct UdpSocket {
     index: u8,
     local: SocketAddr,
     is_dual_stack: bool,
+    pub is_listening: bool,
     /// `None` where the system refused the options that batching needs, as Wine does.
     batching: Option<UdpSocketState>,
 }
@@ -60,7 +61,7 @@ impl UdpSocket {
         let local = socket.local_addr()?;
         #[cfg(any(target_os = "linux", target_os = "android"))]
         linux::adjust_options(&socket, local, may_fragment);
-        Ok(Self { socket, index, local, is_dual_stack, batching })
+        Ok(Self { socket, index, local, is_dual_stack, is_listening: false, batching })
     }
 
     pub fn local_address(&self) -> SocketAddr {
@@ -94,7 +95,12 @@ impl UdpSocket {
             {
                 let remote = canonical(meta.addr);
                 let local_ip = meta.dst_ip.filter(|_| self.local.ip().is_unspecified());
-                let path = Path { remote, local_ip, socket: Some(self.index) };
+                let path = Path {
+                    remote,
+                    local_ip,
+                    socket: Some(self.index),
+                    is_listening: self.is_listening,
+                };
                 if meta.len == 0 {
                     handle(&path, &mut []);
                 }

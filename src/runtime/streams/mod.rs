@@ -160,9 +160,10 @@ impl Streams {
     ) {
         let token = Token(FIRST_STREAM_TOKEN + peer.0 as usize);
         let registered = stream.and_then(|mut stream| {
-            // Apple's systems have no flag for this on each write.
+            // Apple's systems have no flag for this on each write. It fails on a stream that has
+            // been reset already, which mio or the listener has covered.
             #[cfg(target_vendor = "apple")]
-            socket2::SockRef::from(&stream.socket).set_nosigpipe(true)?;
+            let _ = socket2::SockRef::from(&stream.socket).set_nosigpipe(true);
             registry
                 .register(&mut stream.socket, token, Interest::READABLE | Interest::WRITABLE)
                 .map(|()| stream)

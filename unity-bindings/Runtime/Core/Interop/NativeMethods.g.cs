@@ -1038,7 +1038,7 @@ namespace Hawser.Interop
         /// </summary>
         public ulong dropped_unknown_peer;
         /// <summary>
-        ///  Handshakes dropped because too many came at once.
+        ///  Handshakes or pings dropped because too many came at once.
         /// </summary>
         public ulong dropped_rate_limited;
         /// <summary>

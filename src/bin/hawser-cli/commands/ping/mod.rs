@@ -63,6 +63,9 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let mut config = options.wire.config();
     config.connect_timeout = options.timeout;
+    // The ack wire's own rules would give up on a slow link long before the flag does.
+    config.timeout = config.timeout.max(options.timeout);
+    (config.ack.loss_timeout, config.ack.max_rtt) = (options.timeout, options.timeout);
     let endpoint = Endpoint::new(config)?;
     let peer = start_connecting(&endpoint, options)?;
     let mut pinger = Pinger {
