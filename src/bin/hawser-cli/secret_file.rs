@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use hawser::SecretKey;
+use hawser::{PublicKey, SecretKey};
 use tempfile::NamedTempFile;
 
 use crate::token_text;
@@ -17,6 +17,14 @@ pub const STANDARD_STREAM: &str = "-";
 
 pub fn read_server_key(path: &Path) -> Result<SecretKey> {
     read("key file", path, |text| Ok(text.parse()?))
+}
+
+/// A server's public key, as it was given or from the file with its secret key.
+pub fn public_key(given: Option<PublicKey>, key_file: Option<&Path>) -> Result<PublicKey> {
+    match key_file {
+        Some(path) => Ok(read_server_key(path)?.public_key()),
+        None => given.context("give --public-key or --key-file"),
+    }
 }
 
 pub fn read_token_key(path: &Path) -> Result<SecretKey> {

@@ -3,4 +3,5 @@
 pub mod address;
 pub mod credentials;
 pub mod duration;
+pub mod pass;
 pub mod wire;

@@ -2,7 +2,9 @@
 
 mod echo;
 mod keygen;
+mod load;
 mod ping;
+mod replay;
 mod serve;
 mod token;
 
@@ -14,6 +16,10 @@ pub enum Command {
     Ping(ping::Options),
     /// Run a dedicated server for lockstep matches
     Serve(serve::Options),
+    /// Play rooms of bots against a lockstep server, and measure it
+    Load(load::Options),
+    /// Describe, verify or export a recorded match
+    Replay(replay::Options),
     /// Make a secret key for a server, or for tokens
     Keygen(keygen::Options),
     /// Make a token that admits one player to one server, once
@@ -26,6 +32,8 @@ impl Command {
             Self::Echo(options) => echo::run(options),
             Self::Ping(options) => ping::run(options),
             Self::Serve(options) => serve::run(options),
+            Self::Load(options) => load::run(options),
+            Self::Replay(options) => replay::run(options),
             Self::Keygen(options) => keygen::run(options),
             Self::Token(options) => token::run(options),
         }

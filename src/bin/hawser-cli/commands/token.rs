@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use hawser::{PublicKey, TokenRequest};
 
 use crate::args::duration::{self, HOUR};
+use crate::args::pass::PassOptions;
 use crate::{output, secret_file, token_text};
 
 const EXAMPLES: &str = "\
@@ -18,7 +19,9 @@ Example:
   hawser-cli echo --key-file server.key --token-key-file token.key
 Then, in another terminal:
   hawser-cli token --key-file server.key --token-key-file token.key --player-id 7 -o player.token
-  hawser-cli ping localhost:7777 --token-file player.token";
+  hawser-cli ping localhost:7777 --token-file player.token
+For a seat on a lockstep server, add:
+  --room 1f --seat 0 --seats 2";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -27,7 +30,7 @@ pub struct Options {
     /// The secret that the server has as its token key
     #[arg(long, value_name = "FILE")]
     token_key_file: PathBuf,
-    /// The server's public key, as keygen and echo print it
+    /// The server's public key, as keygen, echo and serve print it
     #[arg(long, value_name = "HEX", group = "server")]
     public_key: Option<PublicKey>,
     /// The server's secret key, to work out the public key from
@@ -44,7 +47,7 @@ pub struct Options {
     #[arg(value_parser = duration::within(Duration::from_secs(1)..=7 * 24 * HOUR))]
     lifetime: Duration,
     /// Up to 256 bytes of the game's own, which the server can read and the player cannot
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", conflicts_with = "room")]
     data: Option<String>,
     /// Save the token in this file instead of printing it
     #[arg(short, long, value_name = "FILE")]
@@ -52,18 +55,20 @@ pub struct Options {
     /// Replace the output file if it exists
     #[arg(long, requires = "output")]
     force: bool,
+    #[command(flatten)]
+    pass: PassOptions,
 }
 
 pub fn run(options: &Options) -> Result<()> {
     let token_key = secret_file::read_token_key(&options.token_key_file)?;
-    let server_key = match &options.key_file {
-        Some(path) => secret_file::read_server_key(path)?.public_key(),
-        None => options.public_key.context("give --public-key or --key-file")?,
-    };
+    let server_key = secret_file::public_key(options.public_key, options.key_file.as_deref())?;
     let mut request = TokenRequest::new(server_key, options.player_id);
     request.server_id = options.server_id;
     request.lifetime = options.lifetime;
-    request.data = options.data.clone().unwrap_or_default().into_bytes();
+    request.data = match options.pass.pass() {
+        Some(pass) => pass.encode()?,
+        None => options.data.clone().unwrap_or_default().into_bytes(),
+    };
     let token = token_text::format(&request.issue(&token_key)?);
     match &options.output {
         Some(path) => secret_file::write(path, &token, options.force),

@@ -1,0 +1,108 @@
+//! Where bots get their tokens: from the server's lobby, or from its token key.
+
+use anyhow::{Context, Result};
+use fastrand::Rng;
+use hawser::lockstep::{LobbyAction, LobbyReply, LobbyRequest, MatchSettings, Pass};
+use hawser::{Endpoint, EventKind, Events, PeerId, SecretKey, TokenRequest, WireKind};
+
+use super::options::Options;
+use crate::args::address::Remote;
+use crate::escape::Escaped;
+use crate::secret_file;
+
+pub struct Ticket {
+    pub server: Remote,
+    pub token: Vec<u8>,
+}
+
+/// A bot, and its ticket or why it has none.
+pub type Answer = (usize, Result<Ticket, String>);
+
+pub struct Entrance {
+    address: Remote,
+    settings: MatchSettings,
+    source: Source,
+    answers: Vec<Answer>,
+}
+
+enum Source {
+    Lobby { endpoint: Endpoint, lobby: PeerId, events: Events },
+    Backend { token_key: SecretKey, request: TokenRequest },
+}
+
+impl Entrance {
+    pub fn new(options: &Options, settings: MatchSettings) -> Result<Self> {
+        let (address, keys) = (options.address.clone(), &options.keys);
+        let source = if let Some(path) = &keys.token_key_file {
+            let server_key = secret_file::public_key(keys.public_key, keys.key_file.as_deref())?;
+            let mut request = TokenRequest::new(server_key, 0);
+            request.server_id = keys.server_id;
+            Source::Backend { token_key: secret_file::read_token_key(path)?, request }
+        } else {
+            let endpoint = Endpoint::new(options.config(WireKind::CommandTcp))?;
+            let lobby = endpoint.connect(&address.host, address.port)?;
+            Source::Lobby { endpoint, lobby, events: Events::new() }
+        };
+        Ok(Self { address, settings, source, answers: Vec::new() })
+    }
+
+    /// Asks for the seats of a new room, for the bots from `first_bot` on. Ids are random, so that
+    /// bots replace no real player and meet no other run.
+    pub fn book_room(&mut self, first_bot: usize, random: &mut Rng) -> Result<()> {
+        let room = random.u64(1..);
+        for (bot, seat) in (first_bot..).zip(0..self.settings.seats) {
+            match &mut self.source {
+                Source::Lobby { endpoint, lobby, .. } => {
+                    let name = format!("load {room:x}");
+                    let mut request = LobbyRequest::new(LobbyAction::JoinOrCreate, &name);
+                    request.settings = self.settings;
+                    let message = LobbyRequest::message(*lobby, bot as u32);
+                    if let Err(error) = endpoint.send(&message, &request.encode()?) {
+                        self.answers.push((bot, Err(format!("cannot ask the lobby: {error}"))));
+                    }
+                }
+                Source::Backend { token_key, request } => {
+                    request.player_id = random.u64(1..);
+                    request.data = Pass::new(room, Some(seat), self.settings).encode()?;
+                    let token = request.issue(token_key)?;
+                    self.answers.push((bot, Ok(Ticket { server: self.address.clone(), token })));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The answers that have come. It fails if the lobby cannot be reached or understood.
+    pub fn poll(&mut self) -> Result<Vec<Answer>> {
+        let Self { address, source, answers, .. } = self;
+        if let Source::Lobby { endpoint, events, .. } = source {
+            endpoint.poll(events)?;
+            for (event, data) in events.iter() {
+                match event.kind {
+                    EventKind::Message => {
+                        let reply = LobbyReply::parse(data)
+                            .with_context(|| format!("{address} is not a lobby"))?;
+                        answers.push((event.tag as usize, ticket(reply, address)));
+                    }
+                    EventKind::Disconnected | EventKind::Unavailable => anyhow::bail!(
+                        "no lobby at {address}: {} A server without one needs --token-key-file.",
+                        Escaped(data)
+                    ),
+                    _ => {}
+                }
+            }
+        }
+        Ok(std::mem::take(answers))
+    }
+}
+
+fn ticket(reply: LobbyReply, lobby: &Remote) -> Result<Ticket, String> {
+    match reply {
+        LobbyReply::Granted(invitation) => {
+            let host = if invitation.host.is_empty() { &lobby.host } else { &invitation.host };
+            let server = Remote { host: host.clone(), port: invitation.port };
+            Ok(Ticket { server, token: invitation.token })
+        }
+        LobbyReply::Refused(_, text) => Err(text),
+    }
+}

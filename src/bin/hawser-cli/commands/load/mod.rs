@@ -1,0 +1,34 @@
+//! `load`: rooms of bots that each play one match, and what they measured.
+
+mod bot;
+mod entrance;
+mod fleet;
+mod options;
+mod progress;
+mod report;
+
+use anyhow::{Result, ensure};
+
+use crate::output;
+use crate::stop::Stop;
+use fleet::Fleet;
+pub use options::Options;
+use progress::Progress;
+
+pub fn run(options: &Options) -> Result<()> {
+    let settings = options.settings()?;
+    let mut fleet = Fleet::new(options, settings)?;
+    let stop = Stop::on_signals()?;
+    let mut progress = Progress::new(&fleet.report);
+    while !fleet.is_done() && !stop.is_requested() {
+        fleet.turn()?;
+        progress.show(&fleet.report);
+    }
+    drop(progress);
+
+    let report = fleet.finish();
+    output::print(&report)?;
+    report.check_bots()?;
+    ensure!(report.frames_received > 0, "stopped before any frame came");
+    Ok(())
+}
