@@ -13,6 +13,7 @@ mod scenarios;
 mod statistics;
 mod watchdog;
 
+use std::collections::BTreeMap;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
@@ -27,6 +28,7 @@ fn main() -> ExitCode {
     let options = Options::parse();
     let outcome = match &options.role {
         Some(Role::EchoServer(server)) => scenarios::echo::server::serve(server),
+        Some(Role::LockstepHost(host)) => scenarios::lockstep::host::serve(host),
         None => run_scenarios(&options),
     };
     if let Err(error) = outcome {
@@ -38,14 +40,18 @@ fn main() -> ExitCode {
 
 fn run_scenarios(options: &Options) -> Result<()> {
     let machine = Machine::detect()?;
-    let interference = Interference::watch()?;
+    let mut cores_used_by_others = BTreeMap::new();
     let mut figures = Vec::new();
     for scenario in options.scenarios() {
-        figures.extend(scenario.run(options)?);
+        let interference = Interference::watch()?;
+        let measured = scenario.run(options)?;
+        if measured.iter().any(|figure| !figure.measurements.is_empty()) {
+            cores_used_by_others.insert(format!("{scenario:?}"), interference.cores()?);
+            figures.extend(measured);
+        }
     }
     ensure!(!figures.is_empty(), "none of the chosen peers takes part in the chosen scenarios");
 
-    let cores_used_by_others = interference.cores()?;
     let report = Report { machine, quick: options.quick, cores_used_by_others, figures };
     print!("{}", report.markdown());
     report.write_json(&options.json)?;

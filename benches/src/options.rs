@@ -7,6 +7,7 @@ use clap::{Parser, Subcommand, ValueEnum, value_parser};
 use crate::peers::Peer;
 use crate::scenarios::Scenario;
 use crate::scenarios::echo::server::ServerOptions;
+use crate::scenarios::lockstep::host::HostOptions;
 
 /// Measures Hawser beside other game transports, over loopback.
 ///
@@ -30,6 +31,11 @@ pub struct Options {
     #[arg(short, long, default_value_t = 1000, value_parser = value_parser!(u32).range(1..=20_000))]
     pub clients: u32,
 
+    /// The numbers of rooms in F1, separated by commas
+    #[arg(short, long, value_delimiter = ',', default_value = "50,500")]
+    #[arg(value_parser = value_parser!(u32).range(1..=1000))]
+    pub rooms: Vec<u32>,
+
     /// Where to write the figures of every run
     #[arg(long, value_name = "FILE", default_value = "target/bench/results.json")]
     pub json: PathBuf,
@@ -43,6 +49,8 @@ pub struct Options {
 pub enum Role {
     #[command(hide = true)]
     EchoServer(ServerOptions),
+    #[command(hide = true)]
+    LockstepHost(HostOptions),
 }
 
 impl Options {

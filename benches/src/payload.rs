@@ -21,6 +21,11 @@ fn body(stream: u32, sequence: u64, size: usize) -> &'static [u8] {
     &NOISE[offset as usize..][..size - HEADER_SIZE]
 }
 
+/// The stream that a message claims to be of.
+pub fn stream_of(message: &[u8]) -> Option<u32> {
+    Some(u32::from_le_bytes(message.get(8..HEADER_SIZE)?.try_into().ok()?))
+}
+
 /// Makes one stream's messages.
 pub struct Source {
     stream: u32,

@@ -12,6 +12,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use serde::Serialize;
 
+pub use self::hawser::lockstep;
 pub use batch_socket::granted_socket_buffer_size;
 
 /// What Hawser asks for, each way.
@@ -55,7 +56,7 @@ impl fmt::Display for Peer {
 }
 
 /// Names one of an endpoint's connections.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Connection(u32);
 
 #[derive(Clone, Copy, Default)]

@@ -40,17 +40,26 @@ impl Better {
     }
 }
 
-/// Hawser's median divided by that of the best rival.
+/// Hawser's median divided by that of the best rival, or of the floor if the target names that.
 #[derive(Serialize)]
 pub struct Ratio {
-    pub best_rival: Peer,
+    pub peer: Peer,
     pub value: f64,
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Goal {
+    MustMatch(&'static [Peer]),
+    AtMost(f64),
+    AtMostTimesFloor(f64),
+}
+
+#[derive(Serialize)]
 pub struct Target {
-    pub must_match: &'static [Peer],
-    /// `None` if Hawser or one of those peers was left out.
+    #[serde(flatten)]
+    pub goal: Goal,
+    /// `None` if Hawser or a peer that the goal needs was left out.
     pub held: Option<bool>,
 }
 
@@ -77,8 +86,22 @@ impl Figure {
     /// Compares Hawser with the best rival, and with each peer that it must at least match.
     pub fn ranked(self, better: Better, must_match: &'static [Peer]) -> Self {
         let held = self.matches_all(better, must_match);
-        let target = (!must_match.is_empty()).then_some(Target { must_match, held });
+        let goal = Goal::MustMatch(must_match);
+        let target = (!must_match.is_empty()).then_some(Target { goal, held });
         Self { ratio: self.ratio_to_best(better), target, ..self }
+    }
+
+    pub fn at_most(self, limit: f64) -> Self {
+        let held = self.measurement(Peer::Hawser).map(|hawser| hawser.median <= limit);
+        Self { target: Some(Target { goal: Goal::AtMost(limit), held }), ..self }
+    }
+
+    pub fn at_most_times_floor(self, factor: f64) -> Self {
+        let pair = self.measurement(Peer::Hawser).zip(self.measurement(Peer::BareUdp));
+        let ratio = pair
+            .map(|(hawser, floor)| Ratio { peer: floor.peer, value: hawser.median / floor.median });
+        let held = ratio.as_ref().map(|ratio| ratio.value <= factor);
+        Self { ratio, target: Some(Target { goal: Goal::AtMostTimesFloor(factor), held }), ..self }
     }
 
     pub fn measurement(&self, peer: Peer) -> Option<&Measurement> {
@@ -91,7 +114,7 @@ impl Figure {
             better.score(left.median).total_cmp(&better.score(right.median))
         })?;
         let value = self.measurement(Peer::Hawser)?.median / best.median;
-        Some(Ratio { best_rival: best.peer, value })
+        Some(Ratio { peer: best.peer, value })
     }
 
     fn matches_all(&self, better: Better, peers: &[Peer]) -> Option<bool> {
@@ -105,9 +128,13 @@ impl Figure {
 mod tests {
     use super::*;
 
-    fn ranked(better: Better, must_match: &'static [Peer], values: &[(Peer, f64)]) -> Figure {
+    fn figure(values: &[(Peer, f64)]) -> Figure {
         let measurements = values.iter().map(|&(peer, value)| Measurement::new(peer, vec![value]));
-        Figure::new("T", String::new(), "", measurements.collect()).ranked(better, must_match)
+        Figure::new("T", String::new(), "", measurements.collect())
+    }
+
+    fn ranked(better: Better, must_match: &'static [Peer], values: &[(Peer, f64)]) -> Figure {
+        figure(values).ranked(better, must_match)
     }
 
     const ALL: &[(Peer, f64)] =
@@ -115,7 +142,7 @@ mod tests {
 
     #[test]
     fn the_ratio_is_to_the_best_rival_and_never_to_the_floor() {
-        let ratio = |better| ranked(better, &[], ALL).ratio.map(|r| (r.best_rival, r.value));
+        let ratio = |better| ranked(better, &[], ALL).ratio.map(|r| (r.peer, r.value));
         assert_eq!(ratio(Better::Higher), Some((Peer::Enet, 0.5)));
         assert_eq!(ratio(Better::Lower), Some((Peer::Kcp, 2.0)));
     }
@@ -126,5 +153,15 @@ mod tests {
         assert_eq!(held(Better::Lower, &[Peer::Enet], ALL), Some(true));
         assert_eq!(held(Better::Higher, &[Peer::Enet, Peer::Kcp], ALL), Some(false));
         assert_eq!(held(Better::Lower, &[Peer::Enet, Peer::Kcp], &ALL[..2]), None);
+    }
+
+    #[test]
+    fn a_limit_holds_up_to_its_value() {
+        let held = |figure: Figure| figure.target.unwrap().held;
+        assert_eq!(held(figure(ALL).at_most(4.0)), Some(true));
+        assert_eq!(held(figure(ALL).at_most(3.9)), Some(false));
+        assert_eq!(held(figure(ALL).at_most_times_floor(4.0)), Some(true));
+        assert_eq!(held(figure(ALL).at_most_times_floor(3.9)), Some(false));
+        assert_eq!(held(figure(&ALL[..3]).at_most_times_floor(4.0)), None);
     }
 }

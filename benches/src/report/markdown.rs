@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 
 use super::Report;
-use super::figure::{Figure, Target};
+use super::figure::{Figure, Goal, Target};
 use crate::peers::Peer;
 
 const TOLERATED_CORES_USED_BY_OTHERS: f64 = 0.15;
@@ -19,9 +19,12 @@ pub fn render(report: &Report) -> String {
 
     let kind = if report.quick { "A quick run, so only a rough guide" } else { "Medians" };
     let mut text = format!("{}. {kind}.\n\n", report.machine);
-    if report.cores_used_by_others > TOLERATED_CORES_USED_BY_OTHERS {
-        let cores = report.cores_used_by_others;
-        text += &format!("**Unreliable: other programs kept {cores:.2} cores busy.**\n\n");
+    for (scenario, &cores) in &report.cores_used_by_others {
+        if cores > TOLERATED_CORES_USED_BY_OTHERS {
+            text += &format!(
+                "**{scenario} is unreliable: other programs kept {cores:.2} cores busy.**\n\n"
+            );
+        }
     }
     text += &table_line(&header);
     text += &table_line(&vec!["---".to_owned(); header.len()]);
@@ -40,8 +43,7 @@ fn table_line(cells: &[String]) -> String {
 
 fn cells(figure: &Figure, peers: &[Peer]) -> Vec<String> {
     let median = |&peer| figure.measurement(peer).map(|measured| three_digits(measured.median));
-    let ratio =
-        figure.ratio.as_ref().map(|ratio| format!("{:.2}× {}", ratio.value, ratio.best_rival));
+    let ratio = figure.ratio.as_ref().map(|ratio| format!("{:.2}× {}", ratio.value, ratio.peer));
 
     let mut cells = vec![format!("{}. {} ({})", figure.scenario, figure.title, figure.unit)];
     let optional = peers.iter().map(median).chain([ratio, figure.target.as_ref().map(verdict)]);
@@ -50,13 +52,20 @@ fn cells(figure: &Figure, peers: &[Peer]) -> Vec<String> {
 }
 
 fn verdict(target: &Target) -> String {
-    let peers: Vec<_> = target.must_match.iter().map(Peer::to_string).collect();
+    let goal = match target.goal {
+        Goal::MustMatch(peers) => {
+            let peers: Vec<_> = peers.iter().map(Peer::to_string).collect();
+            format!("match {}", peers.join(" and "))
+        }
+        Goal::AtMost(limit) => format!("at most {limit}"),
+        Goal::AtMostTimesFloor(factor) => format!("at most {factor}× {}", Peer::BareUdp),
+    };
     let outcome = match target.held {
         Some(true) => "held",
         Some(false) => "**missed**",
         None => "not measured",
     };
-    format!("match {}: {outcome}", peers.join(" and "))
+    format!("{goal}: {outcome}")
 }
 
 fn tunings_line(figure: &Figure) -> Option<String> {

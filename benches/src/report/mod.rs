@@ -3,6 +3,7 @@
 mod figure;
 mod markdown;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -16,7 +17,8 @@ pub use figure::{Better, Figure, Measurement};
 pub struct Report {
     pub machine: Machine,
     pub quick: bool,
-    pub cores_used_by_others: f64,
+    /// By scenario.
+    pub cores_used_by_others: BTreeMap<String, f64>,
     pub figures: Vec<Figure>,
 }
 

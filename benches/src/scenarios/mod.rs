@@ -1,6 +1,8 @@
 //! What is measured. Each scenario runs its peers in turn and returns figures for the report.
 
 pub mod echo;
+pub mod lockstep;
+mod server_process;
 mod stream;
 mod throughput;
 
@@ -10,7 +12,10 @@ use clap::ValueEnum;
 use crate::options::Options;
 use crate::report::Figure;
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+/// Below this share of the intended load, the machine was too busy for the run to mean much.
+const MIN_LOAD_SHARE: f64 = 0.95;
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Scenario {
     /// One connection, 32-byte reliable messages
     B1,
@@ -19,6 +24,10 @@ pub enum Scenario {
     /// A server's CPU per echo, with its memory per connection (C2)
     #[value(alias = "c2")]
     C1,
+    /// A lockstep host's CPU per input, tick lateness and memory per room
+    F1,
+    /// The bytes that a lockstep player receives
+    F2,
 }
 
 impl Scenario {
@@ -27,6 +36,14 @@ impl Scenario {
             Self::B1 => throughput::SMALL_MESSAGES.run(options),
             Self::B2 => throughput::LARGE_MESSAGES.run(options),
             Self::C1 => echo::run(options),
+            Self::F1 => lockstep::host_cost::run(options),
+            Self::F2 => lockstep::bandwidth::run(options),
         }
+    }
+}
+
+fn warn_of_light_load(share: f64) {
+    if share < MIN_LOAD_SHARE {
+        eprintln!("Warning: that run reached only {:.0}% of its load", share * 100.0);
     }
 }

@@ -24,7 +24,7 @@ pub struct Api {
         unsafe extern "C" fn(HawserHandle, *mut HawserEvent, u32, *mut u8, u32, *mut u32) -> Status,
     pub destroy: extern "C" fn(HawserHandle) -> Status,
     last_error: unsafe extern "C" fn(*mut c_char, u32) -> u32,
-    _library: Library,
+    pub library: Library,
 }
 
 impl Api {
@@ -53,7 +53,7 @@ impl Api {
                 poll_received: *library.get("hawser_poll_received")?,
                 destroy: *library.get("hawser_destroy")?,
                 last_error: *library.get("hawser_last_error")?,
-                _library: library,
+                library,
             })
         }
     }

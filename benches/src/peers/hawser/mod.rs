@@ -1,6 +1,7 @@
 //! Hawser through its C ABI, with its default settings.
 
 mod api;
+pub mod lockstep;
 
 use std::ffi::CStr;
 use std::mem::MaybeUninit;
@@ -31,9 +32,7 @@ impl Transport for Hawser {
 
     fn listen(&self, clients: u32, settings: Settings) -> Result<(Box<dyn Endpoint>, u16)> {
         let endpoint = HawserEndpoint::create(clients, SERVER_EVENTS_PER_POLL, settings)?;
-        let (api, mut port) = (endpoint.api, 0);
-        // SAFETY: the host is NUL-terminated, and the port outlives the call.
-        api.check(unsafe { (api.listen)(endpoint.handle, LOOPBACK.as_ptr(), 0, &mut port) })?;
+        let port = endpoint.listen()?;
         Ok((Box::new(endpoint), port))
     }
 
@@ -46,14 +45,21 @@ impl Transport for Hawser {
     }
 }
 
-fn default_config(api: &Api) -> Result<HawserConfig> {
+fn config_for(wire: u32, settings: Settings) -> Result<HawserConfig> {
+    let api = Api::get()?;
     let mut config = MaybeUninit::uninit();
     let size = size_of::<HawserConfig>() as u32;
     // SAFETY: the struct has the size given, and a call that succeeds fills all of it.
-    unsafe {
-        api.check((api.config_init)(config.as_mut_ptr(), size, HAWSER_WIRE_NATIVE))?;
-        Ok(config.assume_init())
+    let mut config = unsafe {
+        api.check((api.config_init)(config.as_mut_ptr(), size, wire))?;
+        config.assume_init()
+    };
+    if settings.load_generator {
+        config.threadless = 1;
+        // After a failed run, the clients would linger one after another.
+        config.linger_ms = 0;
     }
+    Ok(config)
 }
 
 /// A connection is a `HawserPeer`.
@@ -66,23 +72,47 @@ struct HawserEndpoint {
 
 impl HawserEndpoint {
     fn create(peers: u32, events_per_poll: usize, settings: Settings) -> Result<Self> {
-        let api = Api::get()?;
-        let mut config = default_config(api)?;
+        let mut config = config_for(HAWSER_WIRE_NATIVE, settings)?;
         config.max_peers = config.max_peers.max(peers);
-        if settings.load_generator {
-            config.threadless = 1;
-            // After a failed run, the clients would linger one after another.
-            config.linger_ms = 0;
-        }
-        let mut handle = 0;
+        Self::with_config(&config, events_per_poll)
+    }
+
+    fn with_config(config: &HawserConfig, events_per_poll: usize) -> Result<Self> {
+        let (api, mut handle) = (Api::get()?, 0);
         // SAFETY: both pointers outlive the call.
-        api.check(unsafe { (api.create)(&config, &mut handle) })?;
+        api.check(unsafe { (api.create)(config, &mut handle) })?;
         Ok(Self {
             api,
             handle,
             events: vec![HawserEvent::default(); events_per_poll],
             buffer: vec![0; events_per_poll * BUFFER_SIZE_PER_EVENT],
         })
+    }
+
+    fn listen(&self) -> Result<u16> {
+        let (api, mut port) = (self.api, 0);
+        // SAFETY: the host is NUL-terminated, and the port outlives the call.
+        api.check(unsafe { (api.listen)(self.handle, LOOPBACK.as_ptr(), 0, &mut port) })?;
+        Ok(port)
+    }
+
+    /// Takes all events, and hands over the payloads of those of one kind.
+    fn poll_kind(&mut self, kind: u32, on_payload: OnMessage) -> Result<()> {
+        loop {
+            let count = self.fill_events()?;
+            for event in &self.events[..count] {
+                let payload = &self.buffer[event.offset as usize..][..event.length as usize];
+                if event.kind == kind {
+                    on_payload(Connection(event.peer), payload)?;
+                } else if event.kind == HAWSER_EVENT_DISCONNECTED {
+                    bail!("Hawser lost a connection: {}", String::from_utf8_lossy(payload));
+                }
+            }
+            // The buffer has room for a message per event, so only the events can have run out.
+            if count < self.events.len() {
+                return Ok(());
+            }
+        }
     }
 
     fn fill_events(&mut self) -> Result<usize> {
@@ -113,23 +143,7 @@ impl Endpoint for HawserEndpoint {
     }
 
     fn poll(&mut self, on_message: OnMessage) -> Result<()> {
-        loop {
-            let count = self.fill_events()?;
-            for event in &self.events[..count] {
-                let payload = &self.buffer[event.offset as usize..][..event.length as usize];
-                match event.kind {
-                    HAWSER_EVENT_MESSAGE => on_message(Connection(event.peer), payload)?,
-                    HAWSER_EVENT_DISCONNECTED => {
-                        bail!("Hawser lost a connection: {}", String::from_utf8_lossy(payload))
-                    }
-                    _ => {}
-                }
-            }
-            // The buffer has room for a message per event, so only the events can have run out.
-            if count < self.events.len() {
-                return Ok(());
-            }
-        }
+        self.poll_kind(HAWSER_EVENT_MESSAGE, on_message)
     }
 
     fn idle(&self) {

@@ -2,25 +2,22 @@
 
 mod clients;
 pub mod server;
-mod server_process;
 
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
+use super::warn_of_light_load;
 use crate::options::Options;
 use crate::peers::Peer;
 use crate::report::{Better, Figure, Measurement};
 use crate::statistics::percentile;
 use crate::watchdog;
 use clients::{Clients, SEND_RATE_HZ};
-use server_process::ServerProcess;
 
 const ENTRANTS: &[Peer] = &[Peer::Hawser, Peer::Enet, Peer::Kcp, Peer::BareUdp];
 const MUST_MATCH: &[Peer] = &[Peer::Enet];
-/// Below this share of the intended load, the machine was too busy for the run to mean much.
-const MIN_LOAD_SHARE: f64 = 0.95;
 
 struct Effort {
     warm_up: Duration,
@@ -53,10 +50,7 @@ pub fn run(options: &Options) -> Result<Vec<Figure>> {
             let name = format!("C1 with {peer}");
             let sample = watchdog::bounded(&name, || measure(*peer, clients, &effort))?;
             eprintln!("C1 {run}/{} {peer:8} {:.2} µs", effort.runs, sample.cpu_us_per_echo);
-            let load_share = sample.echoes_per_second / f64::from(clients * SEND_RATE_HZ);
-            if load_share < MIN_LOAD_SHARE {
-                eprintln!("Warning: that run reached only {:.0}% of its load", load_share * 100.0);
-            }
+            warn_of_light_load(sample.echoes_per_second / f64::from(clients * SEND_RATE_HZ));
             samples.push(sample);
         }
     }
@@ -88,7 +82,7 @@ fn figures(clients: u32, entrants: &[(Peer, Vec<Sample>)]) -> Vec<Figure> {
 
 fn measure(peer: Peer, client_count: u32, effort: &Effort) -> Result<Sample> {
     peer.transport().load()?;
-    let server = ServerProcess::start(peer, client_count)?;
+    let server = server::start(peer, client_count)?;
     let mut clients = Clients::connect(peer.transport(), server.port(), client_count)?;
     clients.run_for(effort.warm_up)?;
 

@@ -1,16 +1,14 @@
 //! The echo server, which runs in a child process so that its CPU and memory are its own.
 
 use std::time::{Duration, Instant};
-use std::{os, process, thread};
+use std::{process, thread};
 
-use anyhow::{Result, ensure};
-use clap::Args;
-use nix::sys::prctl;
-use nix::sys::signal::Signal;
-use serde::{Deserialize, Serialize};
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum};
 
 use crate::peers::{Endpoint, Peer, Settings};
 use crate::procfs;
+use crate::scenarios::server_process::{Ready, ServerProcess, die_with_parent, tell_parent};
 
 const TICK: Duration = Duration::from_millis(1);
 
@@ -21,24 +19,20 @@ pub struct ServerOptions {
     parent_pid: u32,
 }
 
-/// The line of JSON that the server prints once it listens.
-#[derive(Deserialize, Serialize)]
-pub struct Ready {
-    pub port: u16,
-    /// From before the endpoint was made, so that what a library reserves up front counts too.
-    pub baseline_resident_bytes: u64,
+pub fn start(peer: Peer, clients: u32) -> Result<ServerProcess> {
+    let peer = peer.to_possible_value().context("the peer has no name")?;
+    ServerProcess::start(&["echo-server", peer.get_name(), &clients.to_string()])
 }
 
 /// Serves until the parent kills this process or dies.
 pub fn serve(options: &ServerOptions) -> Result<()> {
-    prctl::set_pdeathsig(Signal::SIGKILL)?;
-    ensure!(os::unix::process::parent_id() == options.parent_pid, "the benchmark has gone");
+    die_with_parent(options.parent_pid)?;
 
     let transport = options.peer.transport();
     transport.load()?;
     let baseline_resident_bytes = procfs::resident_bytes(process::id())?;
     let (mut endpoint, port) = transport.listen(options.clients, Settings::default())?;
-    println!("{}", serde_json::to_string(&Ready { port, baseline_resident_bytes })?);
+    tell_parent(&Ready { port, baseline_resident_bytes })?;
     echo_every_tick(&mut *endpoint)
 }
 
