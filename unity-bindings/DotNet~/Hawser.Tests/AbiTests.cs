@@ -39,6 +39,13 @@ namespace Hawser.Tests
             Assert.Equal(CHeader.LayOut(nameof(HawserPeerInfo)).Size, sizeof(HawserPeerInfo));
             Assert.Equal(CHeader.LayOut(nameof(HawserStats)).Size, sizeof(HawserStats));
             Assert.Equal(CHeader.LayOut(nameof(HawserTokenRequest)).Size, sizeof(HawserTokenRequest));
+            Assert.Equal(CHeader.LayOut(nameof(HawserFrame)).Size, sizeof(HawserFrame));
+            Assert.Equal(CHeader.LayOut(nameof(HawserInput)).Size, sizeof(HawserInput));
+            Assert.Equal(CHeader.LayOut(nameof(HawserLobbyReply)).Size, sizeof(HawserLobbyReply));
+            Assert.Equal(CHeader.LayOut(nameof(HawserLockstepStats)).Size, sizeof(HawserLockstepStats));
+            Assert.Equal(CHeader.LayOut(nameof(HawserMatch)).Size, sizeof(HawserMatch));
+            Assert.Equal(CHeader.LayOut(nameof(HawserMatchSettings)).Size, sizeof(HawserMatchSettings));
+            Assert.Equal(CHeader.LayOut(nameof(HawserPass)).Size, sizeof(HawserPass));
 
             // Spans of these two are passed as arrays of HawserPeer and HawserStatus.
             Assert.Equal(sizeof(uint), sizeof(Peer));
@@ -72,6 +79,10 @@ namespace Hawser.Tests
             AssertMirrors<EventKind>("HAWSER_EVENT_");
             AssertMirrors<DisconnectReason>("HAWSER_REASON_");
             AssertMirrors<ErrorCause>("HAWSER_CAUSE_");
+            AssertMirrors<LatePolicy>("HAWSER_LATE_POLICY_");
+            AssertMirrors<MatchEnd>("HAWSER_MATCH_END_");
+            AssertMirrors<LobbyAction>("HAWSER_LOBBY_ACTION_");
+            AssertMirrors<LobbyRefusal>("HAWSER_LOBBY_REFUSAL_");
             AssertMirrors<HawserStatus>("HAWSER_ERR_", ("OK", NativeMethods.HAWSER_OK));
         }
 

@@ -1,4 +1,3 @@
-using System;
 using System.Collections.Generic;
 using System.Globalization;
 using System.Linq;
@@ -22,30 +21,36 @@ namespace Hawser.Tests.Support
             Matches(@"#define (HAWSER_\w+) \(?(-?\d+)")
                 .Select(match => (match.Groups[1].Value, (long)Number(match.Groups[2])));
 
-        /// <summary>Lays a struct out as a C compiler does: each field at a multiple of its element's size.</summary>
+        /// <summary>Lays a struct out as a C compiler does: each field at a multiple of its alignment.</summary>
         internal static (List<(string Name, int Offset)> Fields, int Size) LayOut(string name)
         {
-            string body = Regex.Match(s_code, $@"typedef struct {name} \{{([^}}]*)\}}").Groups[1].Value;
             var fields = new List<(string, int)>();
             int end = 0;
-            int alignment = 1;
-            foreach (Match field in Regex.Matches(body, @"(\w+) (\w+)(?:\[(\d+)\])?;").Cast<Match>())
+            foreach (Match field in FieldsOf(name))
             {
                 int size = SizeOf(field.Groups[1].Value);
-                int offset = RoundUp(end, size);
+                int offset = RoundUp(end, AlignmentOf(field.Groups[1].Value));
                 fields.Add((field.Groups[2].Value, offset));
                 end = offset + (size * (field.Groups[3].Success ? Number(field.Groups[3]) : 1));
-                alignment = Math.Max(alignment, size);
             }
 
-            return (fields, RoundUp(end, alignment));
+            return (fields, RoundUp(end, AlignmentOf(name)));
         }
+
+        private static IEnumerable<Match> FieldsOf(string name)
+        {
+            string body = Regex.Match(s_code, $@"typedef struct {name} \{{([^}}]*)\}}").Groups[1].Value;
+            return Regex.Matches(body, @"(\w+) (\w+)(?:\[(\d+)\])?;").Cast<Match>();
+        }
+
+        private static int AlignmentOf(string type) =>
+            Structs.Contains(type) ? FieldsOf(type).Max(field => AlignmentOf(field.Groups[1].Value)) : SizeOf(type);
 
         private static int SizeOf(string type)
         {
             Match integer = Regex.Match(type, @"^u?int(\d+)_t$");
-            return integer.Success
-                ? Number(integer.Groups[1]) / 8
+            return integer.Success ? Number(integer.Groups[1]) / 8
+                : Structs.Contains(type) ? LayOut(type).Size
                 : SizeOf(Matches($@"typedef (\w+) {type};").Single().Groups[1].Value);
         }
 

@@ -1,0 +1,37 @@
+using System;
+using System.Collections.Generic;
+using Hawser.Tests.Support;
+
+namespace Hawser.Tests.Lockstep
+{
+    /// <summary>A client with its driver and its game.</summary>
+    internal sealed class Player : IDisposable
+    {
+        internal Player()
+        {
+            Driver = new LockstepDriver(Client, Game);
+            Driver.MatchEnded += ending =>
+            {
+                Assert.Equal(ending.LastFrame, Game.LastFrame);
+                Endings.Add(ending);
+            };
+            Client.Disconnected += Disconnections.Add;
+        }
+
+        internal LockstepClient Client { get; } = new LockstepClient(new LockstepSettings { Linger = TimeSpan.Zero });
+
+        internal TallyGame Game { get; } = new TallyGame();
+
+        internal LockstepDriver Driver { get; }
+
+        internal List<MatchEnding> Endings { get; } = new();
+
+        internal List<Disconnection> Disconnections { get; } = new();
+
+        public void Dispose()
+        {
+            Driver.Dispose();
+            Client.Dispose();
+        }
+    }
+}
