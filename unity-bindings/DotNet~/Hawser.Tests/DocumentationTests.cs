@@ -11,7 +11,12 @@ namespace Hawser.Tests
     {
         /// <summary>The folders whose every C# file the solution compiles.</summary>
         private static readonly string[] s_compiledFolders =
-            { "unity-bindings/Runtime/Core", "unity-bindings/Runtime/Protobuf", "unity-bindings/DotNet~" };
+        {
+            "unity-bindings/Runtime/Core",
+            "unity-bindings/Runtime/Protobuf",
+            "unity-bindings/Samples~/Lockstep/Logic",
+            "unity-bindings/DotNet~",
+        };
 
         [Test]
         internal static void EveryCSharpBlockIsAnExcerptOfCompiledCode()
