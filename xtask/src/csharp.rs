@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
+use crate::cli;
 use crate::library::Library;
 use crate::tools::{dotnet, mono, protobuf, system};
 use crate::workspace::Workspace;
@@ -43,6 +44,9 @@ pub fn test(workspace: &Workspace) -> Result<()> {
 pub fn demo(workspace: &Workspace, args: &[String]) -> Result<()> {
     let sdk @ Sdk { sh, dotnet, .. } = &Sdk::set_up(workspace)?;
     Library::build(workspace)?.add_to_loader_path(sh)?;
+    if args.iter().any(|name| name.eq_ignore_ascii_case("lockstep")) {
+        sh.set_var("HAWSER_CLI", cli::build(workspace)?);
+    }
     sdk.build(&[DEMO, "--framework", DOTNET_FRAMEWORK])?;
     let demo = sdk.program("Hawser.Demo", DOTNET_FRAMEWORK);
     Ok(cmd!(sh, "{dotnet} {demo} {args...}").run()?)

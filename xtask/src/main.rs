@@ -3,6 +3,7 @@
 mod bench;
 mod bindings;
 mod c;
+mod cli;
 mod csharp;
 mod exports;
 mod library;
@@ -25,7 +26,8 @@ use workspace::Workspace;
 enum Command {
     /// Run every check and test, or only the steps named
     Test { steps: Vec<Step> },
-    /// Run a C# demo: `link` (the default) over a simulated bad link, or `swap` beside old clients
+    /// Run a C# demo: `link` (the default) over a simulated bad link, `swap` beside old clients, or
+    /// `lockstep` with ten players on the dedicated server
     Demo(Forwarded),
     /// Measure Hawser beside other libraries
     Bench(Forwarded),

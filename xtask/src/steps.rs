@@ -44,10 +44,9 @@ impl Step {
             Self::C => c::test(workspace),
             Self::CsharpLint => csharp::lint(workspace),
             Self::Csharp => csharp::test(workspace),
-            Self::Demo => {
-                csharp::demo(workspace, &[])?;
-                csharp::demo(workspace, &["swap".to_owned()])
-            }
+            Self::Demo => ["link", "swap", "lockstep"]
+                .into_iter()
+                .try_for_each(|name| csharp::demo(workspace, &[name.to_owned()])),
         }
     }
 

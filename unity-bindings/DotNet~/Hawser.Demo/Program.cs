@@ -1,6 +1,7 @@
 using System;
 using System.Threading.Tasks;
 using Hawser.Demo.BadLink;
+using Hawser.Demo.Lockstep;
 using Hawser.Demo.Swap;
 
 namespace Hawser.Demo
@@ -17,12 +18,14 @@ namespace Hawser.Demo
             {
                 "" or "LINK" => BadLinkDemo.RunAsync,
                 "SWAP" => () => Task.FromResult(SwapDemo.Play()),
+                "LOCKSTEP" => LockstepDemo.RunAsync,
                 _ => null,
             };
             if (demo is null)
             {
                 await Console.Error.WriteLineAsync(
-                    $"There is no demo named \"{string.Join(" ", args)}\". The demos are: link (the default), swap.");
+                    $"There is no demo named \"{string.Join(" ", args)}\". "
+                    + "The demos are: link (the default), swap, lockstep.");
                 return Misused;
             }
 
