@@ -1,0 +1,45 @@
+using System;
+using System.Diagnostics;
+using System.Threading.Tasks;
+using Hawser.Samples.Lockstep;
+
+namespace Hawser.Tests.Examples
+{
+    /// <summary>The first example of docs/lockstep.md.</summary>
+    internal static class TwoPlayerMatch
+    {
+        internal static async Task RunAsync()
+        {
+            using var host = new LockstepHost();
+            host.Listen("127.0.0.1", 0); // UDP, for frames. 0 picks a free port.
+            int lobbyPort = host.OpenLobby("127.0.0.1", 0); // TCP, for logging in.
+
+            var lobby = new LobbyClient("127.0.0.1", lobbyPort);
+            await Task.WhenAll(PlayAsync(lobby, Helm.North), PlayAsync(lobby, Helm.East));
+        }
+
+        private static async Task PlayAsync(LobbyClient lobby, Helm keysHeld)
+        {
+            var game = new HarbourGame();
+            using var client = new LockstepClient();
+            using var driver = new LockstepDriver(client, game);
+            var helmsman = new Helmsman(client);
+
+            var settings = new MatchSettings { Seats = 2, MaxFrames = 30 };
+            Invitation invitation = await lobby.JoinOrCreateAsync("first match", settings);
+            await client.JoinAsync(invitation); // The match starts when both seats are taken.
+
+            var clock = Stopwatch.StartNew();
+            while (!driver.HasEnded) // Your game loop.
+            {
+                TimeSpan elapsed = clock.Elapsed;
+                clock.Restart();
+                driver.Update(elapsed); // Polls the client, and calls the game's Start and Step.
+                helmsman.Hold(keysHeld);
+                await Task.Delay(16);
+            }
+
+            Console.WriteLine($"Seat {invitation.Seat}: {driver.CurrentFrame} frames, hash {game.Checksum():x16}");
+        }
+    }
+}

@@ -1,0 +1,113 @@
+using System;
+using System.IO;
+using System.Linq;
+using System.Threading.Tasks;
+using Hawser.Samples.Lockstep;
+using Hawser.Tests.Examples;
+using Hawser.Tests.Support;
+using static Hawser.Tests.Support.Pair;
+
+namespace Hawser.Tests.Samples
+{
+    internal static class LockstepGuideTests
+    {
+        private const string RoomName = "guide";
+
+        [Test]
+        internal static void BothPlayersOfTheFirstMatchPrintTheSameHash()
+        {
+            string[] lines = Output.Printed(() => TwoPlayerMatch.RunAsync().Wait())
+                .Split(Environment.NewLine).OrderBy(line => line, StringComparer.Ordinal).ToArray();
+            string hash = lines[0][^16..];
+            Assert.Sequence(lines, $"Seat 0: 30 frames, hash {hash}", $"Seat 1: 30 frames, hash {hash}");
+        }
+
+        [Test]
+        internal static async Task ARejoinASpectatorAndTheReplayReachTheSameState()
+        {
+            string folder = Path.Combine(Path.GetTempPath(), $"hawser-guide-{Guid.NewGuid():N}");
+            using var host = new LockstepHost();
+            using App player = new(), spectator = new(), viewer = new();
+            string? replay = null;
+            host.RecordingSaved += recording => replay = recording.Path;
+            host.RecordMatches(folder);
+            try
+            {
+                host.Listen(Loopback, 0);
+                var lobby = new LobbyClient(Loopback, host.OpenLobby(Loopback, 0));
+                var settings = new MatchSettings { Seats = 1, Tick = TimeSpan.FromMilliseconds(10) };
+                Invitation invitation = await lobby.CreateAsync(RoomName, settings);
+                await player.Client.JoinAsync(invitation);
+                Wait.Until(() => player.Update().CurrentFrame >= 20);
+
+                await LockstepGuide.RejoinAsync(lobby, player.Driver, RoomName, invitation.Secret!.ExportText());
+                await LockstepGuide.WatchAsync(lobby, spectator.Client, RoomName);
+                int rejoinedAt = player.Driver.CurrentFrame;
+                Wait.Until(() => player.Update().CurrentFrame >= rejoinedAt + 20);
+                host.EndMatch(invitation.RoomId);
+                Wait.Until(() => player.Update().HasEnded & spectator.Update().HasEnded && replay != null, host);
+
+                LockstepGuide.PlayReplay(viewer.Client, viewer.Driver, replay!);
+                Wait.Until(() => viewer.Update().HasEnded);
+                Assert.Equal(player.Game.Checksum(), spectator.Game.Checksum());
+                Assert.Equal(player.Game.Checksum(), viewer.Game.Checksum());
+            }
+            finally
+            {
+                Directory.Delete(folder, recursive: true);
+            }
+        }
+
+        [Test]
+        internal static async Task ABackendsTicketsMakeARoomAndSeatItsPlayers()
+        {
+            SecretKey tokenKey = SecretKey.Generate();
+            using var host = new LockstepHost(new LockstepSettings { TokenKey = tokenKey });
+            int port = host.Listen(Loopback, 0);
+            using App first = new(), second = new();
+            foreach ((App app, int seat, ulong playerId) in new[] { (first, 0, 41UL), (second, 1, 42UL) })
+            {
+                string ticket = LockstepGuide.IssueTicket(tokenKey, host.PublicKey, roomId: 7, seat, playerId);
+                await LockstepGuide.JoinAsync(app.Client, Loopback, port, ticket);
+            }
+
+            Wait.Until(() => second.Update().CurrentFrame > 0);
+            MatchInfo match = Assert.NotNull(second.Driver.Match);
+            Assert.Equal((7UL, (int?)1), (match.RoomId, match.Seat));
+            Assert.Sequence(match.Players, 41UL, 42UL);
+        }
+
+        private sealed class App : IDisposable
+        {
+            private readonly Helmsman _helmsman;
+
+            internal App()
+            {
+                Driver = new LockstepDriver(Client, Game);
+                _helmsman = new Helmsman(Client);
+            }
+
+            internal LockstepClient Client { get; } = new();
+
+            internal HarbourGame Game { get; } = new();
+
+            internal LockstepDriver Driver { get; }
+
+            public void Dispose()
+            {
+                Driver.Dispose();
+                Client.Dispose();
+            }
+
+            internal LockstepDriver Update()
+            {
+                if (Driver.Update(TimeSpan.FromMilliseconds(2)) > 0)
+                {
+                    _helmsman.Hold(Autopilot.Choose(Game.Harbour, 0));
+                }
+
+                return Driver;
+            }
+        }
+    }
+}
