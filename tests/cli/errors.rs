@@ -7,8 +7,9 @@ use crate::support::{Folder, silent_port};
 
 #[test]
 fn every_command_has_help_with_examples() {
-    for command in [&[][..], &["echo"], &["ping"], &["keygen"], &["token"]] {
-        let help = run(&[command, &["--help"]].concat()).succeeds();
+    for command in ["", "echo", "ping", "serve", "load", "replay", "keygen", "token"] {
+        let help =
+            run(&command.split_whitespace().chain(["--help"]).collect::<Vec<_>>()).succeeds();
         assert!(help.contains("Example") && help.contains("\n  hawser-cli "), "{help}");
     }
     run(&[]).fails_with("Usage");

@@ -7,6 +7,7 @@ mod errors;
 mod escaping;
 mod full_queue;
 mod key_files;
+mod lockstep;
 mod ping;
 mod program;
 #[cfg(unix)]

@@ -135,7 +135,7 @@ impl Outcome {
     }
 }
 
-/// An `echo` that has said where it listens.
+/// An `echo` or a `serve` that has said where it listens.
 pub struct Server {
     pub program: Program,
     pub announcement: String,

@@ -24,7 +24,7 @@ pub struct Counterpart {
 }
 
 impl Counterpart {
-    fn new(wire: WireKind) -> Self {
+    pub fn new(wire: WireKind) -> Self {
         let mut config = Config::new(wire);
         (config.timeout, config.connect_timeout) = (PATIENCE, PATIENCE);
         Self::around(Endpoint::new(config).unwrap())

@@ -1,0 +1,69 @@
+//! Ctrl-C and SIGTERM during matches.
+
+use hawser::lockstep::{LobbyAction, LobbyRefusal, LobbyReply, MatchEnd};
+use hawser::{EventKind, Reason};
+use nix::sys::signal::Signal::{SIGINT, SIGTERM};
+
+use super::host::{ENDLESS, Host, expect_info, quick_match, replays};
+use crate::program::{field, run};
+use crate::support::Folder;
+
+fn descriptions(folder: &Folder) -> Vec<String> {
+    replays(folder).iter().map(|file| run(&["replay", "describe", file]).succeeds()).collect()
+}
+
+#[test]
+fn running_matches_go_on_and_new_ones_are_refused() {
+    let mut host = Host::start(&["--empty-timeout=2s"]);
+    let (endless, endless_peer) = host.play("endless", ENDLESS);
+    let unused = host.invite("unused", quick_match(1, 10));
+    let (mut brief, _) = host.play("brief", 200);
+    assert!(host.get("/readyz").starts_with("HTTP/1.1 200"));
+
+    host.server.program.signal(SIGTERM);
+    host.logs("draining");
+    assert!(host.get("/readyz").starts_with("HTTP/1.1 503"));
+    assert!(host.get("/healthz").starts_with("HTTP/1.1 200"));
+    host.metrics_with("hawser_draining 1");
+    let reply = host.ask(LobbyAction::Create, "new", quick_match(1, 10));
+    assert!(matches!(reply, LobbyReply::Refused(LobbyRefusal::NoNewMatches, _)));
+    let (refusal, _) = host.join(&unused.token).0.expect(EventKind::Disconnected);
+    assert_eq!(refusal.reason, Some(Reason::NoNewMatches));
+
+    let end = expect_info(&mut brief, EventKind::MatchEnded);
+    assert_eq!((end.frame, end.end), (200, Some(MatchEnd::Finished)));
+    endless.endpoint.disconnect(endless_peer).unwrap();
+    host.server.program.finish().succeeds();
+    let descriptions = descriptions(&host.folder);
+    let mut ends: Vec<_> = descriptions.iter().map(|text| field(text, "end")).collect();
+    ends.sort();
+    assert_eq!(ends, ["abandoned", "finished"]);
+}
+
+#[test]
+fn at_the_deadline_a_client_gets_every_frame_that_the_replay_has() {
+    let mut host = Host::start(&["--drain-timeout=200ms"]);
+    let (mut client, _) = host.play("endless", ENDLESS);
+    host.server.program.signal(SIGTERM);
+    host.logs("drain timeout has passed");
+    let end = expect_info(&mut client, EventKind::MatchEnded);
+    assert_eq!(end.end, Some(MatchEnd::EndedByHost));
+
+    // The client never leaves, and the server stops all the same.
+    host.server.program.finish().succeeds();
+    let description = &descriptions(&host.folder)[0];
+    assert_eq!(field(description, "frames"), end.frame.to_string());
+    assert_eq!(field(description, "end"), "ended-by-host");
+}
+
+#[test]
+fn a_second_signal_stops_at_once_with_the_replay_complete() {
+    let mut host = Host::start(&[]);
+    let (mut client, _) = host.play("endless", ENDLESS);
+    host.server.program.signal(SIGINT);
+    assert_eq!(field(&host.logs("draining"), "matches"), "1");
+    host.server.program.signal(SIGINT);
+    host.server.program.finish().succeeds();
+    assert_eq!(client.expect(EventKind::Disconnected).0.reason, Some(Reason::PeerShutDown));
+    assert_eq!(field(&descriptions(&host.folder)[0], "end"), "shut-down");
+}

@@ -1,0 +1,121 @@
+//! A `serve` that records, and the ways to reach it.
+
+use std::io::{Read, Write};
+use std::net::{SocketAddr, TcpStream};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use hawser::lockstep::{
+    Invitation, LobbyAction, LobbyReply, LobbyRequest, MatchInfo, MatchSettings,
+};
+use hawser::{EventKind, PeerId, WireKind};
+
+use crate::program::{Outcome, PATIENCE, Server, command, field, run};
+use crate::support::{Counterpart, Folder};
+
+pub struct Host {
+    pub server: Server,
+    pub folder: Folder,
+}
+
+impl Host {
+    pub fn start(flags: &[&str]) -> Self {
+        let folder = Folder::new();
+        let mut serve =
+            command(&["serve", "-l0", "--metrics=0", "--replays", &folder.path("replays")]);
+        Self { server: Server::watch(serve.args(flags)), folder }
+    }
+
+    pub fn port(&self, name: &str) -> SocketAddr {
+        field(&self.server.announcement, name).parse().unwrap()
+    }
+
+    /// Waits for the next log line that contains `text`.
+    #[track_caller]
+    pub fn logs(&mut self, text: &str) -> String {
+        self.server.program.stderr.expect(text)
+    }
+
+    pub fn ask(&self, action: LobbyAction, name: &str, settings: MatchSettings) -> LobbyReply {
+        let (mut client, lobby) = Counterpart::client(WireKind::CommandTcp, self.port("lobby"));
+        let mut request = LobbyRequest::new(action, name);
+        request.settings = settings;
+        client.endpoint.send(&LobbyRequest::message(lobby, 0), &request.encode().unwrap()).unwrap();
+        LobbyReply::parse(&client.expect(EventKind::Message).1).unwrap()
+    }
+
+    pub fn invite(&self, name: &str, settings: MatchSettings) -> Invitation {
+        match self.ask(LobbyAction::JoinOrCreate, name, settings) {
+            LobbyReply::Granted(invitation) => invitation,
+            LobbyReply::Refused(_, text) => panic!("{text}"),
+        }
+    }
+
+    pub fn join(&self, token: &[u8]) -> (Counterpart, PeerId) {
+        let client = Counterpart::new(WireKind::Lockstep);
+        let peer = client.endpoint.join_match("127.0.0.1", self.server.address.port(), token, 0);
+        (client, peer.unwrap())
+    }
+
+    /// The only player of a match that has started.
+    pub fn play(&self, name: &str, frames: u32) -> (Counterpart, PeerId) {
+        let (mut client, peer) = self.join(&self.invite(name, quick_match(1, frames)).token);
+        client.expect(EventKind::MatchStarted);
+        (client, peer)
+    }
+
+    pub fn http(&self, request: &str) -> String {
+        let mut stream = TcpStream::connect(self.port("metrics")).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.write_all(request.as_bytes()).unwrap();
+        let mut response = String::new();
+        stream.read_to_string(&mut response).unwrap();
+        response
+    }
+
+    pub fn get(&self, path: &str) -> String {
+        self.http(&format!("GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n"))
+    }
+
+    /// The metrics, once they have this line.
+    #[track_caller]
+    pub fn metrics_with(&self, line: &str) -> String {
+        eventually(|| Some(self.get("/metrics")).filter(|all| all.lines().any(|it| it == line)))
+    }
+}
+
+/// More frames than any test waits for.
+pub const ENDLESS: u32 = 1_000_000;
+
+pub fn quick_match(seats: u32, frames: u32) -> MatchSettings {
+    let mut settings = MatchSettings::new(seats);
+    (settings.tick, settings.max_frames) = (Duration::from_millis(5), frames);
+    settings
+}
+
+#[track_caller]
+pub fn expect_info(client: &mut Counterpart, kind: EventKind) -> MatchInfo {
+    MatchInfo::parse(&client.expect(kind).1).unwrap()
+}
+
+pub fn replays(folder: &Folder) -> Vec<String> {
+    let entries = fs::read_dir(folder.path("replays")).unwrap();
+    entries.map(|entry| entry.unwrap().path().to_str().unwrap().to_owned()).collect()
+}
+
+/// Matches of 40 frames, with time enough for a busy machine.
+pub fn load(address: SocketAddr, flags: &[&str]) -> Outcome {
+    run(&[&["load", &address.to_string(), "--tick=10ms", "-d400ms", "-t30s"], flags].concat())
+}
+
+#[track_caller]
+pub fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(value) = attempt() {
+            return value;
+        }
+        assert!(started.elapsed() < PATIENCE, "gave up waiting");
+        thread::sleep(Duration::from_millis(20));
+    }
+}

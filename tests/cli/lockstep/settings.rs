@@ -1,0 +1,96 @@
+//! The flags and the environment of `serve`.
+
+use std::net::TcpListener;
+
+use hawser::lockstep::{LobbyAction, LobbyRefusal, LobbyReply};
+use serde_json::Value;
+
+use super::host::{Host, quick_match, replays};
+use crate::program::{Server, command, field, run};
+use crate::support::Folder;
+
+#[test]
+fn the_first_line_gives_a_lobby_on_loopback() {
+    let server = Server::watch(&mut command(&["serve", "-l0"]));
+    let line = &server.announcement;
+    let (lobby, key) = (field(line, "lobby"), field(line, "public_key"));
+    assert_eq!(
+        *line,
+        format!("listening address={} lobby={lobby} public_key={key}", server.address)
+    );
+    assert!(lobby.starts_with("127.0.0.1:") && key.len() == 64, "{line}");
+}
+
+#[test]
+fn every_flag_has_a_variable_of_its_own_name() {
+    let help = run(&["serve", "--help"]).succeeds();
+    let flag_lines =
+        help.lines().filter(|line| line.starts_with("  -") || line.starts_with("      --"));
+    let flags = flag_lines.filter_map(|line| line.split_once("--")?.1.split(' ').next());
+    let flags: Vec<_> = flags.filter(|&flag| flag != "help").collect();
+    assert!(flags.contains(&"drain-timeout") && flags.contains(&"quiet"), "{flags:?}");
+    for flag in flags {
+        let variable = format!("HAWSER_{}=", flag.to_uppercase().replace('-', "_"));
+        assert!(help.contains(&variable), "no {variable} in {help}");
+    }
+}
+
+#[test]
+fn variables_configure_a_server_and_flags_override_them() {
+    let folder = Folder::new();
+    let (key, public_key) = folder.keygen("server.key");
+    let mut serve = command(&["serve", "--max-rooms=1"]);
+    serve.envs([
+        ("HAWSER_LISTEN", "0"),
+        ("HAWSER_KEY_FILE", &key),
+        ("HAWSER_REPLAYS", &folder.path("replays")),
+        ("HAWSER_PUBLIC_ADDRESS", "localhost:4321"),
+        ("HAWSER_MAX_ROOMS", "50"),
+        ("HAWSER_LOG_FORMAT", "JSON"),
+        ("HAWSER_QUIET", "0"),
+    ]);
+    let mut host = Host { server: Server::watch(&mut serve), folder };
+    assert_eq!(field(&host.server.announcement, "public_key"), public_key);
+
+    let invitation = host.invite("first", quick_match(1, 5));
+    assert_eq!((&*invitation.host, invitation.port), ("localhost", 4321));
+    let reply = host.ask(LobbyAction::Create, "second", quick_match(1, 5));
+    assert!(matches!(reply, LobbyReply::Refused(LobbyRefusal::ServerFull, _)));
+    let _client = host.join(&invitation.token);
+    let saved: Value = host.logs("recording saved").parse().unwrap();
+    assert_eq!(saved["level"], "INFO");
+    assert_eq!(replays(&host.folder).len(), 1);
+}
+
+#[test]
+fn a_server_that_cannot_start_says_why_and_announces_nothing() {
+    let folder = Folder::new();
+    let (key, _) = folder.keygen("token.key");
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = taken.local_addr().unwrap().to_string();
+    for (flags, cause) in [
+        (&["--lobby", &address][..], "cannot open the lobby"),
+        (&["--metrics", &address], "cannot serve metrics"),
+        (&["--replays", &key], "cannot record into"),
+        (&["--token-key-file", &key, "--public-address=4321"], "add --lobby"),
+    ] {
+        assert_eq!(run(&[&["serve", "-l0"], flags].concat()).fails_with(cause).stdout, "");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn more_matches_are_recorded_than_the_inherited_limit_has_descriptors() {
+    use std::process::{Command, Stdio};
+
+    let folder = Folder::new();
+    let mut serve = Command::new("sh");
+    serve.args(["-c", r#"ulimit -Sn 24 && exec "$@""#, "sh", env!("CARGO_BIN_EXE_hawser-cli")]);
+    serve.args(["serve", "-l0", "--replays", &folder.path("replays")]);
+    serve.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut host = Host { server: Server::watch(&mut serve), folder };
+    super::host::load(host.port("lobby"), &["--rooms=60", "--seats=1"]).succeeds();
+    for _ in 0..60 {
+        assert!(host.logs("recording ").contains("recording saved"));
+    }
+}
