@@ -17,7 +17,7 @@ fn the_report_agrees_with_the_replays() {
     let mut host = Host::start(&[]);
     let flags = ["--rooms=2", "--seats=3", "--input-size=9", "--tick=10ms", "-d2s", "-t30s"];
     let report = run(&[&["load", &host.port("lobby").to_string()], &flags[..]].concat()).succeeds();
-    assert!(report.starts_with("bots rooms=2 total=6 finished=6 failed=0\n"), "{report}");
+    assert!(report.starts_with("bots rooms=2 total=6 finished=6 failed=0 "), "{report}");
     assert!(report.contains("frames expected=1200 received=1200 "), "{report}");
     let delays = ["p50_ms", "p90_ms", "p99_ms", "p999_ms", "max_ms"].map(|it| number(&report, it));
     assert!(delays[0] > 0.0 && delays.is_sorted(), "{report}");
@@ -41,6 +41,16 @@ fn the_report_agrees_with_the_replays() {
     }
     assert_eq!(recorded as f64, number(&report, "applied"));
     host.metrics_with("hawser_desyncs_total 0");
+}
+
+#[test]
+fn a_load_that_was_never_full_says_so() {
+    let host = Host::start(&[]);
+    let lobby = host.port("lobby").to_string();
+    // Entering takes at least 300 ms, and a match is one frame.
+    let outcome = run(&["load", &lobby, "-r300", "--seats=1", "--tick=5ms", "-d5ms", "-t30s"]);
+    assert!(outcome.stderr.contains("never all played at once"), "{outcome:#?}");
+    assert!((1.0..300.0).contains(&number(&outcome.succeeds(), "most_at_once")));
 }
 
 #[test]

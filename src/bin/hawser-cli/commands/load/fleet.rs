@@ -214,7 +214,7 @@ impl Fleet {
         slot.stage = Stage::Playing(Bot::new(seat, tick));
         slot.deadline = now + tick * (max_frames + 1) + self.timeout;
         self.entering -= 1;
-        self.report.bots_playing += 1;
+        self.report.record_start();
         // Players are not in step with the server's ticks.
         self.input_times.push(Reverse((now + tick.mul_f64(self.random.f64()), index)));
     }

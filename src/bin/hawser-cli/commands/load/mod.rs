@@ -8,6 +8,7 @@ mod progress;
 mod report;
 
 use anyhow::{Result, ensure};
+use tracing::warn;
 
 use crate::output;
 use crate::stop::Stop;
@@ -28,6 +29,9 @@ pub fn run(options: &Options) -> Result<()> {
 
     let report = fleet.finish();
     output::print(&report)?;
+    if report.was_staggered() {
+        warn!("the bots never all played at once; raise --duration for the full load");
+    }
     report.check_bots()?;
     ensure!(report.frames_received > 0, "stopped before any frame came");
     Ok(())

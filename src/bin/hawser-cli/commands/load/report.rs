@@ -16,6 +16,7 @@ pub struct Report {
     rooms: u32,
     bots: u32,
     pub bots_playing: u32,
+    most_playing: u32,
     pub bots_finished: u32,
     /// How many bots failed, by cause.
     failures: BTreeMap<String, u32>,
@@ -34,6 +35,7 @@ impl Report {
             rooms,
             bots,
             bots_playing: 0,
+            most_playing: 0,
             bots_finished: 0,
             failures: BTreeMap::new(),
             frames_expected: u64::from(bots) * u64::from(settings.max_frames),
@@ -43,6 +45,16 @@ impl Report {
             inputs_dropped: 0,
             delays_us: Histogram::new_with_max(LONGEST_DELAY_US, SIGNIFICANT_DIGITS)?,
         })
+    }
+
+    pub fn record_start(&mut self) {
+        self.bots_playing += 1;
+        self.most_playing = self.most_playing.max(self.bots_playing);
+    }
+
+    /// Whether the first matches ended before the last began, so that the load was never full.
+    pub fn was_staggered(&self) -> bool {
+        self.bots_finished == self.bots && self.most_playing < self.bots
     }
 
     pub fn record_delay(&mut self, delay: Duration) {
@@ -70,7 +82,8 @@ impl fmt::Display for Report {
         let Self { rooms, bots, bots_finished, inputs_sent, inputs_dropped, delays_us, .. } = self;
         let Self { frames_expected, frames_received, frames_missed, .. } = self;
         let (failed, applied) = (self.bots_failed(), delays_us.len());
-        writeln!(f, "bots rooms={rooms} total={bots} finished={bots_finished} failed={failed}")?;
+        write!(f, "bots rooms={rooms} total={bots} finished={bots_finished} failed={failed}")?;
+        writeln!(f, " most_at_once={}", self.most_playing)?;
         write!(f, "frames expected={frames_expected} received={frames_received}")?;
         write!(f, " missed={frames_missed}")?;
         if *frames_received > 0 {
