@@ -15,6 +15,8 @@ struct Slot<T> {
     is_ready: bool,
     /// The heap entry that counts. Others for this peer are stale.
     alarm: Time,
+    /// What the last visit asked for. It is never before the alarm.
+    deadline: Time,
 }
 
 /// A wire's peers, or a host's rooms, with a queue of those that have work and a heap of deadlines.
@@ -44,8 +46,15 @@ impl<T, K: Copy + Ord + Hash> PeerTable<T, K> {
 
     /// Adds a peer, ready for its first visit.
     pub fn insert(&mut self, peer: K, value: T) {
-        self.slots
-            .insert(peer, Slot { value: Box::new(value), is_ready: true, alarm: Time::NEVER });
+        self.slots.insert(
+            peer,
+            Slot {
+                value: Box::new(value),
+                is_ready: true,
+                alarm: Time::NEVER,
+                deadline: Time::NEVER,
+            },
+        );
         self.ready.push_back(peer);
     }
 
@@ -88,9 +97,14 @@ impl<T, K: Copy + Ord + Hash> PeerTable<T, K> {
     pub fn wake_due(&mut self, now: Time) -> usize {
         while let Some(&Reverse((alarm, peer))) = self.alarms.peek().filter(|top| top.0.0 <= now) {
             self.alarms.pop();
-            if let Some(slot) = self.slots.get_mut(&peer).filter(|slot| slot.alarm == alarm) {
-                slot.alarm = Time::NEVER;
+            let Some(slot) = self.slots.get_mut(&peer).filter(|slot| slot.alarm == alarm) else {
+                continue;
+            };
+            slot.alarm = if slot.deadline <= now { Time::NEVER } else { slot.deadline };
+            if slot.deadline <= now {
                 self.touch(peer);
+            } else if slot.alarm != Time::NEVER {
+                self.alarms.push(Reverse((slot.alarm, peer)));
             }
         }
         self.ready.len()
@@ -103,8 +117,9 @@ impl<T, K: Copy + Ord + Hash> PeerTable<T, K> {
         let slot = self.slots.get_mut(&peer)?;
         slot.is_ready = false;
         let Some(deadline) = visit(&mut slot.value) else { return self.remove(peer) };
-        // Most deadlines move later before they come. Leaving the early alarm in place costs one
-        // idle visit, instead of a heap operation for every packet.
+        // Most deadlines move later before they come. The early alarm stays, and is moved when it
+        // rings, which saves a heap operation for every packet.
+        slot.deadline = deadline;
         if deadline < slot.alarm {
             slot.alarm = deadline;
             self.alarms.push(Reverse((deadline, peer)));
@@ -160,6 +175,11 @@ mod tests {
         table.touch(PeerId(700));
         assert_eq!(visit_due(&mut table, at(2), |_| Time::NEVER), [700, 1, 2]);
         assert_eq!(table.next_deadline(), at(3));
+        assert_eq!(
+            visit_due(&mut table, at(1000), |_| Time::NEVER).len(),
+            997,
+            "700 has no deadline now"
+        );
     }
 
     #[test]
