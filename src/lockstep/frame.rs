@@ -2,6 +2,7 @@
 
 use prost::Message as _;
 
+use super::settings::MatchSettings;
 use super::{MAX_SEATS, schema};
 use crate::base::error::Error;
 
@@ -95,8 +96,21 @@ impl schema::Frame {
         )
     }
 
+    /// Whether a room with these rules could have made it.
+    pub(super) fn obeys(&self, settings: &MatchSettings) -> bool {
+        let mut run = (0, 0);
+        self.is_consistent(settings.seats)
+            && self.places().all(|(seat, size)| {
+                let is_in_order = seat >= run.0;
+                run = (seat, if seat == run.0 { run.1 + 1 } else { 1 });
+                is_in_order
+                    && run.1 <= settings.max_inputs_per_frame
+                    && size <= settings.max_input_size as usize
+            })
+    }
+
     /// Whether it names only the first `seats` seats, and its sizes add up.
-    pub(super) fn is_consistent(&self, seats: u32) -> bool {
+    fn is_consistent(&self, seats: u32) -> bool {
         self.places().all(|(seat, _)| seat < seats)
             && seats_in(self.present.unwrap_or(0)).all(|seat| seat < seats)
             && self.places().map(|(_, size)| size as u64).sum::<u64>() == self.data.len() as u64

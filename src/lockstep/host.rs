@@ -118,7 +118,7 @@ impl Host {
             return;
         };
         self.message.clear();
-        let is_plausible = data.len() <= 2 * out.cx.config.max_packet_size as usize;
+        let is_plausible = data.len() <= super::MAX_UP_SIZE;
         let result = match is_plausible.then(|| self.message.merge(data)) {
             Some(Ok(())) => room.handle_message(out, &mut self.commons, peer, &self.message),
             Some(Err(_)) => Err(Reason::ProtocolError),
@@ -151,7 +151,7 @@ impl Host {
     }
 
     pub fn shut_down(&mut self, out: &mut Outlet<'_>) {
-        self.rooms.values_mut().for_each(|room| room.end(out, MatchEnd::ShutDown));
+        self.rooms.values_mut().for_each(|room| room.end_for_good(out, MatchEnd::ShutDown));
         self.rooms = PeerTable::default();
     }
 
@@ -160,8 +160,11 @@ impl Host {
             let Some(room) = self.rooms.visit_next(|room| room.poll(out, &mut self.commons)) else {
                 continue;
             };
-            self.closed.insert(room.id);
-            self.closed_in_order.push_back(room.id);
+            // A room that its players were only slow to come to can be opened again.
+            if room.has_started() || room.has_ended() {
+                self.closed.insert(room.id);
+                self.closed_in_order.push_back(room.id);
+            }
             if self.closed_in_order.len() > REMEMBERED_ROOMS {
                 self.closed_in_order.pop_front().inspect(|oldest| _ = self.closed.remove(oldest));
             }

@@ -34,6 +34,9 @@ pub const MAX_SEATS: u32 = 64;
 /// How many of a client's inputs may be waiting for the server.
 pub const MAX_PENDING_INPUTS: u32 = 256;
 
+/// The largest message that a client may send.
+const MAX_UP_SIZE: usize = 4096;
+
 mod schema {
     pub mod lockstep {
         include!(concat!(env!("OUT_DIR"), "/hawser.lockstep.rs"));

@@ -121,7 +121,9 @@ impl LockstepWire {
                     self.handle_accepted(cx, event, data)
                 }
                 EventKind::Disconnected => {
-                    self.clients.remove(event.peer);
+                    if let Some(mut client) = self.clients.remove(event.peer) {
+                        client.1.playout().finish(cx);
+                    }
                     self.host.handle_disconnected(&self.transport.outlet(cx), event.peer);
                     cx.events.push(*event, data);
                 }

@@ -22,6 +22,9 @@ const WRITE_PERIOD: Duration = Duration::from_millis(50);
 /// How long closing the endpoint waits for the disk.
 const LAST_WRITE_PATIENCE: Duration = Duration::from_secs(5);
 
+/// Opens a file to append to, which must be new if the flag is set.
+type Open = fn(&Path, bool) -> io::Result<File>;
+
 pub struct Recorder {
     pieces: Arc<ArrayQueue<Piece>>,
     /// One for each room whose pieces were taken.
@@ -36,19 +39,17 @@ pub struct Recorder {
 impl Recorder {
     pub fn start(folder: PathBuf, sleeper: Weak<Sleeper>) -> io::Result<Self> {
         fs::create_dir_all(&folder)?;
-        Self::with_files(folder, sleeper, |path| File::create_new(path))
+        Self::with_files(folder, sleeper, |path, is_new| {
+            File::options().append(true).create_new(is_new).open(path)
+        })
     }
 
-    fn with_files(
-        folder: PathBuf,
-        sleeper: Weak<Sleeper>,
-        create: fn(&Path) -> io::Result<File>,
-    ) -> io::Result<Self> {
+    fn with_files(folder: PathBuf, sleeper: Weak<Sleeper>, open: Open) -> io::Result<Self> {
         let pieces = Arc::new(ArrayQueue::new(QUEUED_PIECES));
         let ((report, outcomes), (keep_going, stop)) = (mpsc::channel(), mpsc::channel());
         let queue = Arc::clone(&pieces);
         let write = move || {
-            let mut files = Files { folder, create, open: HashMap::new() };
+            let mut files = Files { folder, open, paths: HashMap::new() };
             loop {
                 let is_last = stop.recv_timeout(WRITE_PERIOD) != Err(RecvTimeoutError::Timeout);
                 for outcome in
@@ -82,7 +83,7 @@ impl Recorder {
             self.stall_reports.push_back((room, Err("the disk is not keeping up".to_owned())));
         }
         if is_last && self.stalled.remove(&room) {
-            // With no bytes, it only has the file closed.
+            // With no bytes, it only has the file forgotten.
             let _ = self.pieces.push(Piece { room, kind: PieceKind::Last, bytes: Vec::new() });
         }
     }
@@ -104,31 +105,29 @@ impl Drop for Recorder {
     }
 }
 
+/// A file is open only while it is written, so a thousand matches take no thousand descriptors.
 struct Files {
     folder: PathBuf,
-    create: fn(&Path) -> io::Result<File>,
-    open: HashMap<u64, (PathBuf, File)>,
+    open: Open,
+    paths: HashMap<u64, PathBuf>,
 }
 
 impl Files {
     /// Returns the recording's outcome, if this piece decides it.
     fn write(&mut self, Piece { room, kind, bytes }: &Piece) -> Option<Recorded> {
-        let failure = |path: &Path, error| {
-            Some((*room, Err(format!("cannot write {}: {error}", path.display()))))
+        let path = match kind {
+            PieceKind::First { unix_seconds } => {
+                self.folder.join(format!("{unix_seconds}-{room:016x}.replay"))
+            }
+            _ => {
+                self.paths.remove(room).filter(|_| *kind != PieceKind::Last || !bytes.is_empty())?
+            }
         };
-        if let PieceKind::First { unix_seconds } = kind {
-            let path = self.folder.join(format!("{unix_seconds}-{room:016x}.replay"));
-            match (self.create)(&path) {
-                Ok(file) => self.open.insert(*room, (path, file)),
-                Err(error) => return failure(&path, error),
-            };
-        }
-        let (path, mut file) =
-            self.open.remove(room).filter(|_| *kind != PieceKind::Last || !bytes.is_empty())?;
-        match file.write_all(bytes) {
-            Err(error) => failure(&path, error),
+        let file = (self.open)(&path, matches!(kind, PieceKind::First { .. }));
+        match file.and_then(|mut file| file.write_all(bytes)) {
+            Err(error) => Some((*room, Err(format!("cannot write {}: {error}", path.display())))),
             Ok(()) if *kind == PieceKind::Last => Some((*room, Ok(path.display().to_string()))),
-            Ok(()) => self.open.insert(*room, (path, file)).and(None),
+            Ok(()) => self.paths.insert(*room, path).and(None),
         }
     }
 }
@@ -139,7 +138,7 @@ mod tests {
 
     #[test]
     fn a_full_disk_is_reported_once_for_each_recording() {
-        let full_disk = |_: &Path| File::options().write(true).open("/dev/full");
+        let full_disk = |_: &Path, _| File::options().write(true).open("/dev/full");
         let mut recorder =
             Recorder::with_files(PathBuf::from("replays"), Weak::new(), full_disk).unwrap();
         for room in [1, 2] {

@@ -43,7 +43,11 @@ fn a_planted_desync_is_named_with_its_frame_and_seat_to_everyone_once() {
 
 #[test]
 fn an_earlier_difference_from_a_slower_seat_is_named_first() {
-    let found = verdicts(&play(0, &[OFF_FROM_201, TRUE, TRUE, TRUE, OFF_FROM_200]).host);
+    let mut arena = play(0, &[OFF_FROM_201, TRUE, TRUE, TRUE, OFF_FROM_200]);
+    let found = verdicts(&arena.host);
+    arena.enter(config(|_| {}), 1, arena.pass(None), 0);
+    arena.run(ms(10));
+    assert_eq!(verdicts(&arena.clients[5]), found[..1], "a latecomer is told of the first");
     assert_eq!(found[0], (200, 0b10000));
     assert_eq!(found[1..], [(201, 0b00001)]);
 }

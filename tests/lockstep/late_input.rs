@@ -61,3 +61,32 @@ fn a_game_that_sends_as_fast_as_it_can_is_held_back_and_not_expelled() {
     }
     assert_eq!(arena.clients[0].reasons, []);
 }
+
+#[test]
+fn large_inputs_at_sixty_hertz_keep_up_on_a_long_link() {
+    let mut arena =
+        Arena::playing(settings(1, |settings| settings.tick = ms(16)), |_| link(0, 300, 0.0));
+    arena.clients[0].is_playing = false;
+    arena.clients[0].checksum = Some(u64::from);
+    for number in 1..=1000u32 {
+        arena.clients[0]
+            .endpoint
+            .send_input(arena.clients[0].peer, &number.to_le_bytes().repeat(16))
+            .unwrap();
+        arena.run(ms(16));
+    }
+    arena.run(ms(350));
+    assert_eq!(arena.clients[0].applied(0).last(), Some(&1000));
+}
+
+#[test]
+fn drop_aims_past_a_frame_that_the_sender_has_filled() {
+    let rules = settings(1, |settings| {
+        (settings.late_policy, settings.max_inputs_per_frame) = (LatePolicy::Drop, 1)
+    });
+    let mut arena = Arena::playing(rules, |_| link(0, 60, 0.0));
+    arena.clients[0].is_playing = false;
+    (0..3).for_each(|_| arena.clients[0].send_input().unwrap());
+    arena.run(ms(1000));
+    assert_eq!(arena.clients[0].applied(0), Vec::from_iter(1..=arena.clients[0].inputs_sent));
+}

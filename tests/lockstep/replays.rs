@@ -75,14 +75,19 @@ fn a_file_cut_anywhere_opens_up_to_its_last_whole_frame() {
                         && replay.info().end == Some(MatchEnd::CutShort)
                 );
                 counts.push(replay.frame_count());
+                let zero_filled =
+                    Replay::parse([&VERSION_1[..length], &[0; 4096]].concat()).unwrap();
+                // Zeroes can happen to be just what a record was missing.
+                assert!(
+                    whole.starts_with(&frames_of(&zero_filled))
+                        && zero_filled.frame_count() >= replay.frame_count()
+                );
             }
             Err(error) => assert_eq!((error, counts.len()), (ReplayError::Empty, 0)),
         }
     }
     counts.dedup();
     assert_eq!(counts, [0, 1, 2, 3, 4, 5, 6]);
-    let zero_filled = [&VERSION_1[..VERSION_1.len() - 16], &[0; 4096]].concat();
-    assert_eq!(Replay::parse(zero_filled).unwrap().frame_count(), 6);
 }
 
 #[test]

@@ -120,3 +120,39 @@ fn rooms_that_start_together_tick_apart() {
         "{firsts:?}"
     );
 }
+
+#[test]
+fn a_room_that_only_a_spectator_came_to_can_be_opened_again() {
+    let mut arena = Arena::new(config(|_| {}), settings(1, |_| {}));
+    arena.enter(config(|_| {}), 1, arena.pass(None), 0);
+    arena.run_in_steps(ms(31_000), ms(100));
+    arena.sit(0, 0, link(0, 0, 0.0));
+    arena.run(ms(200));
+    assert_eq!((arena.host.all(RoomClosed).len(), arena.host.all(MatchStarted).len()), (1, 1));
+}
+
+#[test]
+fn a_shutdown_makes_up_for_the_last_lost_frames() {
+    let mut arena = Arena::playing(settings(1, |_| {}), |_| link(0, 10, 0.0));
+    arena.host.endpoint.set_link(Some(link(0, 0, 1.0))).unwrap();
+    arena.run(ms(200));
+    arena.host.endpoint.set_link(None).unwrap();
+    arena.world.close(&arena.host.endpoint);
+    arena.run(ms(100));
+    assert_eq!(end_of(&arena.clients[0]), Some(MatchEnd::ShutDown));
+}
+
+#[test]
+fn a_room_outlasts_its_match_for_someone_who_is_catching_up() {
+    let host = config(|config| {
+        (config.lockstep.empty_timeout, config.lockstep.catch_up_rate) = (ms(1000), 1024)
+    });
+    let mut arena = Arena::new(host, settings(1, |_| {}));
+    arena.sit(0, 0, link(0, 0, 0.0)).is_playing = true;
+    arena.run_in_steps(ms(30_000), TICK);
+    arena.enter(config(|_| {}), 1, arena.pass(None), 0);
+    arena.run(ms(10));
+    arena.host.endpoint.end_match(ROOM).unwrap();
+    let took = arena.run_until(ms(30_000), |arena| end_of(&arena.clients[1]).is_some());
+    assert!(took > ms(3000) && arena.clients[1].frames == arena.clients[0].frames);
+}

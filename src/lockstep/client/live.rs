@@ -25,7 +25,11 @@ const MAX_SPARE_AHEAD: usize = 4 * CATCH_UP_WINDOW;
 /// A window of the smallest frames, as they are held in memory, with room to spare.
 const MAX_AHEAD: usize = 128 * CATCH_UP_WINDOW;
 
+/// A game whose queue of frames is full is told of this many drops and desyncs, and no more.
+const MAX_UNPOLLED_REPORTS: usize = 1 << 16;
+
 pub struct Live {
+    unpolled_reports: usize,
     peer: PeerId,
     pub playout: Playout,
     uplink: Uplink,
@@ -48,6 +52,7 @@ impl Live {
             send_at: Time::NEVER,
             settled_at: Time::START,
             reported: None,
+            unpolled_reports: 0,
         }
     }
 
@@ -76,8 +81,12 @@ impl Live {
         message.end.into_iter().for_each(|end| self.playout.set_end(end));
         self.playout.advance(out.cx)?;
 
-        // These reports are a courtesy, which a game that is not polling goes without.
-        if let Some(info) = self.playout.info.as_ref().filter(|_| self.playout.has_room(out.cx)) {
+        let reports = message.dropped_inputs.len() + message.desync.iter().len();
+        self.unpolled_reports =
+            if self.playout.has_room(out.cx) { reports } else { self.unpolled_reports + reports };
+        if let Some(info) =
+            self.playout.info.as_ref().filter(|_| self.unpolled_reports <= MAX_UNPOLLED_REPORTS)
+        {
             for number in message.dropped_inputs {
                 out.cx.events.push_state(EventKind::InputDropped, self.peer, number);
             }
@@ -150,7 +159,9 @@ impl Live {
             let (rtt, margin) = self.timing(out);
             let server_now = out.wire.peer_clock(out.cx.now, self.peer).unwrap_or(started_at);
             let arrival = server_now + (rtt / 2 + margin) - started_at;
-            u32::try_from(arrival.as_nanos() / settings.tick.as_nanos() + 1).unwrap_or(u32::MAX)
+            let earliest = u32::try_from(arrival.as_nanos() / settings.tick.as_nanos() + 1)
+                .unwrap_or(u32::MAX);
+            self.uplink.aim(earliest, settings.max_inputs_per_frame)
         });
         self.uplink.push_input(target, data);
         self.send_at = out.cx.now;

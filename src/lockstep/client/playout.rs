@@ -27,6 +27,7 @@ pub struct Playout {
     present: u64,
     end: Option<schema::End>,
     pub has_ended: bool,
+    is_last_call: bool,
     /// The frame events that the game has not polled.
     unpolled_bytes: usize,
     /// Frames that came early, or while the game was not polling.
@@ -45,6 +46,7 @@ impl Playout {
             present: 0,
             end: None,
             has_ended: false,
+            is_last_call: false,
             unpolled_bytes: 0,
             ahead,
             ahead_bytes: 0,
@@ -79,7 +81,7 @@ impl Playout {
     }
 
     pub fn has_room(&self, cx: &Context) -> bool {
-        self.unpolled_bytes < cx.config.receive_queue_size as usize
+        self.is_last_call || self.unpolled_bytes < cx.config.receive_queue_size as usize
     }
 
     /// Takes a frame that it [`Playout::wants`].
@@ -124,13 +126,17 @@ impl Playout {
         Ok(())
     }
 
+    /// The connection is ending, so what has arrived is handed over whether or not there is room.
+    pub fn finish(&mut self, cx: &mut Context) {
+        self.is_last_call = true;
+        // A bad frame only ends the frames a little sooner.
+        let _ = self.advance(cx);
+    }
+
     fn deliver(&mut self, cx: &mut Context, frame: schema::Frame) -> Result<(), Reason> {
         let settings =
             self.info.as_ref().map(|info| &info.settings).ok_or(Reason::ProtocolError)?;
-        if !frame.is_consistent(settings.seats)
-            || self.synced >= settings.max_frames
-            || self.has_ended
-        {
+        if !frame.obeys(settings) || self.synced >= settings.max_frames || self.has_ended {
             return Err(Reason::ProtocolError);
         }
         self.synced += 1;
@@ -161,5 +167,5 @@ impl schema::Start {
 }
 
 fn size_of_frame(frame: &schema::Frame) -> usize {
-    FRAME_OVERHEAD + frame.data.len() + frame.layout.len() * size_of::<u32>()
+    FRAME_OVERHEAD + frame.data.capacity() + frame.layout.capacity() * size_of::<u32>()
 }

@@ -3,12 +3,12 @@
 
 use std::collections::VecDeque;
 
+use crate::lockstep::MAX_UP_SIZE;
 use crate::lockstep::room::REMEMBERED_FRAMES;
 use crate::lockstep::schema::Up;
 
-const CHECKSUMS_PER_MESSAGE: usize = 16;
 /// The most that a size, a target, or a checksum with its frame takes in a message.
-const INPUT_OVERHEAD: usize = 6;
+const INPUT_OVERHEAD: usize = 7;
 const CHECKSUM_SIZE: usize = 12;
 
 #[derive(Debug, Default)]
@@ -22,12 +22,23 @@ pub struct Uplink {
     inputs_sent: u32,
     checksums: VecDeque<(u32, u64)>,
     last_checked: u32,
+    /// The latest frame that an input was meant for, and how many were.
+    aimed: (u32, u32),
+    was_large: bool,
 }
 
 impl Uplink {
+    /// The first frame from `earliest` on that has room, and is not before that of an older input.
+    pub fn aim(&mut self, earliest: u32, quota: u32) -> u32 {
+        self.aimed = match self.aimed {
+            (frame, _) if frame < earliest => (earliest, 1),
+            (frame, count) if count < quota => (frame, count + 1),
+            (frame, _) => (frame.saturating_add(1), 1),
+        };
+        self.aimed.0
+    }
+
     pub fn push_input(&mut self, target: Option<u32>, data: &[u8]) {
-        // A new estimate of the clock must not put an input before an older one.
-        let target = target.max(self.inputs.back().and_then(|&(_, earlier)| earlier));
         self.inputs.push_back((data.len() as u32, target));
         self.input_data.extend(data);
     }
@@ -62,9 +73,12 @@ impl Uplink {
         self.inputs.is_empty() && self.checksums.is_empty()
     }
 
-    /// Fills `message` with the oldest inputs and checksums that fit `budget`.
-    pub fn write(&mut self, message: &mut Up, budget: usize) {
-        for &(frame, checksum) in self.checksums.iter().take(CHECKSUMS_PER_MESSAGE) {
+    /// Fills `message` with the oldest inputs and checksums. Every second message may take several
+    /// packets, to carry a long link's backlog; the others keep to one, which loss spares more often.
+    pub fn write(&mut self, message: &mut Up, packet_budget: usize) {
+        self.was_large = !self.was_large;
+        let budget = if self.was_large { usize::MAX } else { packet_budget }.min(MAX_UP_SIZE - 64);
+        for &(frame, checksum) in self.checksums.iter().take(budget / 3 / CHECKSUM_SIZE) {
             message.checksum_frames.push(frame);
             message.checksums.push(checksum);
         }

@@ -63,8 +63,7 @@ impl<'a> Records<'a> {
         };
         let kind_and_length = [header[0], header[1], header[2], header[3]];
         if header[4..] != header_checksum(self.index, kind_and_length) {
-            // After a power cut, some file systems end a file with zeroes.
-            return if rest.iter().all(|&byte| byte == 0) { Ok(None) } else { Err(self.damage()) };
+            return self.check_cut(RECORD_HEADER_SIZE).map(|()| None);
         }
         let length = (u32::from_le_bytes(kind_and_length) >> 8) as usize;
         let Some((body, checksum)) = after.get(..length).zip(after.get(length..length + 4)) else {
@@ -72,12 +71,22 @@ impl<'a> Records<'a> {
         };
         let kind =
             [Kind::Start, Kind::Frame, Kind::End].into_iter().find(|&kind| kind as u8 == header[0]);
-        let kind = kind
-            .filter(|_| checksum == crc32fast::hash(body).to_le_bytes())
-            .ok_or_else(|| self.damage())?;
+        if checksum != crc32fast::hash(body).to_le_bytes() {
+            return self.check_cut(RECORD_HEADER_SIZE + length + checksum.len()).map(|()| None);
+        }
+        let kind = kind.ok_or_else(|| self.damage())?;
         let start = self.offset + RECORD_HEADER_SIZE;
         (self.offset, self.index) = (start + length + checksum.len(), self.index + 1);
         Ok(Some((kind, start..start + length)))
+    }
+
+    /// A checksum that ends this far into the record has failed. That is damage, unless zeroes run
+    /// from it to the end of the file, as some file systems leave them after a power cut.
+    fn check_cut(&self, checksum_end: usize) -> Result<(), ReplayError> {
+        let zeroes = self.file.iter().rev().take_while(|&&byte| byte == 0).count();
+        let is_cut =
+            zeroes >= size_of::<u32>() && self.file.len() - zeroes < self.offset + checksum_end;
+        if is_cut { Ok(()) } else { Err(self.damage()) }
     }
 
     fn damage(&self) -> ReplayError {

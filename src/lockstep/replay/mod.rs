@@ -82,7 +82,7 @@ impl Replay {
                 None => break MatchEnd::CutShort,
                 Some((Kind::Frame, body)) if frames.len() < settings.max_frames as usize => {
                     let frame = schema::Frame::decode(&file[body.clone()]).ok();
-                    frame.filter(|frame| frame.is_consistent(settings.seats)).ok_or(damaged)?;
+                    frame.filter(|frame| frame.obeys(&settings)).ok_or(damaged)?;
                     frames.push(body);
                 }
                 Some((Kind::End, body)) if records.offset == file.len() => {

@@ -60,6 +60,20 @@ impl Member {
         Ok(())
     }
 
+    pub fn handle_ticks(&mut self, count: u32) {
+        self.message_allowance =
+            (self.message_allowance + count * MESSAGES_PER_TICK).min(MESSAGE_BURST);
+    }
+
+    pub fn assured(&self) -> u32 {
+        self.assured
+    }
+
+    /// There will be no next tick to make up for a loss, so the last frames go reliably.
+    pub fn send_rest(&mut self, out: &mut Outlet<'_>, history: &History) {
+        self.catch_up(out, history, history.newest(), CATCH_UP_WINDOW);
+    }
+
     /// One tick's sending. The frames after `live_from` fit a packet. `message` is only a buffer.
     pub fn serve(
         &mut self,
@@ -69,9 +83,9 @@ impl Member {
         tick: Duration,
         message: &mut Down,
     ) {
-        self.message_allowance = (self.message_allowance + MESSAGES_PER_TICK).min(MESSAGE_BURST);
         if self.assured < live_from {
-            self.catch_up(out, history, live_from, tick);
+            let per_tick = f64::from(out.cx.config.lockstep.catch_up_rate) * tick.as_secs_f64();
+            self.catch_up(out, history, live_from, per_tick as usize);
         }
         let newest = history.newest();
         let start = if self.assured < live_from { newest } else { self.synced.max(live_from) };
@@ -91,13 +105,11 @@ impl Member {
         out: &mut Outlet<'_>,
         history: &History,
         live_from: u32,
-        tick: Duration,
+        allowed: usize,
     ) {
-        let per_tick =
-            (f64::from(out.cx.config.lockstep.catch_up_rate) * tick.as_secs_f64()) as usize;
         let window_left =
             CATCH_UP_WINDOW.saturating_sub(history.after(self.synced..self.assured).len());
-        let mut budget = per_tick.min(window_left);
+        let mut budget = allowed.min(window_left);
         while budget > 0 && self.assured < live_from {
             let end = history.reach_from(self.assured, budget.min(CHUNK_SIZE)).min(live_from);
             let frames = history.after(self.assured..end).to_vec();

@@ -23,6 +23,9 @@ use crate::base::peer::PeerId;
 use crate::base::reason::{Farewell, Reason};
 use crate::base::time::Time;
 
+/// How long a room waits, after its match, for a member who is still catching up.
+const LONGEST_CATCH_UP: std::time::Duration = std::time::Duration::from_secs(600);
+
 /// What all of a host's rooms share.
 #[derive(Default)]
 pub struct Commons {
@@ -45,6 +48,9 @@ pub struct Room {
     game: Option<Game>,
     recording: Option<Recording>,
     start_at: Time,
+    /// When the match ended, or was called off before it began.
+    ended_at: Option<Time>,
+    first_desync: Option<schema::Desync>,
     /// Set while no player is there, and for good once the match is over.
     close_at: Time,
 }
@@ -60,6 +66,8 @@ impl Room {
             members: Vec::new(),
             game: None,
             recording: None,
+            ended_at: None,
+            first_desync: None,
             start_at: settings.start_timeout.map_or(Time::NEVER, |timeout| out.cx.now + timeout),
             close_at: out.cx.now + out.cx.config.lockstep.empty_timeout,
         };
@@ -76,7 +84,7 @@ impl Room {
     }
 
     pub fn has_ended(&self) -> bool {
-        self.game.as_ref().is_some_and(|game| game.end.is_some())
+        self.ended_at.is_some()
     }
 
     /// Lets in a peer that has the frames up to `synced`.
@@ -216,7 +224,12 @@ impl Room {
             out.send(
                 member.peer,
                 Delivery::ReliableOrdered,
-                &Down { start, end: self.end_message(), ..Down::default() },
+                &Down {
+                    start,
+                    end: self.end_message(),
+                    desync: self.first_desync,
+                    ..Down::default()
+                },
             );
         }
     }
@@ -233,13 +246,22 @@ impl Room {
         commons.peers.clear();
         commons.peers.extend(self.members.iter().map(|member| member.peer));
         out.wire.prepare(&commons.peers);
-        let (mut end, before) = (None, game.history.newest());
+        let (mut end, before, mut ticks) = (None, game.history.newest(), 0);
         while end.is_none() && out.cx.now >= game.next_tick() {
             end = game.tick(out, self.present, &mut commons.frame, &mut commons.stats);
+            ticks += 1;
         }
         let live_from = game.history.reach_back(out.budget());
         for member in &mut self.members {
+            let assured = member.assured();
+            member.handle_ticks(ticks);
             member.serve(out, &game.history, live_from, game.settings.tick, &mut commons.message);
+            if let Some(ended_at) = self.ended_at.filter(|_| member.assured() > assured) {
+                self.close_at = self.close_at.max(
+                    (out.cx.now + out.cx.config.lockstep.empty_timeout)
+                        .min(ended_at + LONGEST_CATCH_UP),
+                );
+            }
         }
         if let Some(recording) = &mut self.recording {
             recording.add_frames(out.cx, game.history.after(before..game.history.newest()));
@@ -254,6 +276,7 @@ impl Room {
             self.game.as_mut().and_then(|game| game.referee.poll_verdict(out.cx.now, self.present));
         if let Some(schema::Desync { frame, seats }) = verdict {
             commons.stats.desyncs += 1;
+            self.first_desync = self.first_desync.or(verdict);
             self.announce(out, &Down { desync: verdict, ..Down::default() });
             MatchInfo { frame, seats, ..self.info() }.report(
                 &mut out.cx.events,
@@ -265,10 +288,11 @@ impl Room {
 
     /// Stops the frames. Members stay for a while, to get the last ones.
     pub fn end(&mut self, out: &mut Outlet<'_>, cause: MatchEnd) {
-        let Some(game) = &mut self.game else { return self.close_at = out.cx.now };
-        if game.end.is_some() {
+        if self.has_ended() {
             return;
         }
+        self.ended_at = Some(out.cx.now);
+        let Some(game) = &mut self.game else { return self.close_at = out.cx.now };
         game.end = Some(cause);
         self.close_at = out.cx.now + out.cx.config.lockstep.empty_timeout;
         let Some(end) = self.end_message() else { return };
@@ -280,10 +304,17 @@ impl Room {
         info.report(&mut out.cx.events, EventKind::MatchEnded, PeerId(0));
     }
 
+    pub fn end_for_good(&mut self, out: &mut Outlet<'_>, cause: MatchEnd) {
+        self.end(out, cause);
+        if let Some(game) = &self.game {
+            self.members.iter_mut().for_each(|member| member.send_rest(out, &game.history));
+        }
+    }
+
     /// Members are told `if_unplayed` if the match never started.
     pub fn close(mut self, out: &mut Outlet<'_>, if_unplayed: Reason) {
         let reason = if self.has_started() { Reason::MatchOver } else { if_unplayed };
-        self.end(out, MatchEnd::Abandoned);
+        self.end_for_good(out, MatchEnd::Abandoned);
         self.members.iter().for_each(|member| out.disconnect(member.peer, reason.into()));
         self.info().report(&mut out.cx.events, EventKind::RoomClosed, PeerId(0));
     }
