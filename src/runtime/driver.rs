@@ -28,6 +28,8 @@ const BATCHES_PER_TURN: usize = 4;
 pub struct Turn {
     /// How long until there is work again. `None` if no timer is running.
     pub idle_for: Option<Duration>,
+    /// It left work undone, as opposed to having a timer that has run out since.
+    pub has_more: bool,
     pub took_sends: bool,
     pub datagrams_received: usize,
     pub peers: usize,
@@ -129,6 +131,10 @@ impl Driver {
             }
         }
         let received = self.receive();
+        if !self.cx.events.is_empty() {
+            // Before the acks leave, so that a receipt never overtakes the message that it is for.
+            self.publish(outbox, inbox);
+        }
         for _ in 0..BATCHES_PER_TURN {
             self.cx.now = self.host.now();
             self.wire.poll_transmit(&mut self.cx);
@@ -144,6 +150,7 @@ impl Driver {
         }
         self.transmit();
         self.record();
+        self.enforce_memory_limit(outbox, inbox);
         self.publish(outbox, inbox);
 
         let link_deadline =
@@ -155,6 +162,7 @@ impl Driver {
         };
         Turn {
             idle_for: (deadline != Time::NEVER).then(|| deadline - self.host.now()),
+            has_more: deadline <= self.cx.now,
             took_sends,
             datagrams_received: received.datagrams,
             peers: self.cx.peer_count,
@@ -271,10 +279,17 @@ impl Driver {
 
     /// The ledger goes first, so that a peer can be sent to as soon as its event can be seen.
     fn publish(&mut self, outbox: &Mutex<Outbox>, inbox: &Inbox) {
+        if !self.cx.notices.is_empty() {
+            outbox.lock().ledger.handle_notices(&mut self.cx.notices);
+        }
+        inbox.publish(&mut self.cx.events);
+    }
+
+    fn enforce_memory_limit(&mut self, outbox: &Mutex<Outbox>, inbox: &Inbox) {
         let Self { wire, cx, .. } = self;
         while !cx.notices.is_empty() {
             let ledger = &mut outbox.lock().ledger;
-            cx.notices.drain(..).for_each(|notice| ledger.handle_notice(notice));
+            ledger.handle_notices(&mut cx.notices);
             // What a disconnected peer had delivered stays for the game, up to the limit again.
             let limit = cx.config.memory_limit;
             if (ledger.held() as u64 > limit || inbox.size() as u64 > 2 * limit)
@@ -283,7 +298,6 @@ impl Driver {
                 wire.abort(cx, peer, Reason::MemoryLimit.into());
             }
         }
-        inbox.publish(&mut cx.events);
     }
 }
 

@@ -5,12 +5,15 @@ use std::time::{Duration, Instant};
 use super::driver::Turn;
 use super::outbox::{Rest, Urgency};
 use super::shared::Shared;
+use crate::base::config::WireKind;
 
 /// After a send the thread looks again by itself, so a burst of sends costs one wake-up and
 /// leaves packed. Windows would turn so short a wait into 15.6 ms, so there every send wakes it.
 const DOZE: Option<Duration> = if cfg!(windows) { None } else { Some(Duration::from_millis(1)) };
 /// A busy server lets packets gather this long, instead of waking for each.
 const NAP: Duration = Duration::from_micros(500);
+/// An input is of no use before its tick, so a lockstep host can afford more.
+const LOCKSTEP_NAP: Duration = Duration::from_millis(2);
 /// With fewer peers, wake-ups are too cheap to trade latency for.
 const PEERS_WORTH_A_NAP: usize = 64;
 
@@ -20,29 +23,35 @@ pub fn run(shared: &Shared) {
         let mut is_busy = false;
         if turn.datagrams_received > 0 && turn.peers >= PEERS_WORTH_A_NAP {
             let now = Instant::now();
-            is_busy = now - std::mem::replace(&mut last_receipt, now) < 2 * NAP;
+            is_busy = now - std::mem::replace(&mut last_receipt, now) < 2 * nap(shared);
         }
         rest(shared, &turn, is_busy);
     }
 }
 
+fn nap(shared: &Shared) -> Duration {
+    if shared.config.wire == WireKind::Lockstep { LOCKSTEP_NAP } else { NAP }
+}
+
 /// Rests until the next turn is due. A threadless endpoint waits here too.
 pub fn rest(shared: &Shared, turn: &Turn, is_busy: bool) {
     let mut outbox = shared.outbox.lock();
-    let doze = DOZE.filter(|_| turn.took_sends && !shared.config.threadless);
-    if turn.idle_for == Some(Duration::ZERO) || outbox.urgency == Urgency::Now {
+    if turn.has_more || outbox.urgency == Urgency::Now {
         return;
     }
     if is_busy && DOZE.is_some() {
         outbox.rest = Rest::Napping;
-        shared.nap_ended.wait_for(&mut outbox, NAP);
-    } else if let Some(doze) = doze {
-        outbox.rest = Rest::Dozing;
-        drop(outbox);
-        shared.sleep(Some(doze));
-    } else if outbox.urgency == Urgency::Whenever {
-        outbox.rest = Rest::Asleep;
-        drop(outbox);
-        shared.sleep(turn.idle_for);
+        shared.nap_ended.wait_for(&mut outbox, nap(shared));
+        return;
     }
+    let timeout;
+    (outbox.rest, timeout) = match DOZE.filter(|_| turn.took_sends && !shared.config.threadless) {
+        Some(doze) => {
+            (Rest::Dozing, Some(turn.idle_for.map_or(doze, |idle_for| idle_for.min(doze))))
+        }
+        None if outbox.urgency == Urgency::Whenever => (Rest::Asleep, turn.idle_for),
+        None => return,
+    };
+    drop(outbox);
+    shared.sleep(timeout);
 }

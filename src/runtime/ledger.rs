@@ -148,6 +148,10 @@ impl Ledger {
         self.waiting = 0;
     }
 
+    pub fn handle_notices(&mut self, notices: &mut Vec<Notice>) {
+        notices.drain(..).for_each(|notice| self.handle_notice(notice));
+    }
+
     pub fn handle_notice(&mut self, notice: Notice) {
         match notice {
             Notice::Described(peer, info) => self.account(peer).info = *info,

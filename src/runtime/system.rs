@@ -33,7 +33,7 @@ pub struct SystemHost {
     /// Never removed, so an index names a socket for good.
     sockets: Vec<UdpSocket>,
     /// Set for a wire over TCP, which has no use for `sockets`, and for a lobby.
-    streams: Option<Streams>,
+    streams: Option<Box<Streams>>,
     listeners: usize,
     buffers: ReceiveBuffers,
     resolver: Resolver,
@@ -50,7 +50,8 @@ impl SystemHost {
             registry,
             wire,
             sockets: Vec::new(),
-            streams: (wire == WireKind::CommandTcp).then(|| Streams::new(Arc::clone(&sleeper))),
+            streams: (wire == WireKind::CommandTcp)
+                .then(|| Box::new(Streams::new(Arc::clone(&sleeper)))),
             listeners: 0,
             buffers: ReceiveBuffers::new(),
             resolver: Resolver::new(Arc::downgrade(&sleeper)),
@@ -121,7 +122,9 @@ impl Host for SystemHost {
     }
 
     fn start_turn(&mut self) {
-        self.streams.iter_mut().for_each(Streams::collect_readiness);
+        if let Some(streams) = &mut self.streams {
+            streams.collect_readiness();
+        }
     }
 
     fn listen(&mut self, address: SocketAddr) -> io::Result<SocketAddr> {
@@ -174,7 +177,7 @@ impl Host for SystemHost {
 
     fn listen_for_streams(&mut self, address: SocketAddr) -> io::Result<SocketAddr> {
         self.streams
-            .get_or_insert_with(|| Streams::new(Arc::clone(&self.sleeper)))
+            .get_or_insert_with(|| Box::new(Streams::new(Arc::clone(&self.sleeper))))
             .listen(address, &self.registry)
     }
 
@@ -197,6 +200,6 @@ impl Host for SystemHost {
     }
 
     fn poll_deadline(&self) -> Time {
-        self.streams.as_ref().map_or(Time::NEVER, Streams::poll_deadline)
+        self.streams.as_deref().map_or(Time::NEVER, Streams::poll_deadline)
     }
 }

@@ -283,3 +283,21 @@ fn a_burst_on_a_clean_link_needs_no_resend() {
     pair.run(ms(1000));
     assert_eq!(pair.client.stats().unwrap().packets_lost, 0);
 }
+
+#[test]
+fn a_hint_that_later_headers_jump_past_confirms_nothing() {
+    let mut client = Facing::client(config(|config| config.ack.heartbeats = false));
+    (1..=90)
+        .for_each(|id| client.node.send(&message(id).receipt(u32::from(id == 41)), b"").unwrap());
+    client.run(ms(10));
+    client.hear(0, &ack_packet(0, (42, u32::MAX), HEARTBEAT, 0, b""));
+    client.hear(0, &ack_packet(1, (90, u32::MAX), HEARTBEAT, 0, b""));
+    client.run(ms(400));
+    assert_eq!(
+        (
+            client.node.count(Delivered),
+            client.node.all(Lost).filter(|seen| seen.event.receipt == 1).count()
+        ),
+        (0, 1)
+    );
+}

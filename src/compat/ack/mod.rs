@@ -27,6 +27,8 @@ pub struct Ack {
     received: Received,
     sent: Sent,
     quality: Quality,
+    /// The highest of our packets that the peer has named as its ack id.
+    highest_acked: u64,
     sweep_at: Time,
     /// When we began to wait for an ack, if anything sent since the last one could have had it.
     waiting_since: Option<Time>,
@@ -54,6 +56,9 @@ impl Ack {
     /// there is such an id, that bit is only a hint, until a later header confirms or denies it.
     fn handle_acks(&mut self, cx: &mut Context, header: &Header) {
         let top = self.sent.number_of(header.acks.id);
+        if top < self.sent.numbers().end {
+            self.highest_acked = self.highest_acked.max(top);
+        }
         for (behind, is_set) in header.acks.claims() {
             let number = top.wrapping_sub(behind);
             let Some(pending) = self.sent.get_mut(number) else { continue };
@@ -82,12 +87,12 @@ impl Ack {
             if cx.now - pending.sent_at <= cx.config.ack.loss_timeout {
                 continue;
             }
-            // A hint that nothing has denied will do, unless the message can be sent again.
+            // A hint will do if it is the last word, unless the message can be sent again.
             if let Some(hinted_at) = pending.hinted_at {
                 if cx.now - hinted_at < cx.config.ack.loss_timeout / 2 {
                     continue;
                 }
-                if pending.body.is_none() {
+                if pending.body.is_none() && self.highest_acked == number + 1 {
                     self.acknowledge(cx, number);
                     continue;
                 }
@@ -165,6 +170,7 @@ impl Dialect for Ack {
             quality,
             sweep_at: cx.now + cx.config.ack.loss_timeout,
             waiting_since: None,
+            highest_acked: 0,
         }
     }
 

@@ -269,8 +269,7 @@ impl Endpoint {
     #[inline]
     fn turn_if_threadless(&self) {
         if self.shared.config.threadless {
-            let has_more = |turn: Turn| turn.idle_for == Some(Duration::ZERO);
-            let _ = (0..TURNS_PER_CALL).all(|_| self.turn().is_some_and(has_more));
+            let _ = (0..TURNS_PER_CALL).all(|_| self.turn().is_some_and(|turn| turn.has_more));
             self.wake_waiters();
         }
     }
