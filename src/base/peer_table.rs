@@ -7,6 +7,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use super::peer::{PeerId, PeerIds};
+use super::prefetch::prefetch;
 use super::time::Time;
 
 #[derive(Debug)]
@@ -102,6 +103,7 @@ impl<T, K: Copy + Ord + Hash> PeerTable<T, K> {
             };
             slot.alarm = if slot.deadline <= now { Time::NEVER } else { slot.deadline };
             if slot.deadline <= now {
+                prefetch(&*slot.value);
                 self.touch(peer);
             } else if slot.alarm != Time::NEVER {
                 self.alarms.push(Reverse((slot.alarm, peer)));

@@ -23,6 +23,15 @@ use crate::lockstep::{LockstepWire, MatchInfo};
 /// Rounds of sending before the sockets and the callers are heard again.
 const BATCHES_PER_TURN: usize = 4;
 
+/// A caller that flushes after every send should not pay for an empty read each time.
+const FLUSH_READ_INTERVAL: Duration = Duration::from_micros(250);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Everything,
+    Flush,
+}
+
 /// How a turn went.
 #[derive(Clone, Copy, Debug)]
 pub struct Turn {
@@ -46,6 +55,7 @@ pub struct Driver {
     first_address: Option<SocketAddr>,
     is_closing: bool,
     dropped_by_socket: u64,
+    next_read_for_flush: Time,
     trimmer: Trimmer,
 }
 
@@ -61,6 +71,7 @@ impl Driver {
             first_address: None,
             is_closing: false,
             dropped_by_socket: 0,
+            next_read_for_flush: Time::START,
             trimmer: Trimmer::default(),
         }
     }
@@ -117,7 +128,7 @@ impl Driver {
         }
     }
 
-    pub fn turn(&mut self, outbox: &Mutex<Outbox>, inbox: &Inbox) -> Turn {
+    pub fn turn(&mut self, outbox: &Mutex<Outbox>, inbox: &Inbox, purpose: Purpose) -> Turn {
         self.host.start_turn();
         (self.cx.now, self.cx.unix_time) = (self.host.now(), self.host.unix_time());
         let took_sends = self.run_commands(outbox, inbox);
@@ -130,7 +141,12 @@ impl Driver {
                 Err(farewell) => self.wire.handle_lookup_failed(&mut self.cx, peer, farewell),
             }
         }
-        let received = self.receive();
+        let has_just_read = self.cx.now < self.next_read_for_flush;
+        let received = if purpose == Purpose::Flush && has_just_read {
+            Received::default()
+        } else {
+            self.receive()
+        };
         if !self.cx.events.is_empty() {
             // Before the acks leave, so that a receipt never overtakes the message that it is for.
             self.publish(outbox, inbox);
@@ -239,6 +255,7 @@ impl Driver {
     fn receive(&mut self) -> Received {
         let Self { wire, host, cx, .. } = self;
         cx.now = host.now();
+        self.next_read_for_flush = cx.now + FLUSH_READ_INTERVAL;
         let Some(conditioner) = &mut self.conditioner else {
             return host.receive(&mut |path, datagram| wire.handle_datagram(cx, path, datagram));
         };

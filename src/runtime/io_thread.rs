@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::driver::Turn;
+use super::driver::{Purpose, Turn};
 use super::outbox::{Rest, Urgency};
 use super::shared::Shared;
 use crate::base::config::WireKind;
@@ -19,7 +19,7 @@ const PEERS_WORTH_A_NAP: usize = 64;
 
 pub fn run(shared: &Shared) {
     let mut last_receipt = Instant::now();
-    while let Some(turn) = shared.turn() {
+    while let Some(turn) = shared.turn(Purpose::Everything) {
         let mut is_busy = false;
         if turn.datagrams_received > 0 && turn.peers >= PEERS_WORTH_A_NAP {
             let now = Instant::now();

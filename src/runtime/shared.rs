@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use super::driver::{Driver, Turn};
+use super::driver::{Driver, Purpose, Turn};
 use super::inbox::Inbox;
 use super::outbox::{Life, Outbox, Rest, Urgency};
 use super::sleeper::Sleeper;
@@ -53,8 +53,9 @@ impl Shared {
     }
 
     /// One turn of work, or `None` if there will be no more.
-    pub fn turn(&self) -> Option<Turn> {
-        let turn = self.with_driver(|driver| driver.turn(&self.outbox, &self.inbox)).ok()?;
+    pub fn turn(&self, purpose: Purpose) -> Option<Turn> {
+        let turn =
+            self.with_driver(|driver| driver.turn(&self.outbox, &self.inbox, purpose)).ok()?;
         if turn.is_finished {
             *self.driver.lock() = None;
             self.inbox.end_waits();

@@ -9,7 +9,7 @@ fn verdicts(node: &Node) -> Vec<(u32, u64)> {
 }
 
 /// Half a minute of play at 20% loss, in which each seat has the given checksums.
-fn play(seed: u64, checksums: &[Option<fn(u32) -> u64>]) -> Arena {
+fn play(seed: u64, checksums: &[Checksum]) -> Arena {
     let rules = settings(checksums.len() as u32, |_| {});
     let mut arena = Arena::playing(rules, |seat| {
         link(seed * 10 + u64::from(seat), 20 + 60 * u64::from(seat), 0.2)
@@ -23,11 +23,9 @@ fn play(seed: u64, checksums: &[Option<fn(u32) -> u64>]) -> Arena {
     arena
 }
 
-const TRUE: Option<fn(u32) -> u64> = Some(|frame| u64::from(frame) * 7);
-const OFF_FROM_200: Option<fn(u32) -> u64> =
-    Some(|frame| u64::from(frame) * 7 + u64::from(frame >= 200));
-const OFF_FROM_201: Option<fn(u32) -> u64> =
-    Some(|frame| u64::from(frame) * 7 + 2 * u64::from(frame >= 201));
+const TRUE: Checksum = Some(|frame| u64::from(frame) * 7);
+const OFF_FROM_200: Checksum = Some(|frame| u64::from(frame) * 7 + u64::from(frame >= 200));
+const OFF_FROM_201: Checksum = Some(|frame| u64::from(frame) * 7 + 2 * u64::from(frame >= 201));
 
 #[test]
 fn a_planted_desync_is_named_with_its_frame_and_seat_to_everyone_once() {

@@ -34,6 +34,9 @@ pub fn settings(seats: u32, edit: impl FnOnce(&mut MatchSettings)) -> MatchSetti
     settings
 }
 
+/// A checksum for each frame number, if the client reports any.
+pub type Checksum = Option<fn(u32) -> u64>;
+
 /// What must be the same on every client.
 pub type Content = (u32, u64, u64, u64, Vec<(u32, Vec<u8>)>);
 
@@ -57,7 +60,7 @@ pub struct Node {
     pub is_playing: bool,
     pub inputs_sent: u32,
     /// If set, it reports this function of each frame's number as its checksum.
-    pub checksum: Option<fn(u32) -> u64>,
+    pub checksum: Checksum,
 }
 
 impl Node {

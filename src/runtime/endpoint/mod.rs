@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::driver::{Driver, Turn};
+use super::driver::{Driver, Purpose, Turn};
 use super::host::Host;
 use super::inbox::Taken;
 use super::keys::SystemEntropy;
@@ -198,7 +198,7 @@ impl Endpoint {
 
     /// Sends what is queued now, as far as congestion control allows.
     pub fn flush(&self) -> Result<(), Error> {
-        self.turn_if_threadless();
+        self.turn_if_threadless(Purpose::Flush);
         let outbox = self.shared.outbox.lock();
         outbox.check_running()?;
         if outbox.urgency > Urgency::Whenever {
@@ -219,7 +219,7 @@ impl Endpoint {
     /// Offers events to `take` until it declines one, which stays for the next poll.
     #[inline]
     pub(crate) fn poll_while(&self, take: impl FnMut(&Event, &[u8]) -> bool) -> Result<(), Error> {
-        self.turn_if_threadless();
+        self.turn_if_threadless(Purpose::Everything);
         let Shared { config, inbox, outbox, .. } = &*self.shared;
         // After a failure, the events that explain it come first.
         if inbox.size() == 0 {
@@ -263,13 +263,14 @@ impl Endpoint {
     }
 
     pub(crate) fn turn(&self) -> Option<Turn> {
-        self.shared.turn()
+        self.shared.turn(Purpose::Everything)
     }
 
     #[inline]
-    fn turn_if_threadless(&self) {
+    fn turn_if_threadless(&self, purpose: Purpose) {
         if self.shared.config.threadless {
-            let _ = (0..TURNS_PER_CALL).all(|_| self.turn().is_some_and(|turn| turn.has_more));
+            let _ = (0..TURNS_PER_CALL)
+                .all(|_| self.shared.turn(purpose).is_some_and(|turn| turn.has_more));
             self.wake_waiters();
         }
     }
