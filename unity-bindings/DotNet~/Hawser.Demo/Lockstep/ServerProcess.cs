@@ -96,7 +96,8 @@ namespace Hawser.Demo.Lockstep
         {
             var start = new ProcessStartInfo(program)
             {
-                ArgumentList = { "serve", "--listen", $"{Host}:0", "--lobby", $"{Host}:0", "--replays", _replays },
+                // Mono ignores ArgumentList.
+                Arguments = $"serve --listen {Host}:0 --lobby {Host}:0 --replays \"{_replays}\"",
                 RedirectStandardOutput = true,
                 RedirectStandardError = true,
                 UseShellExecute = false,
