@@ -210,13 +210,15 @@ namespace Hawser.Tests.Lockstep
             var dropped = new List<int>();
             player.Client.InputDropped += dropped.Add;
 
+            // The client aims by a round trip that this has not yet lengthened.
+            player.Client.SimulateLink(new SimulatedLink { Delay = rules.Tick * 4 });
             for (byte number = 1; number <= 20; number++)
             {
                 player.Client.SendInput(new[] { number });
             }
 
             arena.RunUntil(() => dropped.Count + player.Game.InputCount == 20);
-            Assert.That(dropped.Count > 0, "a frame holds only one of them");
+            Assert.That(dropped.Count > 0, "the first of them came too late");
             Assert.Sequence(
                 dropped.Concat(player.Game.Inputs!.Select(input => (int)input.First)).OrderBy(number => number),
                 Enumerable.Range(1, 20).ToArray());
