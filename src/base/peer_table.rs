@@ -184,6 +184,11 @@ impl<T, K: Copy + Eq + Hash> PeerTable<T, K> {
         }
     }
 
+    /// The queued peers, in the order of their visits.
+    pub fn awaiting_visit(&self) -> impl Iterator<Item = &T> {
+        self.ready.iter().filter_map(|&place| self.get_at(place))
+    }
+
     /// Gives the next queued peer to `visit`, which returns the peer's next deadline, or `None`
     /// to have it removed and returned.
     #[inline]

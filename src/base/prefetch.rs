@@ -19,11 +19,16 @@ pub fn prefetch<T>(value: &T) {
     prefetch_part(value, 0..size_of::<T>());
 }
 
+/// The first item, and where the next would be pushed.
+#[inline(always)]
+pub fn prefetch_ends<T>(items: &[T]) {
+    let Range { start, end } = items.as_ptr_range();
+    [start, end].into_iter().for_each(|place| prefetch_bytes(place.cast(), CACHE_LINE));
+}
+
 /// The bytes at these offsets from the start of `value`.
 #[inline(always)]
 pub fn prefetch_part<T>(value: &T, offsets: Range<usize>) {
-    prefetch_bytes(
-        std::ptr::from_ref(value).cast::<u8>().wrapping_add(offsets.start),
-        offsets.len(),
-    );
+    let start = std::ptr::from_ref(value).cast::<u8>().wrapping_add(offsets.start);
+    prefetch_bytes(start, offsets.len());
 }

@@ -57,6 +57,13 @@ impl RangeSet {
         }
     }
 
+    /// Moves a lone range back into place.
+    pub fn shrink(&mut self) {
+        if self.0.len() <= 1 {
+            self.0.shrink_to_fit();
+        }
+    }
+
     pub fn contains(&self, value: u64) -> bool {
         self.overlapping(value..value + 1).next().is_some()
     }

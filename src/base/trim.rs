@@ -14,10 +14,6 @@ pub struct Trimmer {
 }
 
 impl Trimmer {
-    pub fn next(&self) -> Time {
-        self.next
-    }
-
     pub fn is_due(&mut self, now: Time) -> bool {
         let is_due = now >= self.next;
         if is_due {

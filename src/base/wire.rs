@@ -46,7 +46,7 @@ pub trait Wire: Any + Send {
     }
 
     /// A hint that these peers are about to be sent to.
-    fn prepare(&self, _peers: &[PeerId]) {}
+    fn prepare(&self, _peers: &[PeerId], _sending: Sending) {}
 
     /// Ends a connection once what it accepted has been delivered, or at `deadline`.
     fn disconnect(&mut self, cx: &mut Context, peer: PeerId, farewell: Farewell, deadline: Time);
@@ -101,6 +101,13 @@ pub trait Wire: Any + Send {
     fn as_streams(&mut self) -> Option<&mut dyn StreamWire> {
         None
     }
+}
+
+/// Which of [`Wire::send`] and [`Wire::send_alone`] is to be called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sending {
+    Queued,
+    Alone,
 }
 
 /// A name to turn into a peer's addresses.

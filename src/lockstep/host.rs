@@ -2,6 +2,7 @@
 
 use std::collections::{HashSet, VecDeque};
 
+use arrayvec::ArrayVec;
 use prost::Message as _;
 use rustc_hash::FxHashMap;
 
@@ -12,10 +13,12 @@ use super::room::{Commons, Room};
 use super::schema::Up;
 use super::settings::Pass;
 use super::stats::LockstepStats;
+use crate::base::datagrams::Arrived;
 use crate::base::error::Error;
 use crate::base::key::Entropy;
 use crate::base::peer::PeerId;
 use crate::base::peer_table::{PeerTable, Place};
+use crate::base::prefetch::prefetch;
 
 use crate::base::reason::{Farewell, Reason};
 use crate::base::time::Time;
@@ -23,9 +26,16 @@ use crate::base::time::Time;
 /// So many closed rooms are remembered, so that a spare token cannot open one again.
 const REMEMBERED_ROOMS: usize = 1 << 16;
 
+#[derive(Clone, Copy)]
+struct Whereabouts {
+    room: Place,
+    /// Among the room's members.
+    index: u32,
+}
+
 pub struct Host {
     rooms: PeerTable<Room, u64>,
-    room_of: FxHashMap<PeerId, Place>,
+    whereabouts: FxHashMap<PeerId, Whereabouts>,
     closed: HashSet<u64>,
     closed_in_order: VecDeque<u64>,
     pub commons: Commons,
@@ -38,10 +48,10 @@ pub struct Host {
 
 impl Host {
     pub fn new(entropy: Box<dyn Entropy>) -> Self {
-        let (rooms, room_of, closed, closed_in_order, commons, message) = Default::default();
+        let (rooms, whereabouts, closed, closed_in_order, commons, message) = Default::default();
         Self {
             rooms,
-            room_of,
+            whereabouts,
             closed,
             closed_in_order,
             commons,
@@ -94,11 +104,10 @@ impl Host {
             let seed = u64::from_le_bytes(self.entropy.bytes()).max(1);
             self.rooms.insert(pass.room, Room::open(out, pass.room, pass.settings, seed));
         }
-        self.rooms
-            .touch(pass.room)
-            .ok_or(Reason::MatchOver)?
-            .join(out, peer, player, &pass, synced)?;
-        self.room_of.extend(self.rooms.place(pass.room).map(|place| (peer, place)));
+        let place = self.rooms.place(pass.room).ok_or(Reason::MatchOver)?;
+        let room = self.rooms.touch_at(place).ok_or(Reason::MatchOver)?;
+        let index = room.join(out, peer, player, &pass, synced)? as u32;
+        self.whereabouts.insert(peer, Whereabouts { room: place, index });
         Ok(())
     }
 
@@ -109,28 +118,36 @@ impl Host {
     }
 
     pub fn handle_disconnected(&mut self, out: &Outlet<'_>, peer: PeerId) {
-        if let Some(room) = self.room_of.remove(&peer).and_then(|place| self.rooms.touch_at(place))
+        if let Some(vacated) = self.whereabouts.remove(&peer)
+            && let Some(room) = self.rooms.touch_at(vacated.room)
+            && let Some(moved) = room.leave(out, vacated.index as usize)
         {
-            room.leave(out, peer);
+            self.whereabouts.insert(moved, vacated);
         }
     }
 
     /// A hint that messages from these peers come next.
     pub fn prepare(&self, peers: impl Iterator<Item = PeerId>) {
-        let rooms = peers.filter_map(|peer| self.rooms.get_at(*self.room_of.get(&peer)?));
-        rooms.for_each(Room::prefetch);
+        // In stages, so that the cache misses of each overlap.
+        let places: ArrayVec<_, { Arrived::BATCH }> = peers
+            .take(Arrived::BATCH)
+            .filter_map(|peer| self.whereabouts.get(&peer).copied())
+            .collect();
+        for Whereabouts { room, index } in places {
+            self.rooms.get_at(room).inspect(|room| room.prefetch_for_input(index as usize));
+        }
     }
 
     /// The room needs no visit: whatever the message changes waits for the next tick.
     pub fn handle_message(&mut self, out: &mut Outlet<'_>, peer: PeerId, data: &[u8]) {
-        let Some(room) = self.room_of.get(&peer).and_then(|&place| self.rooms.get_mut_at(place))
-        else {
-            return;
-        };
+        let Some(&Whereabouts { room, index }) = self.whereabouts.get(&peer) else { return };
+        let Some(room) = self.rooms.get_mut_at(room) else { return };
 
         let is_plausible = data.len() <= super::MAX_UP_SIZE;
         let result = match is_plausible.then(|| self.message.refill(data)) {
-            Some(Some(())) => room.handle_message(out, &mut self.commons, peer, &self.message),
+            Some(Some(())) => {
+                room.handle_message(out, &mut self.commons, index as usize, &self.message)
+            }
             Some(None) => Err(Reason::ProtocolError),
             None => Err(Reason::InputTooLarge),
         };
@@ -163,15 +180,19 @@ impl Host {
     pub fn shut_down(&mut self, out: &mut Outlet<'_>) {
         self.rooms.values_mut().for_each(|room| room.end_for_good(out, MatchEnd::ShutDown));
         self.rooms = PeerTable::default();
-        self.room_of.clear();
+        self.whereabouts.clear();
     }
 
     pub fn poll(&mut self, out: &mut Outlet<'_>) {
         for _ in 0..self.rooms.wake_due(out.cx.now) {
+            let mut later = self.rooms.awaiting_visit().skip(1);
+            later.next().inspect(|next| next.prefetch_for_tick());
+            later.next().into_iter().for_each(prefetch);
+            drop(later);
             let Some(room) = self.rooms.visit_next(|room| room.poll(out, &mut self.commons)) else {
                 continue;
             };
-            room.peers().for_each(|peer| _ = self.room_of.remove(&peer));
+            room.peers().for_each(|peer| _ = self.whereabouts.remove(&peer));
             // A room that its players were only slow to come to can be opened again.
             if room.has_started() || room.has_ended() {
                 self.closed.insert(room.id);

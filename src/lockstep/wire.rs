@@ -26,7 +26,7 @@ use crate::base::reason::Farewell;
 use crate::base::stats::Stats;
 use crate::base::stream::StreamWire;
 use crate::base::time::Time;
-use crate::base::wire::{Context, Notice, Wire};
+use crate::base::wire::{Context, Notice, Sending, Wire};
 
 /// The connect payload of a client that has the frames up to `synced_frame`.
 pub fn resume_payload(synced_frame: u32) -> Vec<u8> {
@@ -227,8 +227,8 @@ impl Wire for LockstepWire {
         self.transport.wire.send(cx, message, data);
     }
 
-    fn prepare(&self, peers: &[PeerId]) {
-        self.transport.wire.prepare(peers);
+    fn prepare(&self, peers: &[PeerId], sending: Sending) {
+        self.transport.wire.prepare(peers, sending);
     }
 
     fn disconnect(&mut self, cx: &mut Context, peer: PeerId, farewell: Farewell, deadline: Time) {

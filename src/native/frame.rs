@@ -246,6 +246,10 @@ impl<'a> Numbers<'a> {
         Some(Self { largest, lengths: &start[..start.len() - reader.0.len()] })
     }
 
+    pub fn has_gaps(&self) -> bool {
+        self.ranges().nth(1).is_some()
+    }
+
     /// Highest first.
     pub fn ranges(&self) -> impl Iterator<Item = Range<u64>> {
         let (mut reader, mut end) = (Reader(self.lengths), self.largest + 1);

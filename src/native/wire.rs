@@ -9,7 +9,7 @@ use arrayvec::ArrayVec;
 use super::connection::Connection;
 use super::handshake::{Admission, Dial, Gate, Vacancy};
 use super::packet::{ConnectionId, DataHeader, Packet};
-use super::session::{Cargo, Direction};
+use super::session::Cargo;
 use crate::base::backlog::Amount;
 use crate::base::datagrams::{Arrived, Path};
 use crate::base::event::EventKind;
@@ -21,7 +21,7 @@ use crate::base::peer_table::{PeerTable, Place};
 use crate::base::reason::{Farewell, Reason};
 use crate::base::stats::Stats;
 use crate::base::time::Time;
-use crate::base::wire::{Context, Wire};
+use crate::base::wire::{Context, Sending, Wire};
 
 #[derive(Default)]
 struct Connections {
@@ -118,20 +118,19 @@ impl Wire for NativeWire {
     fn send_alone(&mut self, cx: &mut Context, message: &Message, data: &[u8], measures: bool) {
         let Some(place) = self.connections.table.place(message.peer) else { return };
         self.connections.table.update(cx.now, place, |connection| {
-            connection.send_alone(cx, &mut self.cargo, message, data, measures);
-            connection.poll_deadline(cx)
+            connection.send_alone(cx, &mut self.cargo, message, data, measures)
         });
     }
 
-    fn prepare(&self, peers: &[PeerId]) {
+    fn prepare(&self, peers: &[PeerId], sending: Sending) {
         let table = &self.connections.table;
         // In stages, so that the cache misses of each overlap.
         let places: ArrayVec<_, 16> =
             peers.iter().take(16).filter_map(|&peer| table.place(peer)).collect();
         places.iter().for_each(|&place| table.prefetch(place));
         let connections = places.iter().filter_map(|&place| table.get_at(place));
-        connections.clone().for_each(Connection::prefetch_counters);
-        connections.for_each(|connection| connection.prefetch(Direction::Out));
+        connections.clone().for_each(Connection::prefetch_common);
+        connections.for_each(|connection| connection.prefetch_for(sending));
     }
 
     fn disconnect(&mut self, _: &mut Context, peer: PeerId, farewell: Farewell, deadline: Time) {
@@ -170,11 +169,11 @@ impl Wire for NativeWire {
         }
         places.iter().flatten().for_each(|&place| self.connections.table.prefetch(place));
         let connections = places.iter().filter_map(|&place| self.connections.table.get_at(place?));
-        connections.for_each(Connection::prefetch_counters);
+        connections.for_each(Connection::prefetch_common);
         let prefetch = |table: &PeerTable<Connection>, index: usize| {
             let place = (*places.get(index)?)
                 .filter(|&place| index == 0 || places[index - 1] != Some(place));
-            table.get_at(place?).map(|connection| connection.prefetch(Direction::In))
+            table.get_at(place?).map(Connection::prefetch_for_arrival)
         };
         prefetch(&self.connections.table, 0);
         for (index, Arrived { path, bytes }) in batch.iter_mut().enumerate() {

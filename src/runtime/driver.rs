@@ -19,7 +19,7 @@ use crate::base::reason::Reason;
 use crate::base::stats::Stats;
 use crate::base::time::Time;
 use crate::base::trim::Trimmer;
-use crate::base::wire::{Context, Lookup, Wire};
+use crate::base::wire::{Context, Lookup, Sending, Wire};
 use crate::link::LinkConfig;
 use crate::lockstep::{LockstepWire, MatchInfo};
 
@@ -355,7 +355,7 @@ fn prepare(wire: &dyn Wire, commands: &[Command]) -> usize {
             peers.push(*peer);
         }
     }
-    wire.prepare(&peers);
+    wire.prepare(&peers, Sending::Queued);
     next.len()
 }
 

@@ -70,8 +70,8 @@ impl Ledger {
 
     fn describe(&mut self, peer: PeerId, info: Box<PeerInfo>) {
         let account = self.account(peer);
-        (account.max_sizes, account.info) =
-            ((info.max_reliable_size, info.max_unreliable_size), info);
+        account.max_sizes = (info.max_reliable_size, info.max_unreliable_size);
+        account.info = info;
     }
 
     /// So many peers have left unnoticed that their events must not be added to.

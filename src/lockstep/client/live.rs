@@ -23,6 +23,8 @@ use crate::lockstep::settings::{LatePolicy, MatchSettings};
 const HOST_MARGIN: Duration = millis(5);
 /// More input than this is a backlog, whose copies would crowd a link that is in trouble already.
 const LARGEST_COPIED: usize = 256;
+/// Inputs have confirmations of their own, so on a clean link only some packets need an ack.
+const MESSAGES_PER_MEASUREMENT: u8 = 4;
 /// Frames that will be sent again are not kept beyond this.
 const MAX_SPARE_AHEAD: usize = 4 * CATCH_UP_WINDOW;
 /// A window of the smallest frames, as they are held in memory, with room to spare.
@@ -41,6 +43,7 @@ pub struct Live {
     send_at: Time,
     /// How often the newest input has been sent.
     times_sent: usize,
+    unmeasured_messages: u8,
     /// When the messages sent so far have been paid for, at the rate that the server allows.
     settled_at: Time,
     reported: Option<(Option<u32>, u32)>,
@@ -56,6 +59,7 @@ impl Live {
             clock: None,
             send_at: Time::NEVER,
             times_sent: 0,
+            unmeasured_messages: 0,
             settled_at: Time::START,
             reported: None,
             unpolled_reports: 0,
@@ -195,7 +199,9 @@ impl Live {
     pub fn poll(&mut self, out: &mut Outlet<'_>, message: &mut Up) -> Result<Time, Reason> {
         self.playout.advance(out.cx)?;
         self.report_inputs(out);
-        let Some((MatchSettings { tick, .. }, _)) = self.clock else { return Ok(Time::NEVER) };
+        let Some((MatchSettings { tick, late_policy, .. }, _)) = self.clock else {
+            return Ok(Time::NEVER);
+        };
 
         let now = out.cx.now;
         let spacing = tick / (MESSAGES_PER_TICK / 2);
@@ -208,11 +214,16 @@ impl Live {
         message.clear();
         message.synced_frame = self.playout.synced;
         self.uplink.write(message, out.budget());
-        out.send_once(self.peer, message, true);
+        let copies = out.wire.peer_copies(out.cx, self.peer);
+        // Copies follow the measured loss, and an input that must not be late the round trip.
+        let measures =
+            self.unmeasured_messages == 0 || copies.is_some() || late_policy == LatePolicy::Drop;
+        self.unmeasured_messages = (self.unmeasured_messages + 1) % MESSAGES_PER_MEASUREMENT;
+        out.send_once(self.peer, message, measures);
         self.times_sent = self.times_sent.saturating_add(1);
         let is_worth_copies =
             !message.input_sizes.is_empty() && message.input_data.len() <= LARGEST_COPIED;
-        self.send_at = match out.wire.peer_copies(out.cx, self.peer) {
+        self.send_at = match copies {
             _ if self.uplink.is_empty() => Time::NEVER,
             Some((copies, gap)) if self.times_sent <= copies && is_worth_copies => {
                 now + gap.max(spacing)

@@ -24,7 +24,7 @@ pub struct Game {
     ticks: u32,
     pub players: Vec<u64>,
     pub history: History,
-    inputs: Inputs,
+    pub inputs: Inputs,
     pub referee: Referee,
     pub end: Option<MatchEnd>,
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use prost::Message as _;
 
+use crate::base::prefetch::prefetch_ends;
 use crate::lockstep::schema;
 
 /// What is kept for a frame besides its bytes.
@@ -22,6 +23,13 @@ pub struct History {
 impl History {
     pub fn new(present: u64) -> Self {
         Self { bytes: Vec::new(), ends: vec![0], presence: vec![(0, present)] }
+    }
+
+    /// Starts to fetch the newest frames, and the room for the next.
+    pub fn prefetch(&self) {
+        prefetch_ends(&self.bytes[self.bytes.len().saturating_sub(128)..]);
+        prefetch_ends(&self.ends[self.ends.len().saturating_sub(16)..]);
+        prefetch_ends(&self.presence);
     }
 
     pub fn newest(&self) -> u32 {

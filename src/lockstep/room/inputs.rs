@@ -1,5 +1,6 @@
 //! The inputs that a room has taken and not yet put into a frame.
 
+use crate::base::prefetch::prefetch_ends;
 use crate::lockstep::schema;
 
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +22,10 @@ pub struct Inputs {
 }
 
 impl Inputs {
+    pub fn prefetch(&self) {
+        prefetch_ends(&self.waiting);
+        prefetch_ends(&self.data);
+    }
     /// How many of a seat's inputs are waiting, and how many of those are for `target`.
     pub fn count(&self, seat: u32, target: u32) -> (u32, u32) {
         let of_seat = self.waiting.iter().filter(|input| input.seat == seat);

@@ -25,6 +25,7 @@ use crate::base::peer::PeerId;
 use crate::base::prefetch::prefetch;
 use crate::base::reason::{Farewell, Reason};
 use crate::base::time::Time;
+use crate::base::wire::Sending;
 
 /// How long a room waits, after its match, for a member who is still catching up.
 const LONGEST_CATCH_UP: std::time::Duration = std::time::Duration::from_secs(600);
@@ -88,8 +89,20 @@ impl Room {
     }
 
     /// Starts to fetch what a player's message needs.
-    pub fn prefetch(&self) {
-        self.members.iter().take(16).step_by(2).for_each(|member| prefetch(&member.peer));
+    pub fn prefetch_for_input(&self, index: usize) {
+        self.members.get(index).into_iter().for_each(prefetch);
+        if let Some(game) = &self.game {
+            prefetch(&game.settings);
+            game.inputs.prefetch();
+        }
+    }
+
+    pub fn prefetch_for_tick(&self) {
+        self.members.iter().take(16).step_by(2).for_each(prefetch);
+        if let Some(game) = &self.game {
+            game.inputs.prefetch();
+            game.history.prefetch();
+        }
     }
 
     pub fn has_started(&self) -> bool {
@@ -100,7 +113,7 @@ impl Room {
         self.ended_at.is_some()
     }
 
-    /// Lets in a peer that has the frames up to `synced`.
+    /// Lets in a peer that has the frames up to `synced`, and returns its index among the members.
     pub fn join(
         &mut self,
         out: &mut Outlet<'_>,
@@ -108,7 +121,7 @@ impl Room {
         player: u64,
         pass: &Pass,
         synced: u32,
-    ) -> Result<(), Farewell> {
+    ) -> Result<usize, Farewell> {
         let spectators = self.members.len() - self.present.count_ones() as usize;
         if pass.settings != self.settings {
             return Err(Farewell::because(
@@ -133,7 +146,7 @@ impl Room {
             EventKind::RoomJoined,
             peer,
         );
-        Ok(())
+        Ok(self.members.len() - 1)
     }
 
     fn take_seat(&mut self, seat: u32, player: u64) -> Result<(), Reason> {
@@ -151,14 +164,13 @@ impl Room {
         Ok(())
     }
 
-    pub fn leave(&mut self, out: &Outlet<'_>, peer: PeerId) {
-        let Some(index) = self.members.iter().position(|member| member.peer == peer) else {
-            return;
-        };
+    /// Returns the member that takes over the index.
+    pub fn leave(&mut self, out: &Outlet<'_>, index: usize) -> Option<PeerId> {
         self.present &= !self.members.swap_remove(index).seat.map_or(0, |seat| 1 << seat);
         if self.present == 0 {
             self.close_at = self.close_at.min(out.cx.now + out.cx.config.lockstep.empty_timeout);
         }
+        self.members.get(index).map(|member| member.peer)
     }
 
     pub fn request_start(&mut self) {
@@ -169,12 +181,11 @@ impl Room {
         &mut self,
         out: &mut Outlet<'_>,
         commons: &mut Commons,
-        peer: PeerId,
+        index: usize,
         message: &Up,
     ) -> Result<(), Reason> {
-        let member = self.members.iter_mut().find(|member| member.peer == peer);
-        let (game, member) = self.game.as_mut().zip(member).ok_or(Reason::ProtocolError)?;
-        game.handle_message(out, member, message, &mut commons.stats)
+        let game = self.game.as_mut().ok_or(Reason::ProtocolError)?;
+        game.handle_message(out, &mut self.members[index], message, &mut commons.stats)
     }
 
     /// Does what is due. Returns when to call again, or `None` once the room is to be closed.
@@ -254,7 +265,7 @@ impl Room {
         let Some(game) = &mut self.game else { return };
         commons.peers.clear();
         commons.peers.extend(self.members.iter().map(|member| member.peer));
-        out.wire.prepare(&commons.peers);
+        out.wire.prepare(&commons.peers, Sending::Alone);
         let (mut end, before, mut ticks) = (None, game.history.newest(), 0);
         while end.is_none() && out.cx.now >= game.next_tick() {
             end = game.tick(out, self.present, &mut commons.frame, &mut commons.stats);

@@ -1,11 +1,10 @@
 //! One peer from first packet to last: dialling, open, draining, closing.
 
+mod prefetch;
 mod receive;
 mod transmit;
 
-use std::mem::offset_of;
 use std::net::SocketAddr;
-use std::ops::Range;
 use std::time::Duration;
 
 use super::clock::Clock;
@@ -13,13 +12,12 @@ use super::handshake::{Admission, Dial};
 use super::incoming::Incoming;
 use super::outgoing::Outgoing;
 use super::packet::ConnectionId;
-use super::session::{Cargo, Direction, Fate, Session};
+use super::session::{Cargo, Fate, Session};
 use crate::base::backlog::Amount;
 use crate::base::drain::Drain;
 use crate::base::event::{EventKind, Events};
 use crate::base::message::Message;
 use crate::base::peer::PeerId;
-use crate::base::prefetch::prefetch_part;
 use crate::base::reason::{Farewell, Reason};
 use crate::base::stats::{RateMeter, Stats};
 use crate::base::time::Time;
@@ -47,6 +45,9 @@ enum Ending {
 /// What every packet needs lies together, to be fetched together.
 #[repr(C)]
 pub struct Connection {
+    outgoing: Outgoing,
+    ending: Option<Box<Ending>>,
+    clock: Clock,
     stats: Stats,
     rates: RateMeter,
     /// The player that a token vouched for.
@@ -55,10 +56,7 @@ pub struct Connection {
     /// The endpoint is going away, so it cannot wait for a close to be answered.
     is_shutting_down: bool,
     pub peer: PeerId,
-    ending: Option<Box<Ending>>,
-    outgoing: Outgoing,
     incoming: Incoming,
-    clock: Clock,
     trimmer: Trimmer,
     /// What the ledger was last told that this holds, unless a send has come since.
     reported: Option<(usize, usize)>,
@@ -112,25 +110,6 @@ impl Connection {
         self.stats.messages_sent += 1;
         self.reported = None;
         self.outgoing.push(cx.now, &cx.config, message, data);
-    }
-
-    /// The first touch also has to find the page, which the CPU can do for two connections at once.
-    #[inline(always)]
-    pub fn prefetch_counters(&self) {
-        prefetch_part(
-            &self.stats,
-            offset_of!(Stats, packets_sent)..offset_of!(Stats, packets_lost),
-        );
-    }
-
-    /// Starts to fetch the rest of what a packet needs.
-    #[inline(always)]
-    pub fn prefetch(&self, direction: Direction) {
-        // The session follows the stage's tag, and reading that would mean waiting for it.
-        let session = offset_of!(Self, stage) + align_of::<Session>();
-        let Range { start, end } = Session::hot_part(direction);
-        prefetch_part(self, offset_of!(Self, peer)..session);
-        prefetch_part(self, session + start..session + end);
     }
 
     pub fn disconnect(&mut self, farewell: Farewell, deadline: Time) {

@@ -29,6 +29,7 @@ fn session(sends_with: u8) -> Session {
             ..Limits::default()
         },
         rtt_guess: millis(10),
+        may_repeat: true,
     };
     Session::new(Time::START, Path::to(([127, 0, 0, 1], 1).into()), &terms)
 }

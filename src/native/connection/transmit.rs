@@ -20,7 +20,7 @@ const LAST_CLOSE_COPIES: u8 = 4;
 
 impl Connection {
     /// Gives an unreliable message a packet at once if it may have one, and otherwise queues it in
-    /// place of those that wait on its channel.
+    /// place of those that wait on its channel. Returns when it next needs a visit.
     pub fn send_alone(
         &mut self,
         cx: &mut Context,
@@ -28,35 +28,42 @@ impl Connection {
         message: &Message,
         data: &[u8],
         measures: bool,
-    ) {
-        let mut is_sent = false;
+    ) -> Time {
         if let (Stage::Open(session), None) = (&mut self.stage, &self.ending)
             && data.len() + ALONE_OVERHEAD <= session.packet_size()
             && !self.outgoing.is_ready()
-            && session.release_time(cx.now) <= cx.now
+            && (session.is_settled() || session.release_time(cx.now) <= cx.now)
         {
+            if measures {
+                session.prefetch_recovery();
+            }
+            let mut is_sent = false;
             session.send(cx.now, &mut cx.datagrams, &mut self.stats, cargo, |draft| {
                 self.clock.write(cx.now, draft);
                 is_sent = Outgoing::write_unqueued(draft, message, data);
                 draft.want_ack(if measures { AckHold::Long } else { AckHold::Forever });
             });
-        }
-        if is_sent {
-            return self.stats.messages_sent += 1;
+            if is_sent {
+                self.stats.messages_sent += 1;
+                session.handle_idle();
+                let is_quiet = self.outgoing.is_empty();
+                return if is_quiet { session.poll_deadline(&cx.config) } else { cx.now };
+            }
         }
         // On a congested link, stale messages would use up what room there is.
         self.outgoing.drop_unstarted(message.channel, &mut cx.events);
         self.send(cx, message, data);
+        cx.now
     }
 
     /// When it next needs [`Connection::poll_transmit`]. After most packets only a timer has moved.
     #[inline]
     pub fn poll_deadline(&mut self, cx: &Context) -> Time {
+        self.tidy(cx.now);
         let is_quiet = self.ending.is_none()
             && self.outgoing.is_empty()
             && !self.incoming.is_credit_due()
-            && self.reported == Some((0, self.incoming.held_bytes()))
-            && cx.now < self.trimmer.next();
+            && self.reported == Some((0, self.incoming.held_bytes()));
         match &mut self.stage {
             Stage::Open(session) if is_quiet => {
                 session.handle_idle();
@@ -78,17 +85,22 @@ impl Connection {
         if self.has_ended() {
             return self.transmit_close(cx, cargo);
         }
-        self.rates.update(cx.now, &mut self.stats);
-        if self.trimmer.is_due(cx.now) {
-            self.outgoing.trim();
-            self.incoming.tidy(cx.now, &mut self.stats);
-            self.stage.session().into_iter().for_each(Session::trim);
-        }
+        self.tidy(cx.now);
         let (sending, receiving) = (self.outgoing.held_bytes(), self.incoming.held_bytes());
         if self.reported.replace((sending, receiving)) != Some((sending, receiving)) {
             cx.notices.push(Notice::Holding { peer: self.peer, sending, receiving });
         }
         Some(deadline)
+    }
+
+    #[inline]
+    fn tidy(&mut self, now: Time) {
+        if self.trimmer.is_due(now) {
+            self.rates.update(now, &mut self.stats);
+            self.outgoing.trim();
+            self.incoming.tidy(now, &mut self.stats);
+            self.stage.session().into_iter().for_each(Session::trim);
+        }
     }
 
     fn transmit(&mut self, cx: &mut Context, cargo: &mut Vec<Cargo>) -> Result<Time, Reason> {
@@ -110,14 +122,8 @@ impl Connection {
         let is_wary = !outgoing.is_empty() && session.is_wary(cx.now, &cx.config);
         if is_wary {
             session.poll_late(cx.now, fate_handler(outgoing, incoming, &mut cx.events));
-            let has_fresh_data = outgoing.has_fresh_data();
-            if (has_fresh_data || outgoing.has_repeats(session.copies(&cx.config).0))
-                && let Some(round) = session.poll_round(cx.now, &cx.config, has_fresh_data)
-            {
-                session.handle_copied(outgoing.start_round(round));
-            }
+            start_round(cx, session, outgoing);
         }
-
         for _ in 0..PACKETS_PER_VISIT {
             let has_data = outgoing.is_ready();
             let release = if has_data { session.release_time(cx.now) } else { Time::NEVER };
@@ -129,18 +135,11 @@ impl Connection {
                 && !incoming.is_credit_due()
                 && !session.is_ack_due(cx.now)
             {
-                let mut deadline = release.min(session.poll_deadline(&cx.config));
-                if is_wary {
-                    deadline = deadline.min(
-                        session.poll_late(cx.now, fate_handler(outgoing, incoming, &mut cx.events)),
-                    );
-                    if !outgoing.has_fresh_data()
-                        && outgoing.has_repeats(session.copies(&cx.config).0)
-                    {
-                        deadline = deadline.min(session.next_round());
-                    }
-                }
-                return Ok(deadline);
+                let deadline = release.min(session.poll_deadline(&cx.config));
+                return Ok(match is_wary {
+                    true => deadline.min(next_repeat(cx, session, outgoing)),
+                    false => deadline,
+                });
             }
             let is_probe = forced == Some(AckHold::None);
             session.send(cx.now, &mut cx.datagrams, stats, cargo, |draft| {
@@ -194,4 +193,20 @@ impl Connection {
         }
         (*rounds_left > 0).then_some(*send_at)
     }
+}
+
+/// Queues the copies that are due.
+fn start_round(cx: &Context, session: &mut Session, outgoing: &mut Outgoing) {
+    let has_fresh_data = outgoing.has_fresh_data();
+    if (has_fresh_data || outgoing.has_repeats(session.copies(&cx.config).0))
+        && let Some(round) = session.poll_round(cx.now, &cx.config, has_fresh_data)
+    {
+        session.handle_copied(outgoing.start_round(round));
+    }
+}
+
+/// When an ack will be late, or copies must leave that have found no data to travel with.
+fn next_repeat(cx: &Context, session: &Session, outgoing: &mut Outgoing) -> Time {
+    let is_owed = !outgoing.has_fresh_data() && outgoing.has_repeats(session.copies(&cx.config).0);
+    session.next_late().min(if is_owed { session.next_round() } else { Time::NEVER })
 }

@@ -9,6 +9,7 @@ use snow::HandshakeState;
 use super::noise::{self, Secrets};
 use super::offers_aes;
 use super::schema::{Join, Limits, Welcome};
+use crate::base::config::Redundancy;
 use crate::base::datagrams::Path;
 use crate::base::key::{Entropy, PublicKey};
 use crate::base::peer::{ConnectOptions, PeerInfo};
@@ -208,6 +209,7 @@ impl Dial {
             use_aes: welcome.use_aes && self.hello.has_aes(),
             limits: limits.ok_or(Reason::ProtocolError)?,
             rtt_guess: cx.now - self.first_hello_at,
+            may_repeat: cx.config.redundancy != Redundancy::Off,
         };
         let join = Join {
             limits: Some(Limits::of(&cx.config)),

@@ -8,6 +8,7 @@ use super::offers_aes;
 use super::schema::{Join, Limits, Welcome};
 use super::throttle::{Throttle, Verdict};
 use super::ticket::{Ticket, TicketOffice};
+use crate::base::config::Redundancy;
 use crate::base::datagrams::Path;
 use crate::base::key::{Entropy, PublicKey, SecretKey};
 use crate::base::peer::{ConnectOptions, PeerInfo};
@@ -214,6 +215,7 @@ impl Gate {
             use_aes: ticket.use_aes,
             limits,
             rtt_guess: cx.now - ticket.issued_at,
+            may_repeat: cx.config.redundancy != Redundancy::Off,
         };
         let session = Session::new(cx.now, *path, &terms);
         let info = PeerInfo {

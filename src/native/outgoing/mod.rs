@@ -59,19 +59,22 @@ impl Turn {
 }
 
 #[derive(Debug, Default)]
+#[repr(C)]
 pub struct Outgoing {
     /// Made on first use and never removed, so an index names a lane for good.
     lanes: Vec<Lane>,
-    /// False once every lane is known to be empty, which spares a look at them.
-    may_hold: bool,
     clock: u64,
     credit: Credit,
     watches: Watches,
     records_in_pieces: u64,
     opened_at: Time,
+    /// False once every lane is known to be empty, which spares a look at them.
+    may_hold: bool,
 }
 
 impl Outgoing {
+    /// From here on is all that is read while it is empty.
+    pub const FLAG_OFFSET: usize = std::mem::offset_of!(Self, may_hold);
     pub fn open(&mut self, now: Time, peer_window: u32) {
         (self.opened_at, self.credit.window) = (now, peer_window);
     }

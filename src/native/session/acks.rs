@@ -24,6 +24,7 @@ pub struct Acks {
     /// Whether `received` holds any packet that wanted an ack.
     is_wanted: bool,
     has_new_gap: bool,
+    had_gap_since_trim: bool,
     unacked_bytes: usize,
     due_at: Time,
 }
@@ -36,6 +37,7 @@ impl Acks {
             highest_wanted: None,
             is_wanted: false,
             has_new_gap: false,
+            had_gap_since_trim: false,
             unacked_bytes: 0,
             due_at: Time::NEVER,
         }
@@ -54,6 +56,7 @@ impl Acks {
             self.received.pop_first();
         }
         self.has_new_gap |= !in_order;
+        self.had_gap_since_trim |= self.received.len() > 1;
         if hold == AckHold::Forever {
             return;
         }
@@ -96,6 +99,13 @@ impl Acks {
 
     pub fn handle_sent(&mut self) {
         (self.unacked_bytes, self.due_at) = (0, Time::NEVER);
+    }
+
+    /// One gap must not cost every later packet a cache miss, nor steady loss an allocation a second.
+    pub fn trim(&mut self) {
+        if !std::mem::take(&mut self.had_gap_since_trim) {
+            self.received.shrink();
+        }
     }
 
     /// The peer has seen our ack of what we had below `end`, so it need not be repeated.

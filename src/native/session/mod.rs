@@ -28,6 +28,7 @@ use super::packet::{AckHold, ConnectionId, DataHeader, TAG_SIZE};
 use crate::base::config::Config;
 use crate::base::datagrams::{Datagrams, Path};
 use crate::base::peer::PeerInfo;
+use crate::base::prefetch::{prefetch, prefetch_part};
 use crate::base::sequence::{self, ReplayWindow};
 use crate::base::stats::{Stats, micros};
 use crate::base::time::{Time, millis};
@@ -47,12 +48,8 @@ pub struct Terms<'a> {
     pub use_aes: bool,
     pub limits: Limits,
     pub rtt_guess: Duration,
-}
-
-#[derive(Clone, Copy)]
-pub enum Direction {
-    In,
-    Out,
+    /// This end's own choice: false if redundancy is off.
+    pub may_repeat: bool,
 }
 
 /// A packet being filled.
@@ -86,22 +83,24 @@ pub struct Arrival {
     in_order: bool,
 }
 
-/// The fields are in order from those that only arriving packets need to those that only leaving ones do.
+/// The fields that a packet needs lie together, to be fetched together.
 #[repr(C)]
 pub struct Session {
-    opener: Opener,
-    replay: ReplayWindow,
-    recovery: Recovery,
+    /// `recovery` tracks no packet and knows that the game is idle, so it can be left cold.
+    is_settled: bool,
+    untracked_run: u8,
+    remote_id: ConnectionId,
     acks: Acks,
     pub limits: Limits,
     last_heard: Time,
     /// When a packet last asked for an ack. `None` makes the first packet a ping.
     last_asked: Option<Time>,
     next_number: u64,
-    untracked_run: u8,
-    remote_id: ConnectionId,
+    replay: ReplayWindow,
+    opener: Opener,
     path: Path,
     sealer: Sealer,
+    recovery: Recovery,
 }
 
 impl Session {
@@ -115,9 +114,15 @@ impl Session {
             next_number: 0,
             replay: ReplayWindow::default(),
             acks: Acks::new(),
-            recovery: Recovery::new(now, terms.limits.max_packet_size as usize, terms.rtt_guess),
+            recovery: Recovery::new(
+                now,
+                terms.limits.max_packet_size as usize,
+                terms.rtt_guess,
+                terms.may_repeat,
+            ),
             last_heard: now,
             last_asked: None,
+            is_settled: false,
             untracked_run: 0,
         }
     }
@@ -197,6 +202,13 @@ impl Session {
         if ack.packets.largest >= self.next_number {
             return false;
         }
+        if ack.packets.has_gaps() {
+            // Even where the missing packets wanted no ack.
+            self.recovery.suspect_loss(now);
+        }
+        if self.is_settled {
+            return true;
+        }
         let confirmed_end = self.recovery.handle_ack(now, ack, discarded, &mut report);
         if confirmed_end > 0 {
             self.acks.handle_confirmed(confirmed_end);
@@ -245,11 +257,18 @@ impl Session {
     }
 
     pub fn handle_idle(&mut self) {
-        self.recovery.handle_idle();
+        if !self.is_settled {
+            self.is_settled = self.recovery.handle_idle();
+        }
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.is_settled
     }
 
     pub fn poll_deadline(&self, config: &Config) -> Time {
-        (self.acks.poll_deadline().min(self.recovery.poll_deadline()))
+        let recovery = if self.is_settled { Time::NEVER } else { self.recovery.poll_deadline() };
+        (self.acks.poll_deadline().min(recovery))
             .min(self.keepalive_time(config))
             .min(self.last_heard + config.timeout)
     }
@@ -316,7 +335,7 @@ impl Session {
         if ack_hold == AckHold::Forever {
             self.untracked_run += 1;
         } else {
-            (self.untracked_run, self.last_asked) = (0, Some(now));
+            (self.untracked_run, self.last_asked, self.is_settled) = (0, Some(now), false);
             self.recovery.handle_sent(now, number, size, ack_hold, (ack_end, cargo));
         }
     }
@@ -340,15 +359,26 @@ impl Session {
         stats.bytes_in_flight = *in_flight as u64;
     }
 
-    /// The offsets of the fields that a packet needs.
-    pub const fn hot_part(direction: Direction) -> Range<usize> {
-        match direction {
-            Direction::In => 0..offset_of!(Self, path),
-            Direction::Out => offset_of!(Self, recovery)..size_of::<Self>(),
-        }
+    /// The offsets of the fields that every packet needs.
+    pub const COMMON_PART: Range<usize> = 0..offset_of!(Self, replay);
+
+    #[inline(always)]
+    pub fn prefetch_opener(&self) {
+        prefetch_part(self, offset_of!(Self, replay)..offset_of!(Self, path));
+    }
+
+    #[inline(always)]
+    pub fn prefetch_sealer(&self) {
+        prefetch_part(self, offset_of!(Self, path)..offset_of!(Self, recovery));
+    }
+
+    #[inline(always)]
+    pub fn prefetch_recovery(&self) {
+        prefetch(&self.recovery);
     }
 
     pub fn trim(&mut self) {
         self.recovery.trim();
+        self.acks.trim();
     }
 }

@@ -47,7 +47,7 @@ pub enum Fate {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct SentPacket {
+pub struct SentPacket {
     number: u64,
     sent_at: Time,
     mark: Mark,
@@ -86,6 +86,7 @@ pub struct Recovery {
     pub congestion: Congestion,
     delivery: DeliveryRate,
     pacer: Pacer,
+    may_repeat: bool,
     /// Set from a loss until the link has long been clean.
     pub redundancy: Option<Box<Redundancy>>,
     /// The packets below this number have been acknowledged or reported late.
@@ -93,7 +94,7 @@ pub struct Recovery {
 }
 
 impl Recovery {
-    pub fn new(now: Time, packet_size: usize, rtt_guess: Duration) -> Self {
+    pub fn new(now: Time, packet_size: usize, rtt_guess: Duration, may_repeat: bool) -> Self {
         let rtt = Rtt::new(rtt_guess);
         Self {
             packets: ShortQueue::default(),
@@ -113,6 +114,7 @@ impl Recovery {
             rtt,
             delivery: DeliveryRate::default(),
             pacer: Pacer::new(now),
+            may_repeat,
             redundancy: None,
             late_end: 0,
         }
@@ -126,9 +128,11 @@ impl Recovery {
         self.pacer.release_time(now, self.congestion.pacing_rate, packet_size)
     }
 
-    /// There is nothing more to send, so coming samples say little about the path.
-    pub fn handle_idle(&mut self) {
+    /// There is nothing more to send, so coming samples say little about the path. Returns true if
+    /// no packet is tracked.
+    pub fn handle_idle(&mut self) -> bool {
         self.delivery.handle_idle(self.in_flight);
+        self.packets.is_empty()
     }
 
     pub fn handle_sent(
@@ -250,7 +254,7 @@ impl Recovery {
                 self.reorder_window = (self.reorder_window * 63 / 64).max(SHORTEST_REORDER_WINDOW);
                 self.leave_flight(packet.size, 1.0);
                 self.settle(self.settled, Fate::Lost, report);
-                self.expect_loss(now);
+                self.suspect_loss(now);
             }
             if let Some(redundancy) = &mut self.redundancy {
                 redundancy.pattern.handle_fate(now, is_lost);
@@ -260,28 +264,28 @@ impl Recovery {
         self.forget_settled(now);
     }
 
-    pub fn expect_loss(&mut self, now: Time) {
-        self.redundancy.get_or_insert_with(|| Box::new(Redundancy::new(now)));
+    /// Starts to watch the link's losses.
+    pub fn suspect_loss(&mut self, now: Time) {
+        if self.may_repeat {
+            self.redundancy.get_or_insert_with(|| Box::new(Redundancy::new(now)));
+        }
     }
 
-    /// Reports the packets whose acks are late, and returns when the next one will be.
-    pub fn poll_late(&mut self, now: Time, report: &mut impl FnMut(Cargo, Fate)) -> Time {
-        let usual_hold =
-            self.redundancy.as_ref().map_or(Duration::MAX, |state| state.expected_hold());
-        let first = self.places(self.late_end..u64::MAX).start.max(self.settled);
-        for index in first..self.packets.len() {
-            let packet = &self.packets[index];
-            if packet.fate.is_none() && packet.cargo_count > 0 {
-                let late_at =
-                    packet.sent_at + self.rtt.timeout() + packet.hold.duration().min(usual_hold);
-                if now < late_at {
-                    return late_at;
-                }
-                self.cargo_of(packet).for_each(|cargo| report(cargo, Fate::Late));
-            }
+    /// Reports the packets whose acks are late.
+    pub fn poll_late(&mut self, now: Time, report: &mut impl FnMut(Cargo, Fate)) {
+        while let Some((_, &packet)) = self.next_late().filter(|&(late_at, _)| now >= late_at) {
+            self.cargo_of(&packet).for_each(|cargo| report(cargo, Fate::Late));
             self.late_end = packet.number + 1;
         }
-        Time::NEVER
+    }
+
+    /// The next packet whose ack will be late, and when.
+    pub fn next_late(&self) -> Option<(Time, &SentPacket)> {
+        let first = self.places(self.late_end..u64::MAX).start.max(self.settled);
+        let mut unreported = self.packets[first..].iter();
+        let packet = unreported.find(|packet| packet.fate.is_none() && packet.cargo_count > 0)?;
+        let hold = packet.hold.duration().min(self.redundancy.as_ref()?.expected_hold());
+        Some((packet.sent_at + self.rtt.timeout() + hold, packet))
     }
 
     /// Copies leave a quarter of the window to new data.

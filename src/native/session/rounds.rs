@@ -13,23 +13,27 @@ impl Session {
     #[inline]
     pub fn is_wary(&mut self, now: Time, config: &Config) -> bool {
         match config.redundancy {
-            Mode::Off => self.recovery.redundancy = None,
+            Mode::Off => return false,
             Mode::Auto => drop(self.recovery.redundancy.take_if(|state| state.has_faded(now))),
-            Mode::Always => self.recovery.expect_loss(now),
+            Mode::Always => self.recovery.suspect_loss(now),
         }
         self.recovery.redundancy.is_some()
     }
 
-    /// Reports the cargo whose ack is late, and returns when more will be.
-    pub fn poll_late(&mut self, now: Time, mut report: impl FnMut(Cargo, Fate)) -> Time {
-        self.recovery.poll_late(now, &mut report)
+    /// Reports the cargo whose ack is late.
+    pub fn poll_late(&mut self, now: Time, mut report: impl FnMut(Cargo, Fate)) {
+        self.recovery.poll_late(now, &mut report);
+    }
+
+    pub fn next_late(&self) -> Time {
+        self.recovery.next_late().map_or(Time::NEVER, |(late_at, _)| late_at)
     }
 
     /// How many copies a small message should get, and how far apart if they travel alone.
     pub fn copies(&self, config: &Config) -> (usize, Duration) {
         let Recovery { redundancy, rtt, .. } = &self.recovery;
-        let state = redundancy.as_ref().filter(|_| config.redundancy != Mode::Off);
-        (state.map_or(0, |state| state.copies(config.redundancy, rtt)), Redundancy::spacing(rtt))
+        let copies = redundancy.as_ref().map_or(0, |state| state.copies(config.redundancy, rtt));
+        (copies, Redundancy::spacing(rtt))
     }
 
     pub fn poll_round(

@@ -40,6 +40,9 @@ pub struct UdpSocket {
     pub is_listening: bool,
     /// `None` where the system refused the options that batching needs, as Wine does.
     batching: Option<UdpSocketState>,
+    /// For so many more batches, segmentation offload is taken not to work.
+    #[cfg(any(target_os = "linux", target_os = "android"))]
+    unsegmented_batches: std::cell::Cell<u16>,
 }
 
 impl UdpSocket {
@@ -58,7 +61,16 @@ impl UdpSocket {
         #[cfg(not(any(target_os = "linux", target_os = "android")))]
         let batching =
             (!may_fragment).then(|| UdpSocketState::new((&socket).into()).ok()).flatten();
-        Ok(Self { socket, index, local, is_dual_stack, is_listening: false, batching })
+        Ok(Self {
+            socket,
+            index,
+            local,
+            is_dual_stack,
+            is_listening: false,
+            batching,
+            #[cfg(any(target_os = "linux", target_os = "android"))]
+            unsegmented_batches: Default::default(),
+        })
     }
 
     pub fn set_watched(&mut self, registry: &Registry, is_watched: bool) -> io::Result<()> {
@@ -163,10 +175,17 @@ impl UdpSocket {
         batching: &UdpSocketState,
         runs: impl Iterator<Item = (&'a Run, &'a [u8])>,
     ) -> u64 {
-        let can_segment = batching.max_gso_segments() > 1;
+        let pause = self.unsegmented_batches.get();
+        self.unsegmented_batches.set(pause.saturating_sub(1));
+        let can_segment = pause == 0 && batching.max_gso_segments() > 1;
         let mut refused = 0;
-        let mut on_error =
-            |run: &Run, bytes: &[u8], error| refused += self.retry_plainly(run, bytes, &error);
+        let mut on_error = |run: &Run, bytes: &[u8], error| {
+            let refused_again = self.retry_plainly(run, bytes, &error);
+            if refused_again == 0 && bytes.len() > run.segment_size {
+                self.unsegmented_batches.set(1000);
+            }
+            refused += refused_again;
+        };
         let mut batch = linux::SendBatch::new(&self.socket);
         for (run, bytes) in runs {
             let destination = self.destination(run.path.remote);

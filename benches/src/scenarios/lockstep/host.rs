@@ -1,16 +1,15 @@
 //! The lockstep host, which runs in a child process so that its CPU and memory are its own.
 
-use std::os::fd::{BorrowedFd, RawFd};
 use std::sync::mpsc;
 use std::time::Duration;
-use std::{fs, io, process, thread};
+use std::{io, process, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::Args;
 use hawser::lockstep::LockstepStats;
 use serde::{Deserialize, Serialize};
-use socket2::SockRef;
 
+use super::offload;
 use crate::peers::Peer;
 use crate::peers::lockstep::{Host, Keys};
 use crate::procfs;
@@ -53,28 +52,6 @@ pub fn start() -> Result<(ServerProcess, Keys)> {
     Ok((process, keys))
 }
 
-/// Bots share sockets, so the kernel could hand the host several of their packets as one. It could
-/// not do that with real players.
-fn forbid_receive_offload(port: u16) -> Result<()> {
-    let is_hosts = |&descriptor: &RawFd| {
-        // SAFETY: it is only asked for its address, which fails harmlessly if it has been closed.
-        let borrowed = unsafe { BorrowedFd::borrow_raw(descriptor) };
-        let address = SockRef::from(&borrowed).local_addr().ok().and_then(|any| any.as_socket());
-        address.is_some_and(|address| address.port() == port)
-    };
-    let socket = fs::read_dir("/proc/self/fd")?
-        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
-        .find(is_hosts)
-        .context("the host has no socket")?;
-    let (off, size) = (0 as libc::c_int, size_of::<libc::c_int>() as libc::socklen_t);
-    // SAFETY: the pointer and the size are those of `off`.
-    let status = unsafe {
-        libc::setsockopt(socket, libc::SOL_UDP, libc::UDP_GRO, (&raw const off).cast(), size)
-    };
-    ensure!(status == 0, "cannot switch off receive offload: {}", io::Error::last_os_error());
-    Ok(())
-}
-
 /// Serves until the parent kills this process or dies.
 pub fn serve(options: &HostOptions) -> Result<()> {
     die_with_parent(options.parent_pid)?;
@@ -84,7 +61,7 @@ pub fn serve(options: &HostOptions) -> Result<()> {
     Peer::Hawser.transport().load()?;
     let baseline_resident_bytes = procfs::resident_bytes(process::id())?;
     let mut host = Host::listen()?;
-    forbid_receive_offload(host.port)?;
+    offload::forbid_merging()?;
     tell_parent(&Ready { port: host.port, baseline_resident_bytes })?;
     tell_parent(&host.keys)?;
     loop {

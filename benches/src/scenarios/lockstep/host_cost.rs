@@ -124,6 +124,7 @@ fn measure(peer: Peer, rooms: u32, effort: &Effort) -> Result<Sample> {
 fn measure_host(rooms: u32, effort: &Effort) -> Result<Sample> {
     let (mut host, keys) = host::start()?;
     let mut bots = Bots::join(host.port(), &keys, rooms, 0)?;
+    super::offload::forbid_segmenting()?;
     bots.run_for(effort.warm_up)?;
 
     let traffic_before = traffic(&bots)?;

@@ -6,6 +6,7 @@ mod floor_bots;
 pub mod host;
 pub mod host_cost;
 mod load;
+mod offload;
 
 use std::time::Duration;
 
