@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hawser::{Delivery, Error, LinkConfig};
+use hawser::{Delivery, Error, EventKind, LinkConfig};
 
 use crate::support::*;
 
@@ -104,4 +104,29 @@ fn a_longer_route_does_not_throttle_a_transfer() {
     pair.set_link(bottleneck(20, 60, 0.0));
     // The link alone needs 3.3 s.
     assert!(transfer(&mut pair, 8).0 < ms(4000));
+}
+
+#[test]
+fn jitter_and_outages_on_a_long_path_do_not_throttle_a_game() {
+    for seed in 0..8 {
+        let mut rough = link(300, 0.0);
+        (rough.seed, rough.jitter) = (seed, ms(60));
+        (rough.outage, rough.outage_length) = (0.05, ms(67));
+        let mut pair = Pair::connected(rough);
+        let mut delays = Vec::new();
+        for _ in 0..3000 {
+            let now = pair.world.elapsed().as_millis() as u32;
+            for node in [&pair.client, &pair.server] {
+                node.send(&pair.message(now), &[0; 1000]).unwrap();
+            }
+            pair.run(ms(8));
+            let arrived = pair.server.seen.drain(..).chain(pair.client.seen.drain(..));
+            let messages = arrived.filter(|seen| seen.event.kind == EventKind::Message);
+            delays.extend(messages.map(|seen| now + 8 - seen.event.tag));
+        }
+        delays.sort_unstable();
+        let p99 = delays[delays.len() * 99 / 100];
+
+        assert!(delays.len() > 5800 && p99 < 1100, "seed {seed}: {p99} ms");
+    }
 }

@@ -33,8 +33,11 @@ const WARY_DRAIN_INTERVAL: Duration = millis(700);
 const BACKOFF: f32 = 0.7;
 /// Packets a round. It is more than Cubic adds, to make up for the rounds spent draining.
 const CONTEST_GROWTH: f32 = 2.5;
-/// No jitter excuses more delay than this.
+/// No jitter excuses more delay than this, or than the next share of a long round trip.
 const MAX_SLACK: f32 = 0.04;
+const MAX_SLACK_SHARE: f32 = 0.25;
+/// A longer round says more about jitter, and the next is further off.
+const USUAL_ROUND: f32 = 0.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Phase {
@@ -88,6 +91,10 @@ fn float(span: Duration) -> f32 {
     seconds(span) as f32
 }
 
+fn max_slack(rtt: &Rtt) -> f32 {
+    MAX_SLACK.max(float(rtt.minimum()) * MAX_SLACK_SHARE)
+}
+
 impl Congestion {
     pub fn new(now: Time, packet_size: usize, rtt: &Rtt) -> Self {
         let mut congestion = Self {
@@ -135,7 +142,8 @@ impl Congestion {
 
     fn set_limits(&mut self, rtt: &Rtt) {
         let smoothed = float(rtt.smoothed);
-        if self.last_loss > 2.0 * OVERFLOW_LOSS && smoothed > float(rtt.minimum()) + MAX_SLACK {
+        if self.last_loss > 2.0 * OVERFLOW_LOSS && smoothed > float(rtt.minimum()) + max_slack(rtt)
+        {
             // Lost packets leave the window as fast as delivered ones, so only the pace can hold.
             self.pacing_rate = f64::from(self.best_rate().max(self.packet_size / smoothed));
             return;
@@ -146,7 +154,7 @@ impl Congestion {
         }
         let (rate, base) = (self.best_rate(), float(rtt.minimum()) + HOST_DELAY);
         // Waiting for the round's end to notice a queue would double it.
-        if self.last_rtt <= base * 1.125 + self.slack() {
+        if self.last_rtt <= base * 1.125 + self.slack(rtt) {
             self.window = self.window.max((2.0 * (rate * base + self.packet_size)) as usize);
         }
         let first_rate = INITIAL_PACKETS * self.packet_size / (smoothed + HOST_DELAY);
@@ -154,19 +162,21 @@ impl Congestion {
     }
 
     /// How much delay jitter can explain. Steps of a packet's own length are not jitter.
-    fn slack(&self) -> f32 {
+    fn slack(&self, rtt: &Rtt) -> f32 {
         let packet_time = self.packet_size / self.best_rate().max(1.0);
-        (4.5 * self.jitter - 0.004 - packet_time).clamp(0.0, MAX_SLACK)
+        (4.5 * self.jitter - 0.004 - packet_time).clamp(0.0, max_slack(rtt))
     }
 
     fn finish_round(&mut self, now: Time, round: &Round, rtt: &mut Rtt, feedback: &Feedback<'_>) {
         // It rises slowly, so that only lasting jitter counts.
         let change = round.jitter() - self.jitter;
-        self.jitter += if change < 0.0 { change / 2.0 } else { change.min(0.008) / 8.0 };
-        let mut path = round.read(float(rtt.minimum()), self.slack(), self.packet_size);
+        let length = (float(rtt.minimum()) / USUAL_ROUND).clamp(1.0, 8.0);
+        self.jitter +=
+            if change < 0.0 { change / 2.0 } else { change.min(0.008 * length) * length / 8.0 };
+        let mut path = round.read(float(rtt.minimum()), self.slack(rtt), self.packet_size);
         // Unreliable data can overflow a short queue without ever filling the window.
-        let is_delayed =
-            path.queue > path.target || round.lowest_rtt > float(rtt.minimum()) + MAX_SLACK;
+        let is_delayed = path.queue > path.target.max(path.base * MAX_SLACK_SHARE)
+            || round.lowest_rtt > float(rtt.minimum()) + max_slack(rtt);
         let is_overflowing = is_delayed
             && feedback.loss > OVERFLOW_LOSS
             && feedback.in_flight as f32 > MINIMUM_PACKETS * self.packet_size;
