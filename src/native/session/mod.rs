@@ -4,7 +4,8 @@
 mod acks;
 mod congestion;
 mod delivery_rate;
-mod loss;
+mod loss_pattern;
+mod loss_rate;
 mod pacer;
 mod recovery;
 mod redundancy;
@@ -353,7 +354,7 @@ impl Session {
         let Recovery { rtt, congestion, loss, in_flight, packets_lost, .. } = &self.recovery;
         stats.rtt_us = micros(rtt.smoothed);
         stats.jitter_us = micros(rtt.deviation);
-        stats.loss_ppm = (loss * 1e6) as u32;
+        stats.loss_ppm = (loss.total * 1e6) as u32;
         stats.packets_lost = *packets_lost;
         stats.bandwidth = congestion.bandwidth() as u64;
         stats.bytes_in_flight = *in_flight as u64;

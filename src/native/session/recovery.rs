@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::congestion::{Congestion, Feedback};
 use super::delivery_rate::{DeliveryRate, Mark};
+use super::loss_rate::LossRate;
 use super::pacer::Pacer;
 use super::redundancy::Redundancy;
 use super::rtt::Rtt;
@@ -19,8 +20,9 @@ const MAX_TRACKED_PACKETS: usize = 8192;
 const SHORTEST_REORDER_WINDOW: Duration = millis(1);
 /// Backing off further would only lengthen the pause after an outage.
 const LONGEST_BACKOFF: Duration = millis(400);
-/// The loss figure follows about this many packets.
-const LOSS_MEMORY: u32 = 128;
+/// Losses in a row are an outage if they span this long, and the time that a few packets take.
+const SHORTEST_OUTAGE: Duration = millis(10);
+const OUTAGE_PACKETS: f64 = 4.0;
 
 /// Something in a packet whose fate matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,8 +81,7 @@ pub struct Recovery {
     loss_at: Time,
     probe_at: Time,
     probes_unanswered: u32,
-    pub loss: f32,
-    fates_seen: u32,
+    pub loss: LossRate,
     pub packets_lost: u64,
     pub rtt: Rtt,
     pub congestion: Congestion,
@@ -107,8 +108,7 @@ impl Recovery {
             loss_at: Time::NEVER,
             probe_at: Time::NEVER,
             probes_unanswered: 0,
-            loss: 0.0,
-            fates_seen: 0,
+            loss: LossRate::default(),
             packets_lost: 0,
             congestion: Congestion::new(now, packet_size, &rtt),
             rtt,
@@ -209,7 +209,8 @@ impl Recovery {
         self.detect_losses(now, report);
         if is_highest {
             let rate = self.delivery.sample(now, sent_at, &mark, self.rtt.minimum());
-            let (delivered, in_flight, loss) = (self.delivery.delivered, self.in_flight, self.loss);
+            let (delivered, in_flight) = (self.delivery.delivered, self.in_flight);
+            let loss = self.loss.without_outages();
             let feedback = Feedback { rate, mark: &mark, delivered, in_flight, loss };
             self.congestion.handle_feedback(now, &mut self.rtt, &feedback);
         }
@@ -228,9 +229,10 @@ impl Recovery {
             // It was only late: take back the loss, and wait that much longer next time.
             let lateness = (now - sent_at).saturating_sub(self.rtt.latest);
             self.reorder_window = self.reorder_window.max(lateness.min(self.rtt.smoothed) * 9 / 8);
-            self.loss = (self.loss - 1.0 / self.fates_seen as f32).max(0.0);
+            self.loss.take_back();
         } else {
-            self.leave_flight(size, 0.0);
+            self.in_flight -= usize::from(size);
+            self.loss.handle_acked();
         }
         self.delivery.handle_acked(now, size.into());
         self.settle(index, Fate::Acked, report);
@@ -250,11 +252,9 @@ impl Recovery {
                     self.loss_at = lost_at;
                     break;
                 }
-                self.packets_lost += 1;
-                self.reorder_window = (self.reorder_window * 63 / 64).max(SHORTEST_REORDER_WINDOW);
-                self.leave_flight(packet.size, 1.0);
-                self.settle(self.settled, Fate::Lost, report);
-                self.suspect_loss(now);
+                self.give_up(now, self.settled, report);
+            } else {
+                self.loss.end_run();
             }
             if let Some(redundancy) = &mut self.redundancy {
                 redundancy.pattern.handle_fate(now, is_lost);
@@ -293,10 +293,16 @@ impl Recovery {
         self.in_flight < self.congestion.window / 4 * 3
     }
 
-    fn leave_flight(&mut self, size: u16, lost: f32) {
+    fn give_up(&mut self, now: Time, index: usize, report: &mut impl FnMut(Cargo, Fate)) {
+        let SentPacket { sent_at, size, .. } = self.packets[index];
+        self.packets_lost += 1;
         self.in_flight -= usize::from(size);
-        self.fates_seen = (self.fates_seen + 1).min(LOSS_MEMORY);
-        self.loss += (lost - self.loss) / self.fates_seen as f32;
+        self.reorder_window = (self.reorder_window * 63 / 64).max(SHORTEST_REORDER_WINDOW);
+        let pace = OUTAGE_PACKETS * f64::from(size) / self.congestion.pacing_rate;
+        self.loss
+            .handle_lost(sent_at, SHORTEST_OUTAGE + Duration::from_micros((pace * 1e6) as u64));
+        self.settle(index, Fate::Lost, report);
+        self.suspect_loss(now);
     }
 
     fn settle(&mut self, index: usize, fate: Fate, report: &mut impl FnMut(Cargo, Fate)) {

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use super::loss::LossPattern;
+use super::loss_pattern::LossPattern;
 use super::rtt::Rtt;
 use crate::base::config::Redundancy as Mode;
 use crate::base::time::{Time, millis, seconds};

@@ -1,0 +1,54 @@
+//! The recent share of lost packets, and how much of it a full queue could explain.
+
+use std::time::Duration;
+
+use crate::base::time::Time;
+
+/// The shares follow about this many packets.
+const MEMORY: u32 = 128;
+
+#[derive(Debug, Default)]
+pub struct LossRate {
+    pub total: f32,
+    in_outages: f32,
+    fates_seen: u32,
+    /// When the first of the packets lost in a row was sent, and how many are not in `in_outages`.
+    run: Option<(Time, u32)>,
+}
+
+impl LossRate {
+    pub fn handle_acked(&mut self) {
+        self.count(0.0);
+    }
+
+    /// A full queue still takes a packet now and then. If none of those sent over `shortest_outage`
+    /// got through, the link was down.
+    pub fn handle_lost(&mut self, sent_at: Time, shortest_outage: Duration) {
+        self.count(1.0);
+        let (started_at, packets) = self.run.get_or_insert((sent_at, 0));
+        *packets += 1;
+        if sent_at - *started_at >= shortest_outage {
+            self.in_outages += std::mem::take(packets) as f32 / self.fates_seen as f32;
+        }
+    }
+
+    /// The packet after the last lost one has arrived.
+    pub fn end_run(&mut self) {
+        self.run = None;
+    }
+
+    /// A packet that counted as lost was only late.
+    pub fn take_back(&mut self) {
+        self.total = (self.total - 1.0 / self.fates_seen as f32).max(0.0);
+    }
+
+    pub fn without_outages(&self) -> f32 {
+        (self.total - self.in_outages).max(0.0)
+    }
+
+    fn count(&mut self, lost: f32) {
+        self.fates_seen = (self.fates_seen + 1).min(MEMORY);
+        self.total += (lost - self.total) / self.fates_seen as f32;
+        self.in_outages -= self.in_outages / self.fates_seen as f32;
+    }
+}
