@@ -20,17 +20,21 @@ const PEERS_WORTH_A_NAP: usize = 64;
 const NAPS_BEFORE_DEAFNESS: u32 = 8;
 
 pub fn run(shared: &Shared) {
-    let (mut last_receipt, mut naps, mut is_watching) = (Instant::now(), 0u32, false);
+    shared.watch_sockets(true);
+    let (mut last_receipt, mut naps) = (Instant::now(), 0u32);
     while let Some(turn) = shared.turn(Purpose::Everything) {
         let mut is_busy = false;
         if turn.datagrams_received > 0 && turn.peers >= PEERS_WORTH_A_NAP && DOZE.is_some() {
             let now = Instant::now();
             is_busy = now - std::mem::replace(&mut last_receipt, now) < 2 * longest_nap(&turn);
         }
-        naps = if is_busy { naps.saturating_add(1) } else { 0 };
-        if is_watching != (naps < NAPS_BEFORE_DEAFNESS) {
-            is_watching = !is_watching;
-            shared.watch_sockets(is_watching);
+        if is_busy {
+            naps = naps.saturating_add(1);
+            if naps == NAPS_BEFORE_DEAFNESS {
+                shared.watch_sockets(false);
+            }
+        } else if std::mem::take(&mut naps) >= NAPS_BEFORE_DEAFNESS {
+            shared.watch_sockets(true);
         }
         rest(shared, &turn, is_busy);
     }

@@ -2,6 +2,7 @@
 
 pub mod echo;
 mod flow;
+mod load;
 pub mod lockstep;
 mod loss;
 mod relayed;

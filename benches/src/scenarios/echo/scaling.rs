@@ -1,7 +1,6 @@
 //! C3: what Hawser's server spends per echo when the same load comes from ever more connections.
 
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
@@ -10,6 +9,7 @@ use crate::options::Options;
 use crate::payload::{Source, Verifier, stream_of};
 use crate::peers::{Connection, Endpoint, Peer, Settings};
 use crate::report::{Figure, Measurement};
+use crate::scenarios::load::Load;
 use crate::scenarios::warn_of_light_load;
 use crate::watchdog;
 
@@ -19,8 +19,6 @@ const ECHOES_PER_SECOND: u32 = 20_000;
 const MESSAGE_SIZE: usize = 64;
 /// More than the messages of one step, so that neither side can merge packets.
 const SOCKETS: usize = 25;
-const STEP: Duration = Duration::from_millis(1);
-const PATIENCE: Duration = Duration::from_secs(10);
 
 struct Client {
     connection: Connection,
@@ -33,6 +31,7 @@ struct Client {
 struct Crowd {
     sockets: Vec<Box<dyn Endpoint>>,
     clients: Vec<Client>,
+    started: Option<Instant>,
     sent: u64,
     echoes: u64,
 }
@@ -54,48 +53,39 @@ impl Crowd {
                 (Source::new(id, MESSAGE_SIZE), Verifier::new(id, MESSAGE_SIZE));
             crowd.clients.push(Client { connection, source, verifier });
             // One a step is half the pace at which a server admits handshakes.
-            crowd.step(0)?;
+            crowd.step(false)?;
         }
         Ok(crowd)
     }
 
-    fn step(&mut self, sends: u64) -> Result<()> {
-        let start = Instant::now();
-        for number in self.sent..self.sent + sends {
-            let index = number as usize % self.clients.len();
-            let (client, socket) = (&mut self.clients[index], &mut self.sockets[index % SOCKETS]);
-            let is_sent = client.source.offer(|message| socket.send(client.connection, message))?;
-            ensure!(is_sent, "client {index} had no room to send");
-            socket.flush()?;
+    fn send_next(&mut self) -> Result<()> {
+        let index = self.sent as usize % self.clients.len();
+        let (client, socket) = (&mut self.clients[index], &mut self.sockets[index % SOCKETS]);
+        let is_sent = client.source.offer(|message| socket.send(client.connection, message))?;
+        ensure!(is_sent, "client {index} had no room to send");
+        self.sent += 1;
+        socket.flush()
+    }
+}
+
+impl Load for Crowd {
+    fn service(&mut self, sending: bool) -> Result<()> {
+        if sending {
+            let elapsed = self.started.get_or_insert_with(Instant::now).elapsed();
+            let due = (elapsed.as_secs_f64() * f64::from(ECHOES_PER_SECOND)) as u64;
+            (self.sent..due).try_for_each(|_| self.send_next())?;
         }
-        self.sent += sends;
-        for socket in &mut self.sockets {
+        self.sockets.iter_mut().try_for_each(|socket| {
             socket.poll(&mut |_, echo| {
                 let client = stream_of(echo).and_then(|id| self.clients.get_mut(id as usize));
                 self.echoes += 1;
                 client.context("an echo is for no client")?.verifier.verify(echo)
-            })?;
-        }
-        thread::sleep(STEP.saturating_sub(start.elapsed()));
-        Ok(())
+            })
+        })
     }
 
-    fn run_for(&mut self, duration: Duration) -> Result<()> {
-        let (start, before) = (Instant::now(), self.sent);
-        while start.elapsed() < duration {
-            let due = (start.elapsed().as_secs_f64() * f64::from(ECHOES_PER_SECOND)) as u64;
-            self.step(before + due - self.sent)?;
-        }
-        Ok(())
-    }
-
-    fn await_last_echoes(&mut self) -> Result<()> {
-        let start = Instant::now();
-        while self.echoes < self.sent {
-            ensure!(start.elapsed() < PATIENCE, "{} echoes never came", self.sent - self.echoes);
-            self.step(0)?;
-        }
-        Ok(())
+    fn has_received_everything(&self) -> bool {
+        self.echoes == self.sent
     }
 }
 
@@ -144,5 +134,5 @@ fn measure(count: u32, options: &Options) -> Result<(Vec<f64>, f64)> {
         runs.push(cpu.as_secs_f64() * 1e6 / echoes);
     }
     let kilobytes = server.memory_growth()? as f64 / 1e3 / f64::from(count);
-    crowd.await_last_echoes().map(|()| (runs, kilobytes))
+    crowd.finish().map(|()| (runs, kilobytes))
 }

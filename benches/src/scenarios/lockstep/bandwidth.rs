@@ -6,11 +6,12 @@ use anyhow::Result;
 
 use super::bots::Bots;
 use super::host::Counters;
-use super::load::{Load, SEATS, Traffic, inputs_per_second};
+use super::shape::{SEATS, Traffic, inputs_per_second};
 use super::{Effort, host};
 use crate::options::Options;
 use crate::peers::Peer;
 use crate::report::{Figure, Measurement};
+use crate::scenarios::load::Load;
 use crate::scenarios::warn_of_light_load;
 use crate::watchdog;
 

@@ -7,10 +7,11 @@ use hawser::Stats;
 use hawser::ffi::{HawserMatchSettings, HawserPass};
 use rustc_hash::FxHashMap;
 
-use super::load::{Load, SEATS, socket_count};
+use super::shape::{SEATS, socket_count};
 use crate::payload::{Source, Verifier};
 use crate::peers::Connection;
 use crate::peers::lockstep::{Frame, Keys, Players};
+use crate::scenarios::load::Load;
 
 const INPUT_SIZE: usize = 16;
 /// With the next, half the pace at which a host admits handshakes.

@@ -4,9 +4,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use super::load::{Load, SEATS, TICK, socket_count};
+use super::shape::{SEATS, TICK, socket_count};
 use crate::payload::{Source, Verifier, stream_of};
 use crate::peers::{Connection, Endpoint, Peer, Settings};
+use crate::scenarios::load::Load;
 
 /// Near the mean of an input's packet and a frame's.
 pub const DATAGRAM_SIZE: usize = 144;

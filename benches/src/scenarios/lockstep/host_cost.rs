@@ -7,11 +7,12 @@ use anyhow::{Context, Result, ensure};
 use super::bots::Bots;
 use super::floor_bots::{DATAGRAM_SIZE, FloorBots};
 use super::host::Counters;
-use super::load::{Load, SEATS, TICK, Traffic, inputs_per_second};
+use super::shape::{SEATS, TICK, Traffic, inputs_per_second};
 use super::{Effort, host};
 use crate::options::Options;
 use crate::peers::Peer;
 use crate::report::{Figure, Measurement};
+use crate::scenarios::load::Load;
 use crate::scenarios::{echo, warn_of_light_load};
 use crate::watchdog;
 

@@ -5,8 +5,8 @@ mod bots;
 mod floor_bots;
 pub mod host;
 pub mod host_cost;
-mod load;
 mod offload;
+mod shape;
 
 use std::time::Duration;
 

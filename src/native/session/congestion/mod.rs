@@ -243,7 +243,9 @@ impl Congestion {
     fn start_up(&mut self, flat_rounds: u8, path: &Reading) -> f32 {
         let (window, rate) = (self.window as f32, self.best_rate());
         let has_grown = rate >= self.baseline * 1.15;
-        if path.mean_queue > path.target.max(path.base * 0.125) {
+        // On a long path jitter is not known yet, and stopping too soon costs many slow rounds.
+        let tolerated = path.base * (0.125 * path.base / USUAL_ROUND).clamp(0.125, MAX_SLACK_SHARE);
+        if path.mean_queue > path.target.max(tolerated) {
             self.contest_window = window;
             return self.start_drain(path);
         }
