@@ -1,6 +1,7 @@
 //! Real endpoints on a virtual clock and a virtual network, so that tests are seeded and fast.
 
 mod cubic;
+pub mod fuzz;
 mod network;
 mod one_way_link;
 
