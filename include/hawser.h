@@ -292,6 +292,9 @@
 /// The client claimed a frame that it had not been sent.
 #define HAWSER_REASON_FUTURE_FRAME 34
 
+/// The server has too many connections from this address.
+#define HAWSER_REASON_TOO_MANY_FROM_ADDRESS 35
+
 /// The most seats in a room. A set of seats is a `uint64_t` with bit n for seat n.
 #define HAWSER_MAX_SEATS 64
 
@@ -480,8 +483,9 @@ typedef struct HawserConfig {
     uint32_t catch_up_rate;
     /// A `HAWSER_REDUNDANCY_` value.
     uint32_t redundancy;
-    /// Must be zero.
-    uint32_t reserved;
+    /// The most clients from one IPv4 address or IPv6 /64, or 0 for no limit. Those from 127.0.0.1
+    /// and ::1 are not counted.
+    uint32_t max_peers_per_address;
 } HawserConfig;
 
 /// Names an endpoint. Zero, a destroyed handle and a made-up one are all `HAWSER_ERR_INVALID_HANDLE`.
@@ -816,7 +820,8 @@ typedef struct HawserStats {
     uint64_t dropped_by_socket;
     /// Packets that the link simulator dropped. Endpoint only.
     uint64_t dropped_by_link;
-    /// Newcomers turned away at `max_peers`, on the wires that cannot tell them so. Endpoint only.
+    /// Newcomers turned away at `max_peers` or `max_peers_per_address`, on the wires that cannot
+    /// tell them so. Endpoint only.
     uint64_t dropped_server_full;
 } HawserStats;
 
@@ -894,6 +899,12 @@ HawserStatus hawser_set_heartbeats(HawserHandle h, uint32_t on);
 /// `HAWSER_EVENT_UNAVAILABLE` at once when it has none, and pings at once when it is back. Other
 /// wires ignore it.
 HawserStatus hawser_set_reachable(HawserHandle h, uint32_t reachable);
+
+/// Says that the machine may be on another network, as after a resume or a switch from Wi-Fi.
+///
+/// Connections to servers get new sockets and measure their paths afresh, a server that can no
+/// longer be reached is looked up again, and a TCP client that is waiting to retry does so at once.
+HawserStatus hawser_network_changed(HawserHandle h);
 
 /// Tells the peers, stops the thread and frees the port and the handle.
 ///

@@ -16,6 +16,7 @@ pub mod range_set;
 pub mod reason;
 pub mod sequence;
 pub mod short_queue;
+pub mod site;
 pub mod stats;
 pub mod stream;
 pub mod time;

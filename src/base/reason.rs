@@ -65,6 +65,7 @@ reasons! {
     InputTooLarge = 32: "An input was larger than the match allows.",
     InputFlood = 33: "Inputs were sent faster than the match allows.",
     FutureFrame = 34: "The client claimed a frame that it had not been sent.",
+    TooManyFromAddress = 35: "The server has too many connections from this address.",
 }
 
 impl fmt::Display for Reason {

@@ -75,7 +75,8 @@ pub struct Stats {
     pub dropped_by_socket: u64,
     /// Packets that the link simulator dropped. Endpoint only.
     pub dropped_by_link: u64,
-    /// Newcomers turned away at `max_peers`, on the wires that cannot tell them so. Endpoint only.
+    /// Newcomers turned away at `max_peers` or `max_peers_per_address`, on the wires that cannot
+    /// tell them so. Endpoint only.
     pub dropped_server_full: u64,
 }
 

@@ -9,7 +9,7 @@ use super::wire::Context;
 /// What a wire wants done with a peer's stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Request {
-    /// Open a stream, in place of any that the peer has.
+    /// Try to open a stream, beside any other tries for the peer. The first to open ends the rest.
     Dial(SocketAddr),
     /// Its output, or its wish for input, may have changed.
     Serve,
@@ -21,10 +21,11 @@ pub enum Request {
 #[derive(Debug)]
 pub enum StreamEvent<'a> {
     Connected(SocketAddr),
+    DialFailed(Farewell),
     Received(&'a [u8]),
     /// This much of the output has been written.
     Sent(usize),
-    /// The stream is gone, or could not be opened. All that it brought has been reported.
+    /// The stream is gone. All that it brought has been reported.
     Closed(Farewell),
 }
 

@@ -4,13 +4,16 @@ use std::any::Any;
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use rustc_hash::FxHashMap;
+
 use super::backlog::Amount;
 use super::config::Config;
 use super::datagrams::{Arrived, Datagrams};
 use super::event::{EventKind, Events};
 use super::message::Message;
 use super::peer::{ConnectOptions, PeerId, PeerIds, PeerInfo};
-use super::reason::Farewell;
+use super::reason::{Farewell, Reason};
+use super::site::Census;
 use super::stats::Stats;
 use super::stream::StreamWire;
 use super::time::Time;
@@ -27,14 +30,9 @@ pub trait Wire: Any + Send {
     /// Starts a connect. [`Wire::handle_addresses`] follows.
     fn connect(&mut self, cx: &mut Context, peer: PeerId, options: ConnectOptions);
 
-    /// Where a connect is to, for a wire that may want it looked up again.
-    fn handle_target(&mut self, _lookup: &Lookup) {}
+    fn handle_lookup_failed(&mut self, cx: &mut Context, peer: PeerId, farewell: Farewell);
 
-    fn handle_lookup_failed(&mut self, cx: &mut Context, peer: PeerId, farewell: Farewell) {
-        self.abort(cx, peer, farewell);
-    }
-
-    /// The addresses to try for a connect, best first and never none.
+    /// The addresses of a server, best first and never none.
     fn handle_addresses(&mut self, cx: &mut Context, peer: PeerId, addresses: Vec<SocketAddr>);
 
     fn send(&mut self, cx: &mut Context, message: &Message, data: &[u8]);
@@ -64,6 +62,9 @@ pub trait Wire: Any + Send {
 
     /// The game has changed something in the context that peers act on.
     fn handle_settings_changed(&mut self) {}
+
+    /// The machine may be on another network, from which `has_route` tells what can be reached.
+    fn handle_network_changed(&mut self, cx: &mut Context, has_route: &dyn Fn(SocketAddr) -> bool);
 
     fn handle_datagrams(&mut self, _cx: &mut Context, _batch: &mut [Arrived<'_>]) {}
 
@@ -111,7 +112,7 @@ pub enum Sending {
 }
 
 /// A name to turn into a peer's addresses.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Lookup {
     pub peer: PeerId,
     pub host: String,
@@ -122,6 +123,7 @@ pub struct Lookup {
 #[derive(Debug)]
 pub enum Notice {
     Described(PeerId, Box<PeerInfo>),
+    Moved(PeerId, SocketAddr),
     /// The bytes that a peer holds now. It follows every send.
     Holding {
         peer: PeerId,
@@ -171,6 +173,9 @@ pub struct Context {
     pub lookups: Vec<Lookup>,
     pub datagrams: Datagrams,
     pub recordings: Vec<Piece>,
+    /// What the game has connected to, for looking it up again.
+    targets: FxHashMap<PeerId, Lookup>,
+    census: Census,
 }
 
 impl Context {
@@ -188,24 +193,61 @@ impl Context {
             lookups: Vec::new(),
             datagrams: Datagrams::default(),
             recordings: Vec::new(),
+            targets: FxHashMap::default(),
+            census: Census::default(),
         }
+    }
+
+    /// Counts a connect, and starts its lookup.
+    pub fn start_connect(&mut self, target: Lookup) {
+        let peer = target.peer;
+        self.peer_count += 1;
+        self.targets.insert(peer, target);
+        self.look_up(peer);
+    }
+
+    /// Asks for the addresses of a peer that the game has connected to.
+    pub fn look_up(&mut self, peer: PeerId) {
+        self.lookups.extend(self.targets.get(&peer).cloned());
     }
 
     /// `tracked` counts the wire's peers with those that the game has seen leave and that are still
     /// being seen off. Those take no player's place, but have a bound.
-    pub fn can_accept(&self, tracked: usize) -> bool {
-        self.can_accept_in_place_of(0, tracked)
+    pub fn check_room(
+        &self,
+        address: SocketAddr,
+        in_place_of: Option<PeerId>,
+        tracked: usize,
+    ) -> Result<(), Reason> {
+        let limit = self.config.max_peers as usize;
+        let staying = self.peer_count - usize::from(in_place_of.is_some());
+        if self.is_backlogged || staying >= limit || tracked >= 2 * limit + 64 {
+            Err(Reason::ServerFull)
+        } else if !self.has_room_at(address, in_place_of) {
+            Err(Reason::TooManyFromAddress)
+        } else {
+            Ok(())
+        }
     }
 
-    pub fn can_accept_in_place_of(&self, leaving: usize, tracked: usize) -> bool {
-        let limit = self.config.max_peers as usize;
-        !self.is_backlogged && self.peer_count < limit + leaving && tracked < 2 * limit + 64
+    pub fn has_room_at(&self, address: SocketAddr, in_place_of: Option<PeerId>) -> bool {
+        let limit = self.config.max_peers_per_address;
+        limit == 0 || self.census.count(address, in_place_of) < limit
     }
 
     /// Announces a peer that came to us.
     pub fn report_accepted(&mut self, peer: PeerId, info: PeerInfo, payload: &[u8]) {
         self.peer_count += 1;
+        info.address.into_iter().for_each(|address| self.census.place(peer, address));
         self.report_connected(peer, info, payload);
+    }
+
+    /// Announces that a peer has a new address.
+    pub fn report_moved(&mut self, peer: PeerId, address: SocketAddr) {
+        if !self.targets.contains_key(&peer) {
+            self.census.place(peer, address);
+        }
+        self.notices.push(Notice::Moved(peer, address));
     }
 
     /// Announces that a connect has succeeded.
@@ -222,6 +264,8 @@ impl Context {
 
     pub fn report_disconnected(&mut self, peer: PeerId, farewell: &Farewell) {
         self.peer_count -= 1;
+        self.targets.remove(&peer);
+        self.census.remove(peer);
         self.events.push_disconnected(peer, farewell);
         self.notices.push(Notice::Closed(peer));
     }

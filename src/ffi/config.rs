@@ -110,8 +110,9 @@ pub struct HawserConfig {
     pub catch_up_rate: u32,
     /// A `HAWSER_REDUNDANCY_` value.
     pub redundancy: u32,
-    /// Must be zero.
-    pub reserved: u32,
+    /// The most clients from one IPv4 address or IPv6 /64, or 0 for no limit. Those from 127.0.0.1
+    /// and ::1 are not counted.
+    pub max_peers_per_address: u32,
 }
 
 impl Input for HawserConfig {
@@ -149,7 +150,7 @@ impl HawserConfig {
             server_id: config.server_id,
             cipher: config.cipher as u32,
             redundancy: config.redundancy as u32,
-            reserved: 0,
+            max_peers_per_address: config.max_peers_per_address,
             peer_heartbeat_msg_id: config.ack.peer_heartbeat_msg_id,
             heartbeats: config.ack.heartbeats.into(),
             idle_timeout_ms: ms(config.idle_timeout),
@@ -186,9 +187,6 @@ impl HawserConfig {
     }
 
     fn convert(&self) -> Result<Config, Failure> {
-        if self.reserved != 0 {
-            return Err(Failure::Reserved(Self::NAME));
-        }
         let key = |bytes: [u8; 32]| (bytes != [0; 32]).then(|| SecretKey::from_bytes(bytes));
         Ok(Config {
             wire: wire_kind(self.wire)?,
@@ -196,6 +194,7 @@ impl HawserConfig {
             uuid: self.uuid,
 
             max_peers: self.max_peers,
+            max_peers_per_address: self.max_peers_per_address,
             max_reliable_size: self.max_reliable_size,
             max_unreliable_size: self.max_unreliable_size,
             max_packet_size: self.max_packet_size,

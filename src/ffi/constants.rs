@@ -225,6 +225,8 @@ pub const HAWSER_REASON_INPUT_TOO_LARGE: u32 = 32;
 pub const HAWSER_REASON_INPUT_FLOOD: u32 = 33;
 /// The client claimed a frame that it had not been sent.
 pub const HAWSER_REASON_FUTURE_FRAME: u32 = 34;
+/// The server has too many connections from this address.
+pub const HAWSER_REASON_TOO_MANY_FROM_ADDRESS: u32 = 35;
 
 /// The most seats in a room. A set of seats is a `uint64_t` with bit n for seat n.
 pub const HAWSER_MAX_SEATS: u32 = 64;

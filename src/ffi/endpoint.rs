@@ -76,6 +76,15 @@ pub extern "C" fn hawser_set_reachable(h: HawserHandle, reachable: u32) -> Hawse
     guard(|| Ok(handles::get(h)?.set_reachable(args::flag("reachable", reachable)?)?))
 }
 
+/// Says that the machine may be on another network, as after a resume or a switch from Wi-Fi.
+///
+/// Connections to servers get new sockets and measure their paths afresh, a server that can no
+/// longer be reached is looked up again, and a TCP client that is waiting to retry does so at once.
+#[unsafe(no_mangle)]
+pub extern "C" fn hawser_network_changed(h: HawserHandle) -> HawserStatus {
+    guard(|| Ok(handles::get(h)?.network_changed()?))
+}
+
 /// Tells the peers, stops the thread and frees the port and the handle.
 ///
 /// Reliable messages that were accepted get up to `linger_ms` to arrive, and the call waits for

@@ -219,6 +219,14 @@ impl Wire for LockstepWire {
         self.transport.wire.connect(cx, peer, options);
     }
 
+    fn handle_lookup_failed(&mut self, cx: &mut Context, peer: PeerId, farewell: Farewell) {
+        self.sorted(cx, |wire, cx| wire.handle_lookup_failed(cx, peer, farewell));
+    }
+
+    fn handle_network_changed(&mut self, cx: &mut Context, has_route: &dyn Fn(SocketAddr) -> bool) {
+        self.transport.wire.handle_network_changed(cx, has_route);
+    }
+
     fn handle_addresses(&mut self, cx: &mut Context, peer: PeerId, addresses: Vec<SocketAddr>) {
         self.transport.wire.handle_addresses(cx, peer, addresses);
     }

@@ -23,12 +23,15 @@ pub enum Clock {
     Client {
         offsets: [Option<i64>; 2],
         period_ends_at: Time,
+        /// They came by another path, and serve only until the next stamp.
+        are_outdated: bool,
     },
 }
 
 impl Clock {
     pub const SERVER: Self = Self::Server { stamps: 0, stamp_at: Time::START };
-    pub const CLIENT: Self = Self::Client { offsets: [None; 2], period_ends_at: Time::START };
+    pub const CLIENT: Self =
+        Self::Client { offsets: [None; 2], period_ends_at: Time::START, are_outdated: false };
 
     pub fn write(&mut self, now: Time, draft: &mut Draft<'_>) {
         if let Self::Server { stamps, stamp_at } = self
@@ -39,8 +42,18 @@ impl Clock {
         }
     }
 
+    pub fn handle_moved(&mut self) {
+        match self {
+            Self::Server { stamps, .. } => *stamps = 0,
+            Self::Client { are_outdated, .. } => *are_outdated = true,
+        }
+    }
+
     pub fn handle_stamp(&mut self, now: Time, stamp: u64) {
-        let Self::Client { offsets, period_ends_at } = self else { return };
+        let Self::Client { offsets, period_ends_at, are_outdated } = self else { return };
+        if std::mem::take(are_outdated) {
+            *offsets = [None; 2];
+        }
         if now >= *period_ends_at {
             (*offsets, *period_ends_at) = ([None, offsets[0]], now + PERIOD);
         }

@@ -46,11 +46,16 @@ const CREDIT: u8 = 3;
 const CLOSE: u8 = 4;
 const DISCARDED: u8 = 5;
 const CLOCK: u8 = 6;
+const CHALLENGE: u8 = 7;
+const RESPONSE: u8 = 8;
 /// These carry their length, so a version that doesn't know one can skip it. Repair symbols
 /// belong here; plain copies need no frame of their own, as reliable frames may overlap.
 const EXTENSIONS: Range<u8> = 16..32;
 
 const ACK_DELAY_UNIT_MICROS: u64 = 128;
+
+/// The random bytes that a challenge holds, and its response repeats.
+pub type Riddle = [u8; 8];
 
 #[derive(Debug)]
 pub enum Frame<'a> {
@@ -64,6 +69,9 @@ pub enum Frame<'a> {
     Close(Farewell),
     /// The server's clock when it sent the packet, in microseconds.
     Clock(u64),
+    /// Asks the peer to show that it receives where this packet was sent.
+    Challenge(Riddle),
+    Response(Riddle),
     /// Any stretch of a channel's ordered stream.
     Ordered {
         channel: u8,
@@ -136,6 +144,8 @@ impl<'a> Frame<'a> {
             DISCARDED => Self::Discarded(Numbers::read(reader, true)?),
             CREDIT => Self::Credit(reader.varint()?),
             CLOCK => Self::Clock(reader.varint()?),
+            CHALLENGE => Self::Challenge(reader.array()?),
+            RESPONSE => Self::Response(reader.array()?),
             CLOSE => Self::Close(Farewell {
                 reason: Reason::from_code(reader.varint()?).unwrap_or(Reason::Closed),
                 code: reader.varint_as()?,
@@ -160,6 +170,16 @@ pub fn write_credit(writer: &mut Writer<'_>, polled: u64) {
 pub fn write_clock(writer: &mut Writer<'_>, microseconds: u64) {
     writer.byte(CLOCK);
     writer.varint(microseconds);
+}
+
+pub fn write_challenge(writer: &mut Writer<'_>, riddle: Riddle) {
+    writer.byte(CHALLENGE);
+    writer.bytes(&riddle);
+}
+
+pub fn write_response(writer: &mut Writer<'_>, riddle: Riddle) {
+    writer.byte(RESPONSE);
+    writer.bytes(&riddle);
 }
 
 pub fn write_close(writer: &mut Writer<'_>, farewell: &Farewell) {

@@ -55,7 +55,7 @@ impl NativeWire {
         match (packet, self.gate.as_mut().filter(|_| path.is_listening)) {
             (Packet::Data(header), _) => match connections.by_id.get(&header.connection) {
                 Some(&place) => connections.table.update(cx.now, place, |connection| {
-                    connection.handle_data(cx, &header, datagram);
+                    connection.handle_data(cx, &mut **entropy, path, &header, datagram);
                     connection.poll_deadline(cx)
                 }),
                 None => stats.dropped_unknown_peer += 1,
@@ -104,7 +104,19 @@ impl Wire for NativeWire {
 
     fn handle_addresses(&mut self, cx: &mut Context, peer: PeerId, addresses: Vec<SocketAddr>) {
         if let Some(connection) = self.connections.table.touch(peer) {
-            connection.handle_addresses(cx.now, addresses);
+            connection.handle_addresses(cx, addresses);
+        }
+    }
+
+    fn handle_lookup_failed(&mut self, cx: &mut Context, peer: PeerId, farewell: Farewell) {
+        if let Some(connection) = self.connections.table.touch(peer) {
+            connection.handle_lookup_failed(cx, farewell);
+        }
+    }
+
+    fn handle_network_changed(&mut self, cx: &mut Context, has_route: &dyn Fn(SocketAddr) -> bool) {
+        for connection in self.connections.table.touch_all() {
+            connection.handle_network_changed(cx, has_route);
         }
     }
 
@@ -258,9 +270,14 @@ impl Vacancy for Connections {
         !self.by_id.contains_key(&id)
     }
 
-    fn has_room(&self, cx: &Context, player_id: Option<u64>) -> bool {
+    fn check_room(
+        &self,
+        cx: &Context,
+        address: SocketAddr,
+        player_id: Option<u64>,
+    ) -> Result<(), Reason> {
         let old = player_id.and_then(|player| self.table.get(*self.by_player.get(&player)?));
-        let replaces = old.is_some_and(|old| !old.has_ended());
-        cx.can_accept_in_place_of(replaces.into(), self.table.len())
+        let replaced = old.filter(|old| !old.has_ended()).map(|old| old.peer);
+        cx.check_room(address, replaced, self.table.len())
     }
 }

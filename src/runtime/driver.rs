@@ -1,6 +1,7 @@
 //! One turn of an endpoint's work: commands in, datagrams in, datagrams out, events out.
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use arrayvec::ArrayVec;
@@ -10,6 +11,7 @@ use super::conditioner::Conditioner;
 use super::host::{Host, Received};
 use super::inbox::Inbox;
 use super::outbox::{Batch, Command, Connect, Life, Outbox, Setting, Urgency};
+use super::seam::Faults;
 use crate::base::datagrams::Arrived;
 use crate::base::error::Error;
 use crate::base::event::EventKind;
@@ -105,6 +107,10 @@ impl Driver {
 
     pub fn watch_sockets(&mut self, is_on: bool) {
         self.host.watch_sockets(is_on);
+    }
+
+    pub fn faults(&self) -> Arc<Faults> {
+        self.host.faults()
     }
 
     pub fn first_address(&self) -> Option<SocketAddr> {
@@ -207,7 +213,7 @@ impl Driver {
 
     /// Says whether any of the commands was one that a caller is waiting on.
     fn run_commands(&mut self, outbox: &Mutex<Outbox>, inbox: &Inbox) -> bool {
-        let Self { wire, cx, batch, .. } = self;
+        let Self { wire, host, cx, batch, .. } = self;
         let (urgency, is_closing) = {
             let mut outbox = outbox.lock();
             cx.is_backlogged = outbox.ledger.is_backlogged(&cx.config)
@@ -227,11 +233,8 @@ impl Driver {
                 Command::Send { message, length } => wire.send(cx, &message, take(length)),
                 Command::Connect(connect) => {
                     let Connect { peer, host, port, options } = *connect;
-                    cx.peer_count += 1;
+                    cx.start_connect(Lookup { peer, host, port });
                     wire.connect(cx, peer, options);
-                    let lookup = Lookup { peer, host, port };
-                    wire.handle_target(&lookup);
-                    cx.lookups.push(lookup);
                 }
                 Command::Disconnect(peer, farewell) => {
                     wire.disconnect(cx, peer, *farewell, cx.now + cx.config.disconnect_timeout);
@@ -244,6 +247,10 @@ impl Driver {
                         Setting::Reachable(is_reachable) => cx.is_reachable = is_reachable,
                     }
                     wire.handle_settings_changed();
+                }
+                Command::NetworkChanged => {
+                    host.handle_network_changed();
+                    wire.handle_network_changed(cx, &|remote| host.has_route(remote));
                 }
                 command => match (command, as_lockstep(&mut **wire)) {
                     (Command::Input { peer, length }, Some(wire)) => {

@@ -3,8 +3,10 @@
 use std::io;
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
+use super::seam::Faults;
 use crate::base::datagrams::{Arrived, Datagrams};
 use crate::base::peer::PeerId;
 use crate::base::reason::Farewell;
@@ -31,7 +33,17 @@ pub trait Host: Send {
 
     fn unix_time(&self) -> Duration;
 
+    fn faults(&self) -> Arc<Faults> {
+        Arc::default()
+    }
+
     fn start_turn(&mut self) {}
+
+    fn handle_network_changed(&mut self) {}
+
+    fn has_route(&self, _remote: SocketAddr) -> bool {
+        true
+    }
 
     /// Whether a datagram ends a sleep. That costs something for each one sent or received, so it
     /// is off until an endpoint needs to sleep.

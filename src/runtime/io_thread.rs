@@ -8,8 +8,8 @@ use super::shared::Shared;
 use crate::lockstep::BEAT;
 
 /// After a send the thread looks again by itself, so a burst of sends costs one wake-up and
-/// leaves packed. Windows would turn so short a wait into 15.6 ms, so there every send wakes it.
-const DOZE: Option<Duration> = if cfg!(windows) { None } else { Some(Duration::from_millis(1)) };
+/// leaves packed.
+const DOZE: Duration = Duration::from_millis(1);
 /// A busy server lets packets gather this long, instead of waking for each.
 const NAP: Duration = Duration::from_micros(500);
 
@@ -24,7 +24,8 @@ pub fn run(shared: &Shared) {
     let (mut last_receipt, mut naps) = (Instant::now(), 0u32);
     while let Some(turn) = shared.turn(Purpose::Everything) {
         let mut is_busy = false;
-        if turn.datagrams_received > 0 && turn.peers >= PEERS_WORTH_A_NAP && DOZE.is_some() {
+        if turn.datagrams_received > 0 && turn.peers >= PEERS_WORTH_A_NAP && has_fine_timers(shared)
+        {
             let now = Instant::now();
             is_busy = now - std::mem::replace(&mut last_receipt, now) < 2 * longest_nap(&turn);
         }
@@ -38,6 +39,11 @@ pub fn run(shared: &Shared) {
         }
         rest(shared, &turn, is_busy);
     }
+}
+
+/// Windows would turn a doze or a nap into 15.6 ms, so there every send and datagram wakes the thread.
+fn has_fine_timers(shared: &Shared) -> bool {
+    !cfg!(windows) && shared.faults.shortest_sleep().is_none()
 }
 
 /// An input is of no use before its tick, so a lockstep host can afford more.
@@ -59,13 +65,14 @@ pub fn rest(shared: &Shared, turn: &Turn, is_busy: bool) {
         return;
     }
     let timeout;
-    (outbox.rest, timeout) = match DOZE.filter(|_| turn.took_sends && !shared.config.threadless) {
-        Some(doze) => {
-            (Rest::Dozing, Some(turn.idle_for.map_or(doze, |idle_for| idle_for.min(doze))))
-        }
-        None if outbox.urgency == Urgency::Whenever => (Rest::Asleep, turn.idle_for),
-        None => return,
-    };
+    (outbox.rest, timeout) =
+        if turn.took_sends && !shared.config.threadless && has_fine_timers(shared) {
+            (Rest::Dozing, Some(turn.idle_for.map_or(DOZE, |idle_for| idle_for.min(DOZE))))
+        } else if outbox.urgency == Urgency::Whenever {
+            (Rest::Asleep, turn.idle_for)
+        } else {
+            return;
+        };
     drop(outbox);
-    shared.sleep(timeout);
+    shared.sleep(timeout.and(timeout.max(shared.faults.shortest_sleep())));
 }

@@ -159,6 +159,7 @@ impl Ledger {
     pub fn handle_notice(&mut self, notice: Notice) {
         match notice {
             Notice::Described(peer, info) => self.describe(peer, info),
+            Notice::Moved(peer, address) => self.account(peer).info.address = Some(address),
             Notice::Holding { peer, sending, receiving } => {
                 self.set_holding(peer, sending, receiving)
             }

@@ -15,6 +15,7 @@ mod ledger;
 mod outbox;
 mod recorder;
 mod resolver;
+pub mod seam;
 mod shared;
 mod sleeper;
 mod socket;

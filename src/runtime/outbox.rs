@@ -26,6 +26,7 @@ pub enum Command {
     Disconnect(PeerId, Box<Farewell>),
     Polled(PeerId, Amount),
     Change(Setting),
+    NetworkChanged,
     /// A lockstep input. Its data is the next `length` bytes of the batch.
     Input {
         peer: PeerId,

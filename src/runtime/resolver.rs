@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak};
 
 use crossbeam_queue::ArrayQueue;
 
+use super::seam::Faults;
 use super::sleeper::Sleeper;
 use crate::base::error::Error;
 use crate::base::peer::PeerId;
@@ -58,13 +59,11 @@ pub fn check_remote(host: &str, port: u16) -> Result<(), Error> {
     Err(Error::InvalidArgument(problem))
 }
 
-#[cfg(test)]
-pub const NAME_THAT_HANGS: &str = "hangs.invalid";
-
 pub type Answer = (PeerId, io::Result<Vec<SocketAddr>>);
 
 pub struct Resolver {
     sleeper: Weak<Sleeper>,
+    faults: Arc<Faults>,
     /// Has a place for every lookup under way.
     answers: Arc<ArrayQueue<Answer>>,
     running: usize,
@@ -73,20 +72,23 @@ pub struct Resolver {
 }
 
 impl Resolver {
-    pub fn new(sleeper: Weak<Sleeper>) -> Self {
+    pub fn new(sleeper: Weak<Sleeper>, faults: Arc<Faults>) -> Self {
         let answers = Arc::new(ArrayQueue::new(MAX_LOOKUPS));
-        Self { sleeper, answers, running: 0, waiting: VecDeque::new(), ready: VecDeque::new() }
+        let (waiting, ready) = Default::default();
+        Self { sleeper, faults, answers, running: 0, waiting, ready }
     }
 
     pub fn resolve(&mut self, peer: PeerId, name: &str, port: u16) {
-        match name.parse::<IpAddr>() {
-            Ok(ip) => {
-                self.ready.push_back((peer, Ok(vec![SocketAddr::new(ip.to_canonical(), port)])))
+        let has_room = self.waiting.len() < MAX_WAITING;
+        match name.parse().map(|ip: IpAddr| ip.to_canonical()) {
+            Ok(ip) if ip.is_ipv6() || ip.is_loopback() || !has_room => {
+                self.ready.push_back((peer, Ok(vec![SocketAddr::new(ip, port)])))
             }
-            Err(_) if self.waiting.len() >= MAX_WAITING => {
+            Ok(ip) => self.waiting.push_back((peer, ip.to_string(), port)),
+            Err(_) if has_room => self.waiting.push_back((peer, name.to_owned(), port)),
+            Err(_) => {
                 self.ready.push_back((peer, Err(io::Error::other("too many lookups are waiting"))));
             }
-            Err(_) => self.waiting.push_back((peer, name.to_owned(), port)),
         }
     }
 
@@ -111,18 +113,27 @@ impl Resolver {
     /// A lookup cannot be cancelled, so nothing waits for its thread and it keeps nothing alive.
     fn spawn(&self, peer: PeerId, name: String, port: u16) -> io::Result<()> {
         let (answers, sleeper) = (Arc::clone(&self.answers), Weak::clone(&self.sleeper));
+        let faults = Arc::clone(&self.faults);
         let look_up = move || {
-            #[cfg(test)]
-            if name == NAME_THAT_HANGS {
-                loop {
-                    std::thread::park();
-                }
-            }
-            let found = (name.as_str(), port).to_socket_addrs();
+            let found = look_up(&faults, &name, port).map(|mut found| {
+                found.truncate(MAX_ADDRESSES);
+                found
+            });
             let found = found.map_err(|error| io::Error::other(format!("{name:?}: {error}")));
-            let _ = answers.push((peer, found.map(|found| found.take(MAX_ADDRESSES).collect())));
+            let _ = answers.push((peer, found));
             sleeper.upgrade().inspect(|sleeper| sleeper.wake());
         };
         std::thread::Builder::new().name("hawser-lookup".to_owned()).spawn(look_up).map(drop)
     }
+}
+
+fn look_up(faults: &Faults, name: &str, port: u16) -> io::Result<Vec<SocketAddr>> {
+    let ips = match (faults.look_up(name), name.parse::<IpAddr>()) {
+        (Some(ips), _) => ips,
+        // On an IPv6-only network, Apple's resolver gives the IPv6 address that leads to an IPv4 one.
+        // The standard library would not ask it.
+        (None, Ok(ip)) => dns_lookup::lookup_host(name).map_or(vec![ip], Iterator::collect),
+        (None, Err(_)) => return Ok((name, port).to_socket_addrs()?.collect()),
+    };
+    Ok(ips.into_iter().map(|ip| SocketAddr::new(ip.to_canonical(), port)).collect())
 }

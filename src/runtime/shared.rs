@@ -9,6 +9,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use super::driver::{Driver, Purpose, Turn};
 use super::inbox::Inbox;
 use super::outbox::{Life, Outbox, Rest, Urgency};
+use super::seam::Faults;
 use super::sleeper::Sleeper;
 use crate::base::config::Config;
 use crate::base::error::{Error, panic_text};
@@ -25,12 +26,14 @@ pub struct Shared {
     pub nap_ended: Condvar,
     /// `None` on a virtual host, where nothing may wait.
     sleeper: Option<Arc<Sleeper>>,
+    pub faults: Arc<Faults>,
 }
 
 impl Shared {
     pub fn new(config: Config, driver: Driver, sleeper: Option<Arc<Sleeper>>) -> Self {
         let (inbox, outbox, nap_ended) = Default::default();
-        Self { config, driver: Mutex::new(Some(driver)), inbox, outbox, nap_ended, sleeper }
+        let (faults, driver) = (driver.faults(), Mutex::new(Some(driver)));
+        Self { config, driver, inbox, outbox, nap_ended, sleeper, faults }
     }
 
     /// Runs `work` on the driver, between turns. A panic in it ends the endpoint, not the process.

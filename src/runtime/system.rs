@@ -1,7 +1,7 @@
 //! The real machine: its clock, its sockets and its resolver.
 
 use std::io;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -12,15 +12,16 @@ use super::host::{Host, Received, Recorded, Resolved};
 use super::keys::unix_time;
 use super::recorder::Recorder;
 use super::resolver::Resolver;
+use super::seam::Faults;
 use super::sleeper::Sleeper;
-use super::socket::{ReceiveBuffers, UdpSocket};
+use super::socket::{self, Sockets};
 use super::streams::Streams;
 use crate::base::config::WireKind;
-use crate::base::datagrams::{Arrived, Datagrams, Path};
+use crate::base::datagrams::{Arrived, Datagrams};
 use crate::base::peer::PeerId;
 use crate::base::reason::{Farewell, Reason};
 use crate::base::stream::StreamWire;
-use crate::base::time::{Time, millis};
+use crate::base::time::Time;
 use crate::base::wire::{Context, Piece};
 
 /// Besides these, there is one for connecting out in each address family.
@@ -30,93 +31,49 @@ pub struct SystemHost {
     started: Instant,
     registry: Registry,
     wire: WireKind,
-    /// Never removed, so an index names a socket for good.
-    sockets: Vec<UdpSocket>,
+    sockets: Sockets,
     /// Set for a wire over TCP, which has no use for `sockets`, and for a lobby.
     streams: Option<Box<Streams>>,
     listeners: usize,
-    is_watching: bool,
-    /// The system refused to watch a socket, which must then be read every millisecond.
-    is_deaf: bool,
-    buffers: ReceiveBuffers,
     resolver: Resolver,
     recorder: Option<Recorder>,
     sleeper: Arc<Sleeper>,
+    faults: Arc<Faults>,
 }
 
 impl SystemHost {
     pub fn new(wire: WireKind) -> io::Result<(Self, Arc<Sleeper>)> {
         let (sleeper, registry) = Sleeper::new()?;
-        let sleeper = Arc::new(sleeper);
+        let (sleeper, faults) = (Arc::new(sleeper), Arc::<Faults>::default());
         let host = Self {
             started: Instant::now(),
             registry,
             wire,
-            sockets: Vec::new(),
-            streams: (wire == WireKind::CommandTcp)
-                .then(|| Box::new(Streams::new(Arc::clone(&sleeper)))),
+            sockets: Sockets::new(!wire.is_native(), Arc::clone(&faults)),
+            streams: (wire == WireKind::CommandTcp).then(|| Streams::new(&sleeper, &faults)),
             listeners: 0,
-            is_watching: false,
-            is_deaf: false,
-            buffers: ReceiveBuffers::new(),
-            resolver: Resolver::new(Arc::downgrade(&sleeper)),
+            resolver: Resolver::new(Arc::downgrade(&sleeper), Arc::clone(&faults)),
             recorder: None,
             sleeper: Arc::clone(&sleeper),
+            faults,
         };
         Ok((host, sleeper))
-    }
-
-    fn open(&mut self, address: SocketAddr) -> io::Result<SocketAddr> {
-        if self.wire == WireKind::CommandTcp {
-            return self.listen_for_streams(address);
-        }
-        let may_fragment = !self.wire.is_native();
-        let mut socket = UdpSocket::bind(address, self.sockets.len() as u8, may_fragment)?;
-        if self.is_watching {
-            socket.set_watched(&self.registry, true)?;
-        }
-        let bound = socket.local_address();
-        self.sockets.push(socket);
-        Ok(bound)
     }
 
     /// Keeps the addresses that a socket can be had for.
     fn prepare(&mut self, mut addresses: Vec<SocketAddr>) -> Result<Vec<SocketAddr>, Farewell> {
         let mut failure = Farewell::from(Reason::NameNotResolved);
-        if addresses.len() > 1 && addresses.iter().any(has_route) {
-            addresses.retain(has_route);
+        if addresses.len() > 1 && addresses.iter().any(|&remote| self.has_route(remote)) {
+            addresses.retain(|&remote| self.has_route(remote));
         }
         addresses.retain(|&remote| {
             self.wire == WireKind::CommandTcp
-                || route(&self.sockets, &Path::to(remote)).is_some()
-                || (self.open(any_port_towards(remote)))
+                || (self.sockets.open_towards(&self.registry, remote))
                     .inspect_err(|error| failure = Farewell::because(Reason::SocketError, error))
                     .is_ok()
         });
         if addresses.is_empty() { Err(failure) } else { Ok(addresses) }
     }
-}
-
-fn any_port_towards(remote: SocketAddr) -> SocketAddr {
-    if remote.is_ipv4() {
-        (Ipv4Addr::UNSPECIFIED, 0).into()
-    } else {
-        (Ipv6Addr::UNSPECIFIED, 0).into()
-    }
-}
-
-/// A name can have addresses of a family that this network lacks. Asking sends nothing.
-fn has_route(remote: &SocketAddr) -> bool {
-    std::net::UdpSocket::bind(any_port_towards(*remote))
-        .and_then(|probe| probe.connect(remote))
-        .is_ok()
-}
-
-/// The socket that a datagram leaves by. An endpoint that listens connects from that same port.
-fn route(sockets: &[UdpSocket], path: &Path) -> Option<usize> {
-    path.socket
-        .map(usize::from)
-        .or_else(|| sockets.iter().position(|socket| socket.can_reach(path.remote)))
 }
 
 impl Host for SystemHost {
@@ -134,14 +91,21 @@ impl Host for SystemHost {
         }
     }
 
+    fn faults(&self) -> Arc<Faults> {
+        Arc::clone(&self.faults)
+    }
+
+    fn handle_network_changed(&mut self) {
+        self.sockets.handle_network_changed();
+        self.streams.iter_mut().for_each(|streams| streams.handle_network_changed());
+    }
+
+    fn has_route(&self, remote: SocketAddr) -> bool {
+        socket::has_route(&self.faults, remote)
+    }
+
     fn watch_sockets(&mut self, is_on: bool) {
-        if std::mem::replace(&mut self.is_watching, is_on) != is_on {
-            let refused = self
-                .sockets
-                .iter_mut()
-                .filter_map(|socket| socket.set_watched(&self.registry, is_on).err());
-            self.is_deaf = refused.count() > 0 && is_on;
-        }
+        self.sockets.watch(&self.registry, is_on);
     }
 
     fn listen(&mut self, address: SocketAddr) -> io::Result<SocketAddr> {
@@ -150,9 +114,11 @@ impl Host for SystemHost {
                 "an endpoint listens on at most {MAX_LISTENERS} addresses"
             )));
         }
-        let bound = self.open(address)?;
+        let bound = match self.wire {
+            WireKind::CommandTcp => self.listen_for_streams(address)?,
+            _ => self.sockets.open(&self.registry, address, true)?,
+        };
         self.listeners += 1;
-        self.sockets.last_mut().into_iter().for_each(|socket| socket.is_listening = true);
         Ok(bound)
     }
 
@@ -167,26 +133,12 @@ impl Host for SystemHost {
     }
 
     fn receive(&mut self, handle: &mut dyn FnMut(&mut [Arrived<'_>])) -> Received {
-        let mut received = Received::default();
-        for socket in &self.sockets {
-            received.has_more |= socket.receive(&mut self.buffers, |batch| {
-                received.datagrams += batch.len();
-                handle(batch);
-            });
-        }
-        received
+        self.sockets.receive(self.now(), &self.registry, handle)
     }
 
     fn send(&mut self, datagrams: &Datagrams) -> u64 {
-        if datagrams.is_empty() {
-            return 0;
-        }
-        let sockets = &self.sockets;
-        let send_by = |(index, socket): (usize, &UdpSocket)| {
-            socket
-                .send(datagrams.runs().filter(|(run, _)| route(sockets, &run.path) == Some(index)))
-        };
-        sockets.iter().enumerate().map(send_by).sum()
+        let now = || Time::START + self.started.elapsed();
+        if datagrams.is_empty() { 0 } else { self.sockets.send(now, datagrams) }
     }
 
     fn serve_streams(&mut self, wire: &mut dyn StreamWire, cx: &mut Context) {
@@ -197,7 +149,7 @@ impl Host for SystemHost {
 
     fn listen_for_streams(&mut self, address: SocketAddr) -> io::Result<SocketAddr> {
         self.streams
-            .get_or_insert_with(|| Box::new(Streams::new(Arc::clone(&self.sleeper))))
+            .get_or_insert_with(|| Streams::new(&self.sleeper, &self.faults))
             .listen(address, &self.registry)
     }
 
@@ -220,7 +172,7 @@ impl Host for SystemHost {
     }
 
     fn poll_deadline(&self) -> Time {
-        let next_read = if self.is_deaf { self.now() + millis(1) } else { Time::NEVER };
-        self.streams.as_deref().map_or(next_read, |streams| streams.poll_deadline().min(next_read))
+        let streams = self.streams.as_deref().map_or(Time::NEVER, Streams::poll_deadline);
+        self.sockets.poll_deadline().min(streams)
     }
 }

@@ -1,6 +1,8 @@
-//! Real endpoints on a virtual clock and a virtual network, so that tests are seeded and fast.
+//! Real endpoints on a virtual clock and a virtual network, so that tests are seeded and fast, and
+//! faults for those on real sockets.
 
 mod cubic;
+mod faults;
 pub mod fuzz;
 mod network;
 mod one_way_link;
@@ -10,6 +12,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cubic::Cubic;
+pub use faults::Faults;
 use network::{Network, VirtualHost};
 pub use one_way_link::OneWayLink;
 use parking_lot::Mutex;
@@ -17,6 +20,7 @@ use parking_lot::Mutex;
 use crate::base::datagrams::Path;
 use crate::base::key::Entropy;
 use crate::base::time::Time;
+pub use crate::runtime::seam::Call;
 use crate::{Config, Endpoint, LinkConfig, SecretKey, TokenRequest};
 
 /// A datagram as it was handed to the network.
@@ -36,6 +40,7 @@ pub struct World {
     network: Arc<Mutex<Network>>,
     endpoints: Vec<Arc<Endpoint>>,
     random: fastrand::Rng,
+    timer_step: Duration,
 }
 
 impl Entropy for fastrand::Rng {
@@ -55,6 +60,7 @@ impl World {
             network: Arc::default(),
             endpoints: Vec::new(),
             random: fastrand::Rng::with_seed(seed),
+            timer_step: Duration::from_nanos(1),
         }
     }
 
@@ -72,6 +78,22 @@ impl World {
     /// Sets the conditions of everything that travels to `address`.
     pub fn set_link_to(&self, address: SocketAddr, config: LinkConfig) {
         self.network.lock().set_link_to(address, config);
+    }
+
+    /// Silently drops what travels to or from `address` and is larger than `size`.
+    pub fn set_largest_datagram(&self, address: SocketAddr, size: usize) {
+        self.network.lock().machine(address).largest_datagram = size;
+    }
+
+    /// Puts an endpoint at `new`, where alone it is reached from now on. This world's other calls go
+    /// on knowing it by `address`, its first.
+    pub fn move_to(&self, address: SocketAddr, new: SocketAddr) {
+        self.network.lock().move_to(address, new);
+    }
+
+    /// Makes every timer wait for the next multiple of `step`. Datagrams still wake their receiver.
+    pub fn coarsen_timers(&mut self, step: Duration) {
+        self.timer_step = step;
     }
 
     /// Starts an endless Cubic transfer over the link to `address`, whose endpoint sees none of it.
@@ -108,7 +130,10 @@ impl World {
             let idle_for = turns.min().unwrap_or(Duration::MAX);
             let mut network = self.network.lock();
             network.run_cubic();
-            let next = (network.now + idle_for).min(network.next_arrival());
+            let due = (network.now + idle_for).as_nanos();
+            let woken = due.checked_next_multiple_of(self.timer_step.as_nanos() as u64);
+            let woken = woken.map_or(Time::NEVER, |at| Time::START + Duration::from_nanos(at));
+            let next = woken.min(network.next_arrival());
             network.now = next.clamp(network.now, end);
             if next > end {
                 return;

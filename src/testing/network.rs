@@ -1,6 +1,6 @@
 //! The virtual machines of a [`World`](super::World), and the links between them.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
@@ -21,11 +21,19 @@ use crate::runtime::host::{Host, Received, Resolved};
 pub const FIRST_PORT: u16 = 1000;
 const WORLD_BEGINS: Duration = Duration::from_secs(1_800_000_000);
 
+pub struct Machine {
+    /// What travels to it.
+    link: Link,
+    moved_to: Option<SocketAddr>,
+    pub largest_datagram: usize,
+}
+
 #[derive(Default)]
 pub struct Network {
     pub now: Time,
-    /// The link into each machine, by its port.
-    links: Vec<Link>,
+    /// In the order of their first ports.
+    machines: Vec<Machine>,
+    moved: BTreeMap<SocketAddr, usize>,
     pub captured: Option<Vec<Captured>>,
     /// Replay files, by room.
     pub replays: HashMap<u64, Vec<u8>>,
@@ -38,24 +46,38 @@ impl Network {
         WORLD_BEGINS + (self.now - Time::START)
     }
 
-    fn link_to(&mut self, address: SocketAddr) -> Option<&mut Link> {
-        self.links.get_mut(usize::from(address.port().checked_sub(FIRST_PORT)?))
+    fn index(first_address: SocketAddr) -> usize {
+        first_address.port().wrapping_sub(FIRST_PORT).into()
+    }
+
+    pub fn machine(&mut self, first_address: SocketAddr) -> &mut Machine {
+        &mut self.machines[Self::index(first_address)]
+    }
+
+    pub fn move_to(&mut self, first_address: SocketAddr, new: SocketAddr) {
+        let old = self.machine(first_address).moved_to.replace(new);
+        old.and_then(|old| self.moved.remove(&old));
+        self.moved.insert(new, Self::index(first_address));
     }
 
     pub fn set_link_to(&mut self, address: SocketAddr, config: LinkConfig) {
         let now = self.now;
-        let link = self.link_to(address).expect("a machine has this address");
-        link.reconfigure(config, address.port().into(), now);
+        self.machine(address).link.reconfigure(config, address.port().into(), now);
     }
 
     pub fn carry(&mut self, from: &Path, to: SocketAddr, bytes: &[u8]) {
-        let now = self.now;
-        self.link_to(to).into_iter().for_each(|link| link.send(now, from, bytes));
+        let machine = match self.moved.get(&to) {
+            Some(&index) => self.machines.get_mut(index),
+            None => self.machines.get_mut(Self::index(to)).filter(|home| home.moved_to.is_none()),
+        };
+        if let Some(machine) = machine.filter(|machine| bytes.len() <= machine.largest_datagram) {
+            machine.link.send(self.now, from, bytes);
+        }
     }
 
     pub fn next_arrival(&self) -> Time {
-        let cubic = self.cubic.iter().map(Cubic::poll_deadline);
-        self.links.iter().map(Link::poll_deadline).chain(cubic).min().unwrap_or(Time::NEVER)
+        let links = self.machines.iter().map(|machine| machine.link.poll_deadline());
+        links.chain(self.cubic.iter().map(Cubic::poll_deadline)).min().unwrap_or(Time::NEVER)
     }
 
     pub fn run_cubic(&mut self) {
@@ -77,9 +99,10 @@ pub struct VirtualHost {
 
 impl VirtualHost {
     pub fn new(shared: &Arc<Mutex<Network>>) -> Self {
-        let Network { now, links, .. } = &mut *shared.lock();
-        let address = (Ipv4Addr::LOCALHOST, FIRST_PORT + links.len() as u16).into();
-        links.push(Link::new(LinkConfig::default(), 0, *now));
+        let Network { now, machines, .. } = &mut *shared.lock();
+        let address = (Ipv4Addr::LOCALHOST, FIRST_PORT + machines.len() as u16).into();
+        let link = Link::new(LinkConfig::default(), 0, *now);
+        machines.push(Machine { link, moved_to: None, largest_datagram: usize::MAX });
         Self { network: Arc::clone(shared), address, started: *now, resolved: VecDeque::new() }
     }
 
@@ -124,9 +147,7 @@ impl Host for VirtualHost {
         let mut network = self.network.lock();
         assert_ne!(network.sabotaged, Some(self.address), "sabotaged");
         let (now, mut received) = (network.now, Received::default());
-        while let Some((path, datagram)) =
-            network.link_to(self.address).and_then(|link| link.poll_arrived(now))
-        {
+        while let Some((path, datagram)) = network.machine(self.address).link.poll_arrived(now) {
             if path.remote == cubic::SOURCE {
                 let number = cubic::number_of(datagram);
                 network.cubic.iter_mut().for_each(|flow| flow.handle_arrival(now, number));
@@ -140,14 +161,14 @@ impl Host for VirtualHost {
 
     fn send(&mut self, datagrams: &Datagrams) -> u64 {
         let mut network = self.network.lock();
+        let Machine { moved_to, largest_datagram, .. } = *network.machine(self.address);
+        let from = moved_to.unwrap_or(self.address);
         for (path, bytes) in datagrams.iter() {
-            network.carry(&Path::to(self.address), path.remote, bytes);
+            if bytes.len() <= largest_datagram {
+                network.carry(&Path::to(from), path.remote, bytes);
+            }
             if let Some(captured) = &mut network.captured {
-                captured.push(Captured {
-                    from: self.address,
-                    to: path.remote,
-                    bytes: bytes.to_vec(),
-                });
+                captured.push(Captured { from, to: path.remote, bytes: bytes.to_vec() });
             }
         }
         0
@@ -159,6 +180,6 @@ impl Drop for VirtualHost {
     fn drop(&mut self) {
         let mut network = self.network.lock();
         let dead = Link::new(LinkConfig { loss: 1.0, ..LinkConfig::default() }, 0, network.now);
-        network.link_to(self.address).map(|link| std::mem::replace(link, dead));
+        network.machine(self.address).link = dead;
     }
 }

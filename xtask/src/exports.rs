@@ -9,9 +9,17 @@ use crate::bindings::{HEADER, IMPORTS};
 use crate::library::Library;
 use crate::workspace::Workspace;
 
+/// The text of the errors that tests inject.
+const SEAM_TEXT: &[u8] = b"injected fault";
+
 pub fn check(workspace: &Workspace) -> Result<()> {
     let sh = workspace.shell()?;
-    let exported = exported_symbols(&sh.read_binary_file(Library::build(workspace)?.shared())?)?;
+    let library = sh.read_binary_file(Library::build(workspace)?.shared())?;
+    let exported = exported_symbols(&library)?;
+    ensure!(
+        !library.windows(SEAM_TEXT.len()).any(|window| window == SEAM_TEXT),
+        "the library was built with the `testing` feature"
+    );
     ensure!(!exported.is_empty(), "the library exports nothing");
     for path in [HEADER, IMPORTS] {
         let declared = declared_functions(&sh.read_file(path)?);

@@ -113,6 +113,9 @@ pub struct Config {
 
     /// The most connections at once.
     pub max_peers: u32,
+    /// The most clients from one IPv4 address or IPv6 /64, or 0 for no limit. Those from 127.0.0.1
+    /// and ::1 are not counted.
+    pub max_peers_per_address: u32,
     /// The largest reliable message, sent or received.
     pub max_reliable_size: u32,
     /// The largest unreliable message, sent or received.
@@ -184,6 +187,7 @@ impl Config {
             uuid: 0,
 
             max_peers: 4096,
+            max_peers_per_address: 256,
             max_reliable_size: 4 * MIB,
             max_unreliable_size: 64 * KIB,
             max_packet_size: 1200,
@@ -233,6 +237,7 @@ impl Config {
         let queue_sizes = Self::MIN_QUEUE_SIZE..=1024 * MIB;
         let packet_sizes = self.wire.packet_sizes();
         Error::check_range("max_peers", self.max_peers, 1..=1 << 20)?;
+        Error::check_range("max_peers_per_address", self.max_peers_per_address, 0..=1 << 20)?;
         Error::check_range("max_reliable_size", self.max_reliable_size, 1..=64 * MIB)?;
         Error::check_range("max_unreliable_size", self.max_unreliable_size, 1..=MIB)?;
         Error::check_range("max_packet_size", self.max_packet_size, packet_sizes)?;

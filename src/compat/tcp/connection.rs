@@ -14,7 +14,7 @@ use crate::base::stats::{RateMeter, Stats};
 use crate::base::stream::Request;
 use crate::base::time::Time;
 use crate::base::trim::Trimmer;
-use crate::base::wire::{Context, Lookup, Notice};
+use crate::base::wire::{Context, Notice};
 use crate::compat::command;
 
 pub type Requests = VecDeque<(PeerId, Request)>;
@@ -105,8 +105,10 @@ impl Connection {
         self.stage = Stage::Over;
     }
 
-    pub fn handle_target(&mut self, target: &Lookup) {
-        self.dialler.iter_mut().for_each(|dialler| dialler.target = target.clone());
+    pub fn handle_network_changed(&mut self, now: Time) {
+        if self.stage == Stage::BackingOff {
+            self.deadline = now;
+        }
     }
 
     pub fn handle_lookup_failed(&mut self, cx: &mut Context, failure: &Farewell) {
@@ -182,14 +184,20 @@ impl Connection {
         self.last_written = Some(now);
     }
 
-    pub fn handle_closed(
+    pub fn handle_dial_failed(
         &mut self,
         cx: &mut Context,
         requests: &mut Requests,
-        farewell: &Farewell,
+        failure: &Farewell,
     ) {
+        if let (Stage::Dialling, Some(dialler)) = (self.stage, &mut self.dialler) {
+            dialler.handle_failed();
+            self.dial_next(cx, requests, failure);
+        }
+    }
+
+    pub fn handle_closed(&mut self, cx: &mut Context, farewell: &Farewell) {
         match (self.stage, &mut self.dialler) {
-            (Stage::Dialling, _) => self.dial_next(cx, requests, farewell),
             (Stage::Open, Some(dialler)) if self.draining.is_none() => {
                 if self
                     .opened_at
@@ -209,10 +217,10 @@ impl Connection {
 
     /// `failure` is why the address before did not work.
     fn dial_next(&mut self, cx: &mut Context, requests: &mut Requests, failure: &Farewell) {
-        match self.dialler.as_mut().and_then(|dialler| dialler.next_address(cx.now)) {
+        match self.dialler.as_mut().and_then(|dialler| dialler.next_step(cx.now)) {
             Some((address, deadline)) => {
                 (self.stage, self.deadline) = (Stage::Dialling, deadline);
-                requests.push_back((self.peer, Request::Dial(address)));
+                requests.extend(address.map(|address| (self.peer, Request::Dial(address))));
             }
             None => {
                 requests.push_back((self.peer, Request::Close));
@@ -270,7 +278,7 @@ impl Connection {
             (Stage::BackingOff, Some(dialler)) => {
                 // The server may have moved, or the network may be another by now.
                 dialler.start_attempt(cx.now, &cx.config);
-                cx.lookups.push(dialler.target.clone());
+                cx.look_up(self.peer);
                 (self.stage, self.deadline) =
                     (Stage::Resolving, cx.now + cx.config.connect_timeout);
             }

@@ -5,14 +5,16 @@ use std::time::Duration;
 
 use crate::base::config::{Config, ReconnectConfig};
 use crate::base::time::Time;
-use crate::base::wire::Lookup;
 
-/// One attempt tries every address in turn, within one `connect_timeout`.
+/// How long an address has to itself before the next is tried beside it, as in RFC 8305.
+const STAGGER: Duration = Duration::from_millis(250);
+
+/// One attempt tries every address, within one `connect_timeout`.
 #[derive(Debug)]
 pub struct Dialler {
-    pub target: Lookup,
     pub addresses: Vec<SocketAddr>,
     tried: usize,
+    failed: usize,
     attempt_ends_at: Time,
     /// Failed attempts and short-lived connections in a row.
     failures: u32,
@@ -22,9 +24,9 @@ pub struct Dialler {
 impl Dialler {
     pub fn new(now: Time, config: &Config, random: fastrand::Rng) -> Self {
         Self {
-            target: Lookup::default(),
             addresses: Vec::new(),
             tried: 0,
+            failed: 0,
             attempt_ends_at: now + config.connect_timeout,
             failures: 0,
             random,
@@ -32,15 +34,25 @@ impl Dialler {
     }
 
     pub fn start_attempt(&mut self, now: Time, config: &Config) {
-        (self.tried, self.attempt_ends_at) = (0, now + config.connect_timeout);
+        (self.tried, self.failed, self.attempt_ends_at) = (0, 0, now + config.connect_timeout);
     }
 
-    /// The next address of this attempt, and when its share of the time is up.
-    pub fn next_address(&mut self, now: Time) -> Option<(SocketAddr, Time)> {
-        let address = *self.addresses.get(self.tried)?;
-        let share = (self.attempt_ends_at - now) / (self.addresses.len() - self.tried) as u32;
-        self.tried += 1;
-        Some((address, now + share))
+    pub fn handle_failed(&mut self) {
+        self.failed += 1;
+    }
+
+    /// The address to dial now if one is left, and when to ask again. `None` ends the attempt.
+    pub fn next_step(&mut self, now: Time) -> Option<(Option<SocketAddr>, Time)> {
+        if now >= self.attempt_ends_at || self.failed == self.addresses.len() {
+            return None;
+        }
+        let address = self.addresses.get(self.tried).copied();
+        self.tried += usize::from(address.is_some());
+        let wait = match (self.addresses.len() - self.tried) as u32 {
+            0 => self.attempt_ends_at - now,
+            untried => STAGGER.min((self.attempt_ends_at - now) / (untried + 1)),
+        };
+        Some((address, now + wait))
     }
 
     /// The connection has shown that it is not one of a server that accepts and hangs up.

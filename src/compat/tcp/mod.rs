@@ -18,7 +18,7 @@ use crate::base::reason::{Farewell, Reason};
 use crate::base::stats::Stats;
 use crate::base::stream::{Request, StreamEvent, StreamWire};
 use crate::base::time::Time;
-use crate::base::wire::{Context, Lookup, Wire};
+use crate::base::wire::{Context, Wire};
 
 pub struct TcpWire {
     table: PeerTable<Connection>,
@@ -44,10 +44,8 @@ impl Wire for TcpWire {
         self.table.insert(peer, Connection::dial(cx, peer, dialler));
     }
 
-    fn handle_target(&mut self, lookup: &Lookup) {
-        if let Some(connection) = self.table.get_mut(lookup.peer) {
-            connection.handle_target(lookup);
-        }
+    fn handle_network_changed(&mut self, cx: &mut Context, _: &dyn Fn(SocketAddr) -> bool) {
+        self.table.touch_all().for_each(|connection| connection.handle_network_changed(cx.now));
     }
 
     fn handle_lookup_failed(&mut self, cx: &mut Context, peer: PeerId, farewell: Farewell) {
@@ -129,7 +127,7 @@ impl Wire for TcpWire {
 
 impl StreamWire for TcpWire {
     fn handle_accepted(&mut self, cx: &mut Context, address: SocketAddr) -> Option<PeerId> {
-        if self.is_shutting_down || !cx.can_accept(self.table.len()) {
+        if self.is_shutting_down || cx.check_room(address, None, self.table.len()).is_err() {
             self.stats.dropped_server_full += 1;
             return None;
         }
@@ -149,9 +147,10 @@ impl StreamWire for TcpWire {
             StreamEvent::Connected(address) => connection.handle_connected(cx, address),
             StreamEvent::Received(bytes) => connection.handle_received(cx, bytes),
             StreamEvent::Sent(count) => connection.handle_sent(cx.now, count),
-            StreamEvent::Closed(farewell) => {
-                connection.handle_closed(cx, &mut self.requests, &farewell)
+            StreamEvent::DialFailed(failure) => {
+                connection.handle_dial_failed(cx, &mut self.requests, &failure)
             }
+            StreamEvent::Closed(farewell) => connection.handle_closed(cx, &farewell),
         }
     }
 

@@ -70,7 +70,9 @@ impl<D: Dialect> Connection<D> {
 
     /// With no handshake to wait for, a client is connected once it has an address.
     pub fn open(&mut self, cx: &mut Context, server: SocketAddr) {
-        self.remote.path = Some(Path::to(server));
+        if self.remote.path.replace(Path::to(server)).is_some() {
+            return cx.report_moved(self.remote.peer, server);
+        }
         (self.dialect, self.stage) = (D::new(cx), Stage::Open);
         cx.report_connected(self.remote.peer, self.info(cx), &[]);
     }

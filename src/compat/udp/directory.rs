@@ -38,6 +38,7 @@ impl<D: Dialect> Directory<D> {
         else {
             return;
         };
+        remove_if_owned(&mut self.by_address, connection.address(), peer);
         connection.open(cx, server);
         if let Some(old) =
             self.by_address.insert(server, peer).and_then(|old| self.table.touch(old))
@@ -85,14 +86,14 @@ impl<D: Dialect> Directory<D> {
             return if is_leftover { Found::Refused } else { Found::Nobody };
         }
         if old_address != Some(path.remote) {
-            if connection.holds_its_address(cx) {
+            if connection.holds_its_address(cx) || !cx.has_room_at(path.remote, Some(peer)) {
                 return Found::Refused;
             }
             remove_if_owned(&mut self.by_address, old_address, peer);
             self.by_address.insert(path.remote, peer);
             connection.remote.move_to(*path);
             connection.dialect.handle_moved(datagram);
-            cx.notices.push(Notice::Described(peer, Box::new(connection.info(cx))));
+            cx.report_moved(peer, path.remote);
         }
         Found::Peer(connection)
     }
@@ -115,9 +116,7 @@ impl<D: Dialect> Directory<D> {
         path: &Path,
         sender: Sender,
     ) -> Option<&mut Connection<D>> {
-        if !cx.can_accept(self.table.len()) {
-            return None;
-        }
+        cx.check_room(path.remote, None, self.table.len()).ok()?;
         let peer = self.table.unused_id(&cx.peer_ids);
         let mut connection = Connection::new(cx, peer, Some(*path));
         connection.remote.player_id = sender.player_id();

@@ -142,6 +142,20 @@ impl<D: Dialect> Wire for UdpWire<D> {
         self.peers.table.insert(peer, Connection::new(cx, peer, None));
     }
 
+    fn handle_lookup_failed(&mut self, cx: &mut Context, peer: PeerId, farewell: Farewell) {
+        if self.peers.table.get(peer).is_some_and(|connection| connection.address().is_none()) {
+            self.abort(cx, peer, farewell);
+        }
+    }
+
+    fn handle_network_changed(&mut self, cx: &mut Context, has_route: &dyn Fn(SocketAddr) -> bool) {
+        for Connection { remote, .. } in self.peers.table.values_mut() {
+            if remote.is_server && remote.path.is_some_and(|path| !has_route(path.remote)) {
+                cx.look_up(remote.peer);
+            }
+        }
+    }
+
     fn handle_addresses(&mut self, cx: &mut Context, peer: PeerId, addresses: Vec<SocketAddr>) {
         // Nothing will say which address works, and servers of these wires rarely listen on IPv6.
         if let Some(server) = addresses.into_iter().min_by_key(SocketAddr::is_ipv6) {

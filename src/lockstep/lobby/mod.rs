@@ -39,11 +39,15 @@ impl Lobby {
         wire: Box<dyn Wire>,
         issuer: Issuer,
         address: (String, u16),
-        max_peers: u32,
+        limits: &Config,
     ) -> Self {
-        let defaults = Config::new(WireKind::CommandTcp);
-        let config =
-            Config { max_peers, max_reliable_size: 1024, receive_queue_size: 4096, ..defaults };
+        let config = Config {
+            max_peers: limits.max_peers,
+            max_peers_per_address: limits.max_peers_per_address,
+            max_reliable_size: 1024,
+            receive_queue_size: 4096,
+            ..Config::new(WireKind::CommandTcp)
+        };
         Self {
             wire,
             cx: Context::new(config, PeerIds::default()),

@@ -2,10 +2,13 @@
 
 mod prefetch;
 mod receive;
+mod roaming;
 mod transmit;
 
 use std::net::SocketAddr;
 use std::time::Duration;
+
+use roaming::Roaming;
 
 use super::clock::Clock;
 use super::handshake::{Admission, Dial};
@@ -55,12 +58,14 @@ pub struct Connection {
     pub local_id: ConnectionId,
     /// The endpoint is going away, so it cannot wait for a close to be answered.
     is_shutting_down: bool,
+    is_client: bool,
     pub peer: PeerId,
     incoming: Incoming,
     trimmer: Trimmer,
     /// What the ledger was last told that this holds, unless a send has come since.
     reported: Option<(usize, usize)>,
     stage: Stage,
+    roaming: Option<Box<Roaming>>,
 }
 
 impl Connection {
@@ -80,11 +85,14 @@ impl Connection {
     }
 
     fn new(cx: &Context, peer: PeerId, local_id: ConnectionId, stage: Stage) -> Self {
+        let is_client = matches!(stage, Stage::Dialling(_));
         Self {
             peer,
             local_id,
+            is_client,
+            roaming: None,
             player_id: None,
-            clock: if matches!(stage, Stage::Dialling(_)) { Clock::CLIENT } else { Clock::SERVER },
+            clock: if is_client { Clock::CLIENT } else { Clock::SERVER },
             stage,
             ending: None,
             is_shutting_down: false,
@@ -146,9 +154,18 @@ impl Connection {
         self.incoming.handle_polled(polled, &cx.config);
     }
 
-    pub fn handle_addresses(&mut self, now: Time, addresses: Vec<SocketAddr>) {
-        if let Stage::Dialling(dial) = &mut self.stage {
-            dial.handle_addresses(now, addresses);
+    pub fn handle_addresses(&mut self, cx: &mut Context, addresses: Vec<SocketAddr>) {
+        match (&mut self.stage, addresses.first()) {
+            (Stage::Dialling(dial), _) => dial.handle_addresses(cx.now, addresses),
+            (Stage::Open(_), Some(&server)) => self.approach(cx, server),
+            (Stage::Open(_), None) => {}
+        }
+    }
+
+    /// An open connection keeps to its address, whose route may return.
+    pub fn handle_lookup_failed(&mut self, cx: &mut Context, farewell: Farewell) {
+        if matches!(self.stage, Stage::Dialling(_)) {
+            self.close(cx, farewell);
         }
     }
 

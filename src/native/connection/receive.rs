@@ -3,6 +3,7 @@
 use super::{Connection, Ending, Stage, fate_handler};
 
 use crate::base::datagrams::Path;
+use crate::base::key::Entropy;
 use crate::base::reason::Reason;
 use crate::base::wire::Context;
 use crate::native::codec::Reader;
@@ -25,7 +26,14 @@ impl Connection {
         }
     }
 
-    pub fn handle_data(&mut self, cx: &mut Context, header: &DataHeader, datagram: &mut [u8]) {
+    pub fn handle_data(
+        &mut self,
+        cx: &mut Context,
+        entropy: &mut dyn Entropy,
+        path: &Path,
+        header: &DataHeader,
+        datagram: &mut [u8],
+    ) {
         let Some(session) = self.stage.session() else {
             return self.stats.dropped_unauthenticated += 1;
         };
@@ -40,7 +48,7 @@ impl Connection {
             self.stage = Stage::Open(session);
             cx.report_connected(self.peer, info, &[]);
         }
-        match self.handle_frames(cx, opened.arrival.number, opened.frames) {
+        match self.handle_frames(cx, path, opened.arrival.number, opened.frames) {
             Ok(outcome) => {
                 if let Stage::Open(session) = &mut self.stage {
                     session.acknowledge(
@@ -49,6 +57,10 @@ impl Connection {
                         outcome == Outcome::Discarded,
                         self.incoming.is_whole(),
                     );
+                    let is_stray = path.remote != session.path().remote && !self.is_client;
+                    if is_stray && opened.arrival.is_newest && !self.has_ended() {
+                        self.handle_stray(cx, entropy, path, opened.arrival.size);
+                    }
                 }
             }
             Err(reason) => {
@@ -61,6 +73,7 @@ impl Connection {
     fn handle_frames(
         &mut self,
         cx: &mut Context,
+        path: &Path,
         packet: u64,
         frames: &[u8],
     ) -> Result<Outcome, Reason> {
@@ -83,6 +96,12 @@ impl Connection {
                         return Err(Reason::ProtocolError);
                     }
                 }
+                // Each is answered with a packet, so a packet may end with only one.
+                Frame::Challenge(riddle) if self.is_client && reader.is_empty() => {
+                    self.handle_challenge(cx, riddle)
+                }
+                Frame::Challenge(_) => return Err(Reason::ProtocolError),
+                Frame::Response(riddle) => self.handle_response(cx, path, riddle),
                 Frame::Clock(stamp) => self.clock.handle_stamp(cx.now, stamp),
                 Frame::Credit(total) => self.outgoing.handle_credit(total),
                 Frame::Close(mut farewell) => {

@@ -64,7 +64,9 @@ fn feed(payloads: &[Vec<u8>]) -> Events {
         let Some(Packet::Data(header)) = Packet::parse(&datagram) else {
             panic!("not a data packet")
         };
-        connection.handle_data(&mut cx, &header, &mut datagram);
+        let path = Path::to(([127, 0, 0, 1], 1 + index as u16 / 4).into());
+        let entropy = &mut fastrand::Rng::with_seed(0);
+        connection.handle_data(&mut cx, entropy, &path, &header, &mut datagram);
         connection.poll_transmit(&mut cx, &mut Vec::new());
         assert!(connection.incoming.held_bytes() < 200 * 508 * (index + 1));
         cx.now += millis(7);

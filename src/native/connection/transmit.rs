@@ -119,6 +119,10 @@ impl Connection {
             fate_handler(outgoing, incoming, &mut cx.events),
         );
 
+        if session.probe_size(cx.now, &mut cx.datagrams, stats) {
+            forced = Some(AckHold::None);
+        }
+
         let is_wary = !outgoing.is_empty() && session.is_wary(cx.now, &cx.config);
         if is_wary {
             session.poll_late(cx.now, fate_handler(outgoing, incoming, &mut cx.events));

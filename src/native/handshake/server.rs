@@ -1,5 +1,7 @@
 //! The server's half of the handshake: who gets in.
 
+use std::net::SocketAddr;
+
 use prost::Message as _;
 
 use super::expiring::Expiring;
@@ -29,7 +31,12 @@ const MAX_SPENT_TOKENS: usize = 1 << 20;
 pub trait Vacancy {
     fn is_id_free(&self, id: ConnectionId) -> bool;
     /// `player_id` is set if a token vouches for it.
-    fn has_room(&self, cx: &Context, player_id: Option<u64>) -> bool;
+    fn check_room(
+        &self,
+        cx: &Context,
+        address: SocketAddr,
+        player_id: Option<u64>,
+    ) -> Result<(), Reason>;
 }
 
 /// A client that has been let in.
@@ -100,7 +107,7 @@ impl Gate {
         path: &Path,
         hello: &Hello,
     ) {
-        let (kind, body) = match self.throttle.judge(cx.now, path.remote, hello) {
+        let (kind, body) = match self.throttle.judge(cx, path.remote, hello) {
             Verdict::Answer => match self.welcome(cx, entropy, path, hello) {
                 Some(message) => (Reply::Welcome, message),
                 None => return stats.dropped_malformed += 1,
@@ -198,10 +205,8 @@ impl Gate {
         let token = self.check_token(cx, &join.token)?;
 
         let vouched_id = token.as_ref().map(|(_, claims)| claims.player_id);
-        if !vacancy.has_room(cx, vouched_id)
-            || !vacancy.is_id_free(ticket.server_id)
-            || self.spent_tokens.is_full()
-        {
+        vacancy.check_room(cx, path.remote, vouched_id)?;
+        if !vacancy.is_id_free(ticket.server_id) || self.spent_tokens.is_full() {
             return Err(Reason::ServerFull);
         }
         if let Some((id, claims)) = &token {

@@ -7,10 +7,12 @@ mod delivery_rate;
 mod loss_pattern;
 mod loss_rate;
 mod pacer;
+mod paths;
 mod recovery;
 mod redundancy;
 mod rounds;
 mod rtt;
+mod sizing;
 
 use std::mem::offset_of;
 use std::ops::Range;
@@ -79,7 +81,9 @@ pub struct Opened<'a> {
 #[derive(Clone, Copy)]
 pub struct Arrival {
     pub number: u64,
-    size: usize,
+    pub size: usize,
+    /// No later packet has come before it.
+    pub is_newest: bool,
     header: DataHeader,
     in_order: bool,
 }
@@ -90,6 +94,8 @@ pub struct Session {
     /// `recovery` tracks no packet and knows that the game is idle, so it can be left cold.
     is_settled: bool,
     untracked_run: u8,
+    /// The figure that `recovery` has found.
+    packet_size: u16,
     remote_id: ConnectionId,
     acks: Acks,
     pub limits: Limits,
@@ -125,6 +131,7 @@ impl Session {
             last_asked: None,
             is_settled: false,
             untracked_run: 0,
+            packet_size: terms.limits.max_packet_size as u16,
         }
     }
 
@@ -142,7 +149,7 @@ impl Session {
     }
 
     pub fn packet_size(&self) -> usize {
-        self.limits.max_packet_size as usize
+        self.packet_size.into()
     }
 
     /// Decrypts a packet in place. Nothing changes unless it is genuine and new.
@@ -155,7 +162,7 @@ impl Session {
     ) -> Option<Opened<'a>> {
         let (size, expected) = (datagram.len(), self.replay.expected());
         let number = sequence::expand(header.number, expected);
-        if size > self.packet_size() {
+        if size > self.limits.max_packet_size as usize {
             stats.dropped_malformed += 1;
             return None;
         }
@@ -171,14 +178,15 @@ impl Session {
         self.replay.insert(number);
         self.last_heard = now;
         stats.count_received(size);
-        let arrival = Arrival { number, size, header: *header, in_order: number == expected };
+        let (is_newest, in_order) = (number >= expected, number == expected);
+        let arrival = Arrival { number, size, is_newest, header: *header, in_order };
         Some(Opened { frames, arrival })
     }
 
     /// `has_discards` says that an unreliable message in the packet was dropped, and `is_whole` that no
     /// reliable data is known to be missing.
     pub fn acknowledge(&mut self, now: Time, arrival: Arrival, has_discards: bool, is_whole: bool) {
-        let Arrival { number, size, header, in_order } = arrival;
+        let Arrival { number, size, header, in_order, .. } = arrival;
         if has_discards && header.watched {
             self.acks.handle_discarded(number);
         }
@@ -211,6 +219,7 @@ impl Session {
             return true;
         }
         let confirmed_end = self.recovery.handle_ack(now, ack, discarded, &mut report);
+        self.packet_size = self.recovery.sizing.current;
         if confirmed_end > 0 {
             self.acks.handle_confirmed(confirmed_end);
         }
@@ -225,9 +234,9 @@ impl Session {
         config: &Config,
         mut report: impl FnMut(Cargo, Fate),
     ) -> Option<AckHold> {
-        if self.recovery.handle_timeout(now, self.packet_size(), &mut report)
-            || self.last_asked.is_none()
-        {
+        let must_probe = self.recovery.handle_timeout(now, &mut report);
+        self.packet_size = self.recovery.sizing.current;
+        if must_probe || self.last_asked.is_none() {
             Some(AckHold::None)
         } else {
             let can_wait = config.timeout >= AckHold::Long.duration() * 8;
@@ -315,9 +324,10 @@ impl Session {
             frame::write_ping(&mut draft.writer);
         }
 
-        let ack_hold = self.adjust_hold(now, draft.ack_hold);
         let (length, watched, number) =
             (draft.writer.len() + TAG_SIZE, draft.is_watched, self.next_number);
+        let size = DataHeader::SIZE + length;
+        let ack_hold = self.adjust_hold(now, draft.ack_hold, size);
         stats.resends += u64::from(draft.is_resend);
         let fields = DataHeader {
             ack_hold,
@@ -330,7 +340,6 @@ impl Session {
         self.sealer.seal(number, header, &mut body[..length]);
         self.next_number += 1;
 
-        let size = DataHeader::SIZE + length;
         datagrams.commit(&self.path, size);
         stats.count_sent(size);
         if ack_hold == AckHold::Forever {
@@ -341,10 +350,12 @@ impl Session {
         }
     }
 
-    fn adjust_hold(&self, now: Time, wanted: AckHold) -> AckHold {
+    fn adjust_hold(&self, now: Time, wanted: AckHold, size: usize) -> AckHold {
         let is_sparse = self.last_asked.is_none_or(|last| now - last > SPARSE_TRAFFIC);
         match wanted {
             AckHold::Forever if self.untracked_run >= MAX_UNTRACKED_RUN => AckHold::Long,
+            // Or its being too large for the path would go unnoticed.
+            AckHold::Forever if size > sizing::SAFE_SIZE.into() => AckHold::Long,
             AckHold::Short if is_sparse || self.needs_prompt_ack(now) => AckHold::None,
             other => other,
         }
@@ -365,7 +376,7 @@ impl Session {
 
     #[inline(always)]
     pub fn prefetch_opener(&self) {
-        prefetch_part(self, offset_of!(Self, replay)..offset_of!(Self, path));
+        prefetch_part(self, offset_of!(Self, replay)..offset_of!(Self, sealer));
     }
 
     #[inline(always)]

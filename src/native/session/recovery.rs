@@ -9,6 +9,7 @@ use super::loss_rate::LossRate;
 use super::pacer::Pacer;
 use super::redundancy::Redundancy;
 use super::rtt::Rtt;
+use super::sizing::Sizing;
 use crate::base::short_queue::ShortQueue;
 use crate::base::time::{Time, millis};
 use crate::base::trim::Trim;
@@ -92,6 +93,7 @@ pub struct Recovery {
     pub redundancy: Option<Box<Redundancy>>,
     /// The packets below this number have been acknowledged or reported late.
     late_end: u64,
+    pub sizing: Sizing,
 }
 
 impl Recovery {
@@ -117,7 +119,23 @@ impl Recovery {
             may_repeat,
             redundancy: None,
             late_end: 0,
+            sizing: Sizing::new(packet_size as u16),
         }
+    }
+
+    /// Forgets all that it knows of the path, and gives up what is in flight on it.
+    pub fn restart(
+        &mut self,
+        now: Time,
+        packet_size: usize,
+        rtt_guess: Duration,
+        report: &mut impl FnMut(Cargo, Fate),
+    ) {
+        for packet in self.packets[self.settled..].iter().filter(|packet| packet.fate.is_none()) {
+            self.cargo_of(packet).for_each(|cargo| report(cargo, Fate::Lost));
+        }
+        let fresh = Self::new(now, packet_size, rtt_guess, self.may_repeat);
+        *self = Self { acked_end: self.acked_end, packets_lost: self.packets_lost, ..fresh };
     }
 
     /// When the window and the pacer let the next packet of data leave.
@@ -129,10 +147,10 @@ impl Recovery {
     }
 
     /// There is nothing more to send, so coming samples say little about the path. Returns true if
-    /// no packet is tracked.
+    /// it awaits no ack and no timer.
     pub fn handle_idle(&mut self) -> bool {
         self.delivery.handle_idle(self.in_flight);
-        self.packets.is_empty()
+        self.packets.is_empty() && !self.sizing.is_searching()
     }
 
     pub fn handle_sent(
@@ -158,6 +176,7 @@ impl Recovery {
         self.in_flight += size;
         self.pacer.handle_sent(size);
         let timeout = self.rtt.timeout();
+        self.sizing.handle_sent(now, size as u16, timeout);
         let backoff = match self.probes_unanswered {
             0 | 1 => timeout,
             probes => timeout * (1 << (probes - 1).min(8)),
@@ -180,6 +199,7 @@ impl Recovery {
                 .filter(|cargo| matches!(cargo, Cargo::Watched(_)))
                 .for_each(|cargo| report(cargo, Fate::Lost));
         }
+        self.sizing.handle_ack(now, &ack.packets);
         let (mut newest, mut ack_end) = (None, 0);
         for range in ack.packets.ranges() {
             for index in self.places(range) {
@@ -196,6 +216,7 @@ impl Recovery {
             return 0;
         };
         self.probes_unanswered = 0;
+        self.sizing.handle_progress();
         let is_highest = number >= self.acked_end;
         if is_highest {
             self.acked_end = number + 1;
@@ -245,7 +266,7 @@ impl Recovery {
         while let Some(packet) =
             self.packets.get(self.settled).filter(|packet| packet.number < self.acked_end)
         {
-            let is_lost = packet.fate.is_none();
+            let (is_lost, size) = (packet.fate.is_none(), packet.size);
             if is_lost {
                 let lost_at = packet.sent_at + self.rtt.latest + self.reorder_window;
                 if now < lost_at {
@@ -256,6 +277,7 @@ impl Recovery {
             } else {
                 self.loss.end_run();
             }
+            self.sizing.handle_fate(now, size, is_lost);
             if let Some(redundancy) = &mut self.redundancy {
                 redundancy.pattern.handle_fate(now, is_lost);
             }
@@ -333,16 +355,13 @@ impl Recovery {
     }
 
     pub fn poll_deadline(&self) -> Time {
-        if self.in_flight == 0 { Time::NEVER } else { self.loss_at.min(self.probe_at) }
+        let sizing = self.sizing.poll_deadline();
+        if self.in_flight == 0 { sizing } else { self.loss_at.min(self.probe_at).min(sizing) }
     }
 
     /// Runs the timers, and says whether a probe must be sent whatever the window.
-    pub fn handle_timeout(
-        &mut self,
-        now: Time,
-        packet_size: usize,
-        report: &mut impl FnMut(Cargo, Fate),
-    ) -> bool {
+    pub fn handle_timeout(&mut self, now: Time, report: &mut impl FnMut(Cargo, Fate)) -> bool {
+        self.sizing.handle_timeout(now);
         if now >= self.loss_at {
             self.detect_losses(now, report);
         }
@@ -351,7 +370,7 @@ impl Recovery {
         }
         self.probes_unanswered += 1;
         // The probe carries the oldest data, which is what the peer would be waiting for.
-        let mut budget = packet_size;
+        let mut budget = usize::from(self.sizing.current);
         for packet in self.packets[self.settled..].iter().filter(|packet| packet.fate.is_none()) {
             for cargo in self.cargo_of(packet) {
                 if let Cargo::Reliable { length, .. } = cargo {

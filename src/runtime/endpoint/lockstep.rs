@@ -135,8 +135,7 @@ impl Endpoint {
         }
         listen_on(host, port, |address| {
             let wire = Box::new(TcpWire::new(&mut SystemEntropy::new()?));
-            let lobby =
-                Lobby::new(wire, self.issuer()?, public.clone(), self.shared.config.max_peers);
+            let lobby = Lobby::new(wire, self.issuer()?, public.clone(), &self.shared.config);
             self.with_rooms(|rooms, _, host| {
                 if rooms.has_lobby() {
                     return Err(invalid("the endpoint has a lobby already"));

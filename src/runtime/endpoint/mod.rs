@@ -364,6 +364,24 @@ impl Endpoint {
         self.change(Setting::Reachable(is_reachable))
     }
 
+    /// Says that the machine may be on another network, as after a resume or a switch from Wi-Fi.
+    ///
+    /// Connections to servers get new sockets and measure their paths afresh, a server that can no
+    /// longer be reached is looked up again, and a TCP client that is waiting to retry does so at once.
+    pub fn network_changed(&self) -> Result<(), Error> {
+        self.command(Urgency::Now, |outbox| {
+            if !matches!(outbox.batch.commands.last(), Some(Command::NetworkChanged)) {
+                outbox.batch.commands.push(Command::NetworkChanged);
+            }
+            Ok(())
+        })
+    }
+
+    #[cfg(feature = "testing")]
+    pub(crate) fn faults(&self) -> Arc<super::seam::Faults> {
+        Arc::clone(&self.shared.faults)
+    }
+
     fn change(&self, setting: Setting) -> Result<(), Error> {
         self.command(Urgency::Soon, |outbox| {
             outbox.batch.commands.push(Command::Change(setting));

@@ -5,7 +5,6 @@ use std::sync::mpsc;
 use super::*;
 use crate::base::event::EventKind;
 use crate::base::reason::Reason;
-use crate::runtime::resolver::NAME_THAT_HANGS;
 
 /// Only a hang takes this long.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -24,7 +23,8 @@ fn next_event(endpoint: &Endpoint) -> Event {
 fn closing_does_not_wait_for_a_lookup() {
     for threadless in [false, true] {
         let endpoint = Endpoint::new(Config { threadless, ..Config::default() }).unwrap();
-        let peer = endpoint.connect(NAME_THAT_HANGS, 1).unwrap();
+        endpoint.faults().hang_lookups();
+        let peer = endpoint.connect("localhost", 1).unwrap();
         endpoint.send(&Message::to(peer), b"never leaves").unwrap();
         endpoint.turn();
         let (closed, has_closed) = mpsc::channel();

@@ -1,19 +1,22 @@
 //! The TCP sockets of one endpoint. Only those with something to do are visited.
 
+mod dials;
+mod listener;
 mod stream;
 
 use std::collections::VecDeque;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::time::Duration;
 
-use mio::net::{TcpListener, TcpStream};
-use mio::{Interest, Registry, Token};
+use dials::{Dials, FIRST_DIAL_TOKEN};
+use listener::Listener;
+use mio::net::TcpStream;
+use mio::{Registry, Token};
 use rustc_hash::FxHashMap;
-use socket2::Type;
 use stream::{Stream, farewell};
 
+use super::seam::Faults;
 use super::sleeper::{FIRST_STREAM_TOKEN, Sleeper};
 use super::socket;
 use crate::base::peer::PeerId;
@@ -21,45 +24,38 @@ use crate::base::stream::{Request, StreamEvent, StreamWire};
 use crate::base::time::Time;
 use crate::base::wire::Context;
 
-const BACKLOG: i32 = 1024;
-const ACCEPTS_PER_VISIT: usize = 64;
-/// The wait after the system has refused an accept, usually for lack of descriptors.
-const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 /// Peer ids start at 1, so no stream has this token.
 const LISTENER_TOKEN: Token = Token(FIRST_STREAM_TOKEN);
 
 pub struct Streams {
     sleeper: Arc<Sleeper>,
-    listeners: Vec<TcpListener>,
+    faults: Arc<Faults>,
+    listeners: Vec<Listener>,
     accept_at: Time,
+    dials: Dials,
     streams: FxHashMap<PeerId, Stream>,
     queue: VecDeque<PeerId>,
     buffer: Vec<u8>,
 }
 
 impl Streams {
-    pub fn new(sleeper: Arc<Sleeper>) -> Self {
-        let (listeners, streams, queue) = Default::default();
-        Self {
-            sleeper,
+    pub fn new(sleeper: &Arc<Sleeper>, faults: &Arc<Faults>) -> Box<Self> {
+        let (listeners, dials, streams, queue) = Default::default();
+        Box::new(Self {
+            sleeper: Arc::clone(sleeper),
+            faults: Arc::clone(faults),
             listeners,
             accept_at: Time::NEVER,
+            dials,
             streams,
             queue,
             buffer: vec![0; 64 << 10],
-        }
+        })
     }
 
     pub fn listen(&mut self, address: SocketAddr, registry: &Registry) -> io::Result<SocketAddr> {
-        let (socket, _) = socket::open(address, Type::STREAM)?;
-        // A restarted server must get its port back at once. On Windows it does anyway, and this
-        // option would let others take it.
-        socket.set_reuse_address(!cfg!(windows))?;
-        socket.bind(&address.into())?;
-        socket.listen(BACKLOG)?;
-        let mut listener = TcpListener::from_std(socket.into());
-        registry.register(&mut listener, LISTENER_TOKEN, Interest::READABLE)?;
-        let bound = listener.local_addr()?;
+        let listener = Listener::bind(address, registry, &self.faults)?;
+        let bound = listener.address;
         self.listeners.push(listener);
         Ok(bound)
     }
@@ -69,6 +65,8 @@ impl Streams {
             let peer = PeerId((event.token().0 - FIRST_STREAM_TOKEN) as u32);
             if event.token() == LISTENER_TOKEN {
                 self.accept_at = Time::START;
+            } else if event.token().0 >= FIRST_DIAL_TOKEN {
+                self.dials.handle_readiness(&event);
             } else if let Some(stream) = self.streams.get_mut(&peer) {
                 stream.is_readable |=
                     event.is_readable() || event.is_read_closed() || event.is_error();
@@ -78,28 +76,38 @@ impl Streams {
         });
     }
 
+    /// A stream from an address that the machine has lost would take minutes to time out.
+    pub fn handle_network_changed(&mut self) {
+        self.accept_at = Time::START;
+        let mut verdicts = FxHashMap::default();
+        for (&peer, stream) in &mut self.streams {
+            let is_stranded = stream.socket.local_addr().is_ok_and(|local| {
+                let verdict = verdicts.entry(local.ip());
+                !*verdict.or_insert_with(|| socket::has_address(&self.faults, local))
+            });
+            if is_stranded {
+                stream.fail(io::ErrorKind::ConnectionAborted.into());
+            }
+            stream.is_readable = true;
+            enqueue(&mut self.queue, peer, stream);
+        }
+    }
+
     pub fn poll_deadline(&self) -> Time {
         if self.queue.is_empty() { self.accept_at } else { Time::START }
     }
 
     pub fn serve(&mut self, wire: &mut dyn StreamWire, cx: &mut Context, registry: &Registry) {
-        while let Some((peer, request)) = wire.poll_request() {
-            match (request, self.streams.get_mut(&peer)) {
-                (Request::Dial(address), _) => {
-                    self.streams.remove(&peer);
-                    let stream =
-                        TcpStream::connect(address).map(|socket| Stream::new(socket, true));
-                    self.adopt(wire, cx, registry, peer, stream);
-                }
-                (Request::Close, _) => _ = self.streams.remove(&peer),
-                (Request::Serve | Request::Finish, Some(stream)) => {
-                    if request == Request::Finish {
-                        stream.finish();
-                    }
-                    enqueue(&mut self.queue, peer, stream);
-                }
-                (_, None) => {}
-            }
+        self.run_requests(wire, cx, registry);
+        while let Some((peer, outcome)) = self.dials.poll(registry) {
+            let adopted = outcome.and_then(|(socket, address)| {
+                self.adopt(cx, registry, peer, socket).map(|()| socket::canonical(address))
+            });
+            let event = match adopted {
+                Ok(address) => StreamEvent::Connected(address),
+                Err(error) => StreamEvent::DialFailed(farewell(&error)),
+            };
+            wire.handle_event(cx, peer, event);
         }
         for _ in 0..self.queue.len() {
             let Some(peer) = self.queue.pop_front() else { break };
@@ -115,63 +123,58 @@ impl Streams {
             }
         }
         if cx.now >= self.accept_at {
-            let retries =
-                (0..self.listeners.len()).map(|index| self.accept(index, wire, cx, registry));
-            self.accept_at = retries.min().unwrap_or(Time::NEVER);
+            self.accept(wire, cx, registry);
         }
     }
 
-    /// Returns when to try this listener again without being told to.
-    fn accept(
-        &mut self,
-        index: usize,
-        wire: &mut dyn StreamWire,
-        cx: &mut Context,
-        registry: &Registry,
-    ) -> Time {
-        for _ in 0..ACCEPTS_PER_VISIT {
-            match self.listeners[index].accept() {
-                Ok((socket, address)) => {
-                    if let Some(peer) = wire.handle_accepted(cx, socket::canonical(address)) {
-                        let stream = Stream::new(socket, false);
-                        stream.set_options(cx.config.keepalive);
-                        self.adopt(wire, cx, registry, peer, Ok(stream));
+    fn run_requests(&mut self, wire: &mut dyn StreamWire, cx: &mut Context, registry: &Registry) {
+        while let Some((peer, request)) = wire.poll_request() {
+            match (request, self.streams.get_mut(&peer)) {
+                (Request::Dial(address), None) => {
+                    if let Err(error) = self.dials.start(registry, peer, address) {
+                        wire.handle_event(cx, peer, StreamEvent::DialFailed(farewell(&error)));
                     }
                 }
-                Err(error) if error.kind() == ErrorKind::WouldBlock => return Time::NEVER,
-                Err(error)
-                    if matches!(
-                        error.kind(),
-                        ErrorKind::ConnectionAborted | ErrorKind::Interrupted
-                    ) => {}
-                Err(_) => return cx.now + ACCEPT_PAUSE,
+                (Request::Close, _) => {
+                    self.dials.cancel(peer);
+                    self.streams.remove(&peer);
+                }
+                (Request::Serve | Request::Finish, Some(stream)) => {
+                    if request == Request::Finish {
+                        stream.finish();
+                    }
+                    enqueue(&mut self.queue, peer, stream);
+                }
+                _ => {}
             }
         }
-        cx.now
+    }
+
+    fn accept(&mut self, wire: &mut dyn StreamWire, cx: &mut Context, registry: &Registry) {
+        let (mut listeners, faults) = (std::mem::take(&mut self.listeners), self.faults.clone());
+        let retries = listeners.iter_mut().map(|listener| {
+            listener.accept(cx.now, registry, &faults, |socket, address| {
+                if let Some(peer) = wire.handle_accepted(cx, address)
+                    && let Err(error) = self.adopt(cx, registry, peer, socket)
+                {
+                    wire.handle_event(cx, peer, StreamEvent::Closed(farewell(&error)));
+                }
+            })
+        });
+        self.accept_at = retries.min().unwrap_or(Time::NEVER);
+        self.listeners = listeners;
     }
 
     fn adopt(
         &mut self,
-        wire: &mut dyn StreamWire,
-        cx: &mut Context,
+        cx: &Context,
         registry: &Registry,
         peer: PeerId,
-        stream: io::Result<Stream>,
-    ) {
+        socket: TcpStream,
+    ) -> io::Result<()> {
         let token = Token(FIRST_STREAM_TOKEN + peer.0 as usize);
-        let registered = stream.and_then(|mut stream| {
-            // Apple's systems have no flag for this on each write. It fails on a stream that has
-            // been reset already, which mio or the listener has covered.
-            #[cfg(target_vendor = "apple")]
-            let _ = socket2::SockRef::from(&stream.socket).set_nosigpipe(true);
-            registry
-                .register(&mut stream.socket, token, Interest::READABLE | Interest::WRITABLE)
-                .map(|()| stream)
-        });
-        match registered {
-            Ok(stream) => _ = self.streams.insert(peer, stream),
-            Err(error) => wire.handle_event(cx, peer, StreamEvent::Closed(farewell(&error))),
-        }
+        self.streams.insert(peer, Stream::new(socket, cx.config.keepalive, registry, token)?);
+        Ok(())
     }
 }
 

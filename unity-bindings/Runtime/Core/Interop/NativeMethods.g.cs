@@ -379,6 +379,10 @@ namespace Hawser.Interop
         /// </summary>
         internal const uint HAWSER_REASON_FUTURE_FRAME = 34;
         /// <summary>
+        ///  The server has too many connections from this address.
+        /// </summary>
+        internal const uint HAWSER_REASON_TOO_MANY_FROM_ADDRESS = 35;
+        /// <summary>
         ///  The most seats in a room. A set of seats is a `uint64_t` with bit n for seat n.
         /// </summary>
         internal const uint HAWSER_MAX_SEATS = 64;
@@ -545,6 +549,15 @@ namespace Hawser.Interop
         /// </summary>
         [DllImport(__DllName, EntryPoint = "hawser_set_reachable", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int hawser_set_reachable(ulong h, uint reachable);
+
+        /// <summary>
+        ///  Says that the machine may be on another network, as after a resume or a switch from Wi-Fi.
+        ///
+        ///  Connections to servers get new sockets and measure their paths afresh, a server that can no
+        ///  longer be reached is looked up again, and a TCP client that is waiting to retry does so at once.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_network_changed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_network_changed(ulong h);
 
         /// <summary>
         ///  Tells the peers, stops the thread and frees the port and the handle.
@@ -1075,9 +1088,10 @@ namespace Hawser.Interop
         /// </summary>
         public uint redundancy;
         /// <summary>
-        ///  Must be zero.
+        ///  The most clients from one IPv4 address or IPv6 /64, or 0 for no limit. Those from 127.0.0.1
+        ///  and ::1 are not counted.
         /// </summary>
-        public uint reserved;
+        public uint max_peers_per_address;
     }
 
     /// <summary>
@@ -1660,7 +1674,8 @@ namespace Hawser.Interop
         /// </summary>
         public ulong dropped_by_link;
         /// <summary>
-        ///  Newcomers turned away at `max_peers`, on the wires that cannot tell them so. Endpoint only.
+        ///  Newcomers turned away at `max_peers` or `max_peers_per_address`, on the wires that cannot
+        ///  tell them so. Endpoint only.
         /// </summary>
         public ulong dropped_server_full;
     }

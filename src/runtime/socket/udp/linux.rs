@@ -14,36 +14,33 @@ use crate::base::datagrams::Run;
 
 const CAPACITY: usize = 64;
 
+/// A refusal only leaves the option be.
+fn set_option(socket: &UdpSocket, level: libc::c_int, name: libc::c_int, value: libc::c_int) {
+    let (pointer, size) = ((&raw const value).cast(), size_of_val(&value) as _);
+    // SAFETY: the pointer and the size are those of `value`.
+    unsafe { libc::setsockopt(socket.as_raw_fd(), level, name, pointer, size) };
+}
+
+/// By default Linux forbids routers to split a datagram, and counts on their telling it so.
+pub fn set_fragmenting(socket: &UdpSocket, may_fragment: bool) {
+    if may_fragment {
+        set_option(socket, libc::IPPROTO_IP, libc::IP_MTU_DISCOVER, libc::IP_PMTUDISC_DONT);
+    } else {
+        set_option(socket, libc::IPPROTO_IP, libc::IP_MTU_DISCOVER, libc::IP_PMTUDISC_PROBE);
+        set_option(socket, libc::IPPROTO_IPV6, libc::IPV6_MTU_DISCOVER, libc::IPV6_PMTUDISC_PROBE);
+        set_option(socket, libc::IPPROTO_IPV6, libc::IPV6_DONTFRAG, 1);
+    }
+}
+
 /// Sets the options that batching needs. quinn-udp's own include timestamps, which slow every
 /// packet and cannot be switched off again, so it is shown another socket.
-pub fn enable_batching(
-    socket: &UdpSocket,
-    local: SocketAddr,
-    may_fragment: bool,
-) -> Option<UdpSocketState> {
+pub fn enable_batching(socket: &UdpSocket, local: SocketAddr) -> Option<UdpSocketState> {
     let stand_in = Socket::new(Domain::for_address(local), Type::DGRAM, None).ok()?;
     let state = UdpSocketState::new((&stand_in).into()).ok()?;
-    let set = |level, name, value: libc::c_int| {
-        // SAFETY: the pointer and the size are those of `value`. A refusal only leaves the option be.
-        unsafe {
-            libc::setsockopt(
-                socket.as_raw_fd(),
-                level,
-                name,
-                (&raw const value).cast(),
-                size_of_val(&value) as _,
-            )
-        };
-    };
-    set(libc::SOL_UDP, libc::UDP_GRO, 1);
+    set_option(socket, libc::SOL_UDP, libc::UDP_GRO, 1);
     if local.ip().is_unspecified() {
-        set(libc::IPPROTO_IP, libc::IP_PKTINFO, local.is_ipv4().into());
-        set(libc::IPPROTO_IPV6, libc::IPV6_RECVPKTINFO, 1);
-    }
-    if !may_fragment {
-        set(libc::IPPROTO_IP, libc::IP_MTU_DISCOVER, libc::IP_PMTUDISC_PROBE);
-        set(libc::IPPROTO_IPV6, libc::IPV6_MTU_DISCOVER, libc::IPV6_PMTUDISC_PROBE);
-        set(libc::IPPROTO_IPV6, libc::IPV6_DONTFRAG, 1);
+        set_option(socket, libc::IPPROTO_IP, libc::IP_PKTINFO, local.is_ipv4().into());
+        set_option(socket, libc::IPPROTO_IPV6, libc::IPV6_RECVPKTINFO, 1);
     }
     Some(state)
 }
@@ -101,14 +98,16 @@ struct Entry<'a> {
 }
 
 /// Gathers sends for one system call.
-pub struct SendBatch<'a> {
+pub struct SendBatch<'a, F> {
     socket: &'a UdpSocket,
+    /// May fail in the system call's place.
+    check: F,
     entries: ArrayVec<Entry<'a>, CAPACITY>,
 }
 
-impl<'a> SendBatch<'a> {
-    pub fn new(socket: &'a UdpSocket) -> Self {
-        Self { socket, entries: ArrayVec::new() }
+impl<'a, F: Fn() -> io::Result<()>> SendBatch<'a, F> {
+    pub fn new(socket: &'a UdpSocket, check: F) -> Self {
+        Self { socket, check, entries: ArrayVec::new() }
     }
 
     /// `bytes` is all of `run`, or one of its datagrams.
@@ -138,16 +137,19 @@ impl<'a> SendBatch<'a> {
         let mut done = 0;
         while done < headers.len() {
             let rest = &mut headers[done..];
-            // SAFETY: the headers point into `entries`, which is not touched until this loop ends,
-            // and the kernel only reads through those pointers.
-            let sent = unsafe {
-                libc::sendmmsg(self.socket.as_raw_fd(), rest.as_mut_ptr(), rest.len() as _, 0)
-            };
-            if sent < 1 {
+            let sent = (self.check)().and_then(|()| {
+                // SAFETY: the headers point into `entries`, which is not touched until this loop
+                // ends, and the kernel only reads through those pointers.
+                let sent = unsafe {
+                    libc::sendmmsg(self.socket.as_raw_fd(), rest.as_mut_ptr(), rest.len() as _, 0)
+                };
+                if sent < 1 { Err(io::Error::last_os_error()) } else { Ok(sent as usize) }
+            });
+            done += sent.unwrap_or_else(|error| {
                 let Entry { run, bytes, .. } = self.entries[done];
-                on_error(run, bytes, io::Error::last_os_error());
-            }
-            done += sent.max(1) as usize;
+                on_error(run, bytes, error);
+                1
+            });
         }
         self.entries.clear();
     }

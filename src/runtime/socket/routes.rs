@@ -1,0 +1,46 @@
+//! Addresses as this machine sees them.
+
+use std::io;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+
+use socket2::{Domain, Socket, Type};
+
+use crate::runtime::seam::Faults;
+
+/// A socket that does not block, for binding to `address`. The IPv6 wildcard takes IPv4 too where
+/// it can, and the flag says whether it does.
+pub fn open(address: SocketAddr, kind: Type) -> io::Result<(Socket, bool)> {
+    let socket = Socket::new(Domain::for_address(address), kind, None)?;
+    socket.set_nonblocking(true)?;
+    let is_dual_stack =
+        address.is_ipv6() && address.ip().is_unspecified() && socket.set_only_v6(false).is_ok();
+    Ok((socket, is_dual_stack))
+}
+
+/// An IPv4 peer of a dual-stack socket under its own name.
+pub fn canonical(mut address: SocketAddr) -> SocketAddr {
+    address.set_ip(address.ip().to_canonical());
+    address
+}
+
+pub fn any_port_towards(remote: SocketAddr) -> SocketAddr {
+    if remote.is_ipv4() {
+        (Ipv4Addr::UNSPECIFIED, 0).into()
+    } else {
+        (Ipv6Addr::UNSPECIFIED, 0).into()
+    }
+}
+
+/// A name can have addresses of a family that this network lacks. Asking sends nothing.
+pub fn has_route(faults: &Faults, remote: SocketAddr) -> bool {
+    (faults.check_address(remote.ip()))
+        .and_then(|()| UdpSocket::bind(any_port_towards(remote))?.connect(remote))
+        .is_ok()
+}
+
+/// False only if the system says that `local` is no longer one of its addresses.
+pub fn has_address(faults: &Faults, mut local: SocketAddr) -> bool {
+    local.set_port(0);
+    let bound = faults.check_address(local.ip()).and_then(|()| UdpSocket::bind(local));
+    !bound.is_err_and(|error| error.kind() == io::ErrorKind::AddrNotAvailable)
+}

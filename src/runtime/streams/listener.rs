@@ -1,0 +1,93 @@
+//! A TCP listener, which is replaced if it dies.
+
+use std::io::{self, ErrorKind};
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use mio::net::{TcpListener, TcpStream};
+use mio::{Interest, Registry};
+use socket2::Type;
+
+use super::LISTENER_TOKEN;
+use crate::base::time::Time;
+use crate::runtime::seam::{Call, Faults};
+use crate::runtime::socket::{self, Renewal};
+
+const BACKLOG: i32 = 1024;
+const ACCEPTS_PER_VISIT: usize = 64;
+/// The wait after the system has refused an accept, usually for lack of descriptors.
+const PAUSE: Duration = Duration::from_millis(100);
+
+pub struct Listener {
+    /// With its name among the faults. `None` from its death until a new one can be had.
+    socket: Option<(TcpListener, u64)>,
+    pub address: SocketAddr,
+    renewal: Renewal,
+    /// Accepts in a row whose client had already left.
+    aborted: i32,
+}
+
+impl Listener {
+    pub fn bind(address: SocketAddr, registry: &Registry, faults: &Faults) -> io::Result<Self> {
+        let socket = open(address, registry, faults)?;
+        let address = socket.0.local_addr()?;
+        Ok(Self { socket: Some(socket), address, renewal: Renewal::default(), aborted: 0 })
+    }
+
+    /// Passes on the clients that are waiting. Returns when to call again without being told to.
+    pub fn accept(
+        &mut self,
+        now: Time,
+        registry: &Registry,
+        faults: &Faults,
+        mut handle: impl FnMut(TcpStream, SocketAddr),
+    ) -> Time {
+        if now >= self.renewal.due_at {
+            self.renewal.handle_tried(now);
+            self.socket = open(self.address, registry, faults).ok();
+        }
+        for _ in 0..ACCEPTS_PER_VISIT {
+            let Some((listener, number)) = &self.socket else {
+                self.renewal.plan(now);
+                return self.renewal.due_at;
+            };
+            let aborted = std::mem::take(&mut self.aborted);
+            let accepted = faults.check(Call::Receive, *number).and_then(|()| listener.accept());
+            match accepted.map_err(|error| error.kind()) {
+                Ok((stream, address)) => handle(stream, socket::canonical(address)),
+                Err(ErrorKind::WouldBlock) => return Time::NEVER,
+                Err(ErrorKind::Interrupted) => {}
+                Err(ErrorKind::ConnectionAborted | ErrorKind::ConnectionReset)
+                    if aborted <= 2 * BACKLOG =>
+                {
+                    self.aborted = aborted + 1
+                }
+                Err(
+                    ErrorKind::ConnectionAborted
+                    | ErrorKind::NotConnected
+                    | ErrorKind::BrokenPipe
+                    | ErrorKind::InvalidInput,
+                ) => self.socket = None,
+                Err(_) => return now + PAUSE,
+            }
+        }
+        now
+    }
+}
+
+fn open(
+    address: SocketAddr,
+    registry: &Registry,
+    faults: &Faults,
+) -> io::Result<(TcpListener, u64)> {
+    let number = faults.check_open()?;
+    let (socket, _) = socket::open(address, Type::STREAM)?;
+    // A restarted server must get its port back at once. On Windows it does anyway, and this
+    // option would let others take it.
+    socket.set_reuse_address(!cfg!(windows))?;
+    socket.bind(&address.into())?;
+    socket.listen(BACKLOG)?;
+    let mut listener = TcpListener::from_std(socket.into());
+    registry.register(&mut listener, LISTENER_TOKEN, Interest::READABLE)?;
+    Ok((listener, number))
+}
