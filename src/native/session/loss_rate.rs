@@ -6,6 +6,8 @@ use crate::base::time::Time;
 
 /// The shares follow about this many packets.
 const MEMORY: u32 = 128;
+/// A link that is up between its outages delivers at least so many packets in a row.
+const SHORTEST_UPTIME: u8 = 3;
 
 #[derive(Debug, Default)]
 pub struct LossRate {
@@ -14,6 +16,8 @@ pub struct LossRate {
     fates_seen: u32,
     /// When the first of the packets lost in a row was sent, and how many are not in `in_outages`.
     run: Option<(Time, u32)>,
+    /// The packets that arrived in a row before that.
+    streak: u8,
 }
 
 impl LossRate {
@@ -27,14 +31,14 @@ impl LossRate {
         self.count(1.0);
         let (started_at, packets) = self.run.get_or_insert((sent_at, 0));
         *packets += 1;
-        if sent_at - *started_at >= shortest_outage {
+        if sent_at - *started_at >= shortest_outage && self.streak >= SHORTEST_UPTIME {
             self.in_outages += std::mem::take(packets) as f32 / self.fates_seen as f32;
         }
     }
 
-    /// The packet after the last lost one has arrived.
+    /// The next packet in the order of sending has arrived.
     pub fn end_run(&mut self) {
-        self.run = None;
+        self.streak = self.run.take().map_or(self.streak.saturating_add(1), |_| 1);
     }
 
     /// A packet that counted as lost was only late.
