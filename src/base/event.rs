@@ -98,11 +98,18 @@ impl Event {
 }
 
 /// A batch of events with their data. Reuse one, and polling allocates nothing.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Events {
     /// Each event with the length of its data.
     entries: Vec<(Event, u32)>,
     data: Vec<u8>,
+}
+
+/// Shows each event with the length of its data, which may hold a token or a seat's secret.
+impl std::fmt::Debug for Events {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.entries.fmt(f)
+    }
 }
 
 /// A place in a batch.

@@ -49,9 +49,9 @@ impl Recorder {
         let ((report, outcomes), (keep_going, stop)) = (mpsc::channel(), mpsc::channel());
         let queue = Arc::clone(&pieces);
         let write = move || {
-            let mut files = Files { folder, open, paths: HashMap::new() };
+            let mut files = Files { folder, open, paths: HashMap::new(), stop };
             loop {
-                let is_last = stop.recv_timeout(WRITE_PERIOD) != Err(RecvTimeoutError::Timeout);
+                let is_last = !files.rest();
                 for outcome in
                     std::iter::from_fn(|| queue.pop()).filter_map(|piece| files.write(&piece))
                 {
@@ -110,9 +110,25 @@ struct Files {
     folder: PathBuf,
     open: Open,
     paths: HashMap<u64, PathBuf>,
+    stop: Receiver<()>,
 }
 
 impl Files {
+    /// Waits for a period, and returns false at once if the writer is to finish.
+    fn rest(&self) -> bool {
+        self.stop.recv_timeout(WRITE_PERIOD) == Err(RecvTimeoutError::Timeout)
+    }
+
+    /// A lack of descriptors passes, and meanwhile the pieces wait in their queue.
+    fn open_patiently(&self, path: &Path, is_new: bool) -> io::Result<File> {
+        loop {
+            match (self.open)(path, is_new) {
+                Err(error) if is_out_of_descriptors(&error) && self.rest() => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
     /// Returns the recording's outcome, if this piece decides it.
     fn write(&mut self, Piece { room, kind, bytes }: &Piece) -> Option<Recorded> {
         let path = match kind {
@@ -123,13 +139,18 @@ impl Files {
                 self.paths.remove(room).filter(|_| *kind != PieceKind::Last || !bytes.is_empty())?
             }
         };
-        let file = (self.open)(&path, matches!(kind, PieceKind::First { .. }));
+        let file = self.open_patiently(&path, matches!(kind, PieceKind::First { .. }));
         match file.and_then(|mut file| file.write_all(bytes)) {
             Err(error) => Some((*room, Err(format!("cannot write {}: {error}", path.display())))),
             Ok(()) if *kind == PieceKind::Last => Some((*room, Ok(path.display().to_string()))),
             Ok(()) => self.paths.insert(*room, path).and(None),
         }
     }
+}
+
+/// `ENFILE` and `EMFILE` have these numbers on every Unix, and no `ErrorKind`.
+fn is_out_of_descriptors(error: &io::Error) -> bool {
+    cfg!(unix) && matches!(error.raw_os_error(), Some(23 | 24))
 }
 
 #[cfg(all(test, target_os = "linux"))]

@@ -10,6 +10,7 @@ mod key_files;
 mod lockstep;
 mod ping;
 mod program;
+mod secrets;
 #[cfg(unix)]
 mod signals;
 mod support;

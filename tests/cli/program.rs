@@ -93,6 +93,11 @@ impl Program {
         nix::sys::signal::kill(nix::unistd::Pid::from_raw(self.child.id() as i32), signal).unwrap();
     }
 
+    #[cfg(target_os = "linux")]
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn finish(mut self) -> Outcome {
         let (stdout, stderr) = (self.stdout.all(), self.stderr.all());
         assert!(!stderr.contains("panicked") && !stderr.contains("backtrace"), "{stderr}");

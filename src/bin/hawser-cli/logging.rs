@@ -7,6 +7,7 @@ use clap::builder::BoolishValueParser;
 use tracing::{Level, Value, error, field};
 
 use crate::escape::{Escaped, Quoted};
+use crate::redact;
 
 static FORMAT: OnceLock<Format> = OnceLock::new();
 
@@ -67,10 +68,11 @@ pub fn untrusted(text: &[u8]) -> impl Value {
 
 /// Says why a command failed.
 pub fn report_failure(failure: &anyhow::Error) {
+    let failure = redact::secrets(&format!("{failure:#}"));
     if is_json() {
-        error!("{failure:#}");
+        error!("{failure}");
     } else {
         // `eprintln!` would panic if stderr were closed.
-        let _ = writeln!(io::stderr(), "error: {failure:#}");
+        let _ = writeln!(io::stderr(), "error: {failure}");
     }
 }

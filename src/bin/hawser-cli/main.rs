@@ -6,10 +6,12 @@ mod escape;
 mod logging;
 mod names;
 mod output;
+mod redact;
 mod secret_file;
 mod stop;
 mod token_text;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -32,7 +34,7 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|answer| exit_with(&answer));
     cli.logging.start();
     match cli.command.run() {
         Ok(()) => ExitCode::SUCCESS,
@@ -41,4 +43,18 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// The help shows the environment's values, and a complaint quotes its argument.
+fn exit_with(answer: &clap::Error) -> ! {
+    let text = answer.to_string();
+    let redacted = redact::secrets(&text);
+    if redacted == text {
+        answer.exit();
+    }
+    let stream: &mut dyn Write =
+        if answer.use_stderr() { &mut io::stderr() } else { &mut io::stdout() };
+    // As with clap's own printing, a closed pipe is no failure.
+    let _ = stream.write_all(redacted.as_bytes());
+    std::process::exit(answer.exit_code())
 }

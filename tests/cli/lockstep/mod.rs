@@ -1,8 +1,10 @@
 //! `serve`, `load`, `replay` and the passes of `token`.
 
+#[cfg(target_os = "linux")]
+mod descriptors;
 #[cfg(unix)]
 mod draining;
-mod host;
+pub mod host;
 mod load;
 mod logs;
 mod monitoring;
