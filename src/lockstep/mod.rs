@@ -13,7 +13,7 @@ mod host;
 mod info;
 mod lobby;
 mod outlet;
-mod replay;
+pub(crate) mod replay;
 mod room;
 mod settings;
 mod stats;
@@ -39,7 +39,7 @@ pub const MAX_PENDING_INPUTS: u32 = 256;
 /// The largest message that a client may send.
 const MAX_UP_SIZE: usize = 4096;
 
-mod schema {
+pub(crate) mod schema {
     pub mod lockstep {
         include!("../../proto/generated/hawser.lockstep.rs");
     }

@@ -5,14 +5,14 @@
 //! (`incoming`). `handshake` makes the session.
 
 mod clock;
-mod codec;
+pub mod codec;
 mod connection;
-mod crypto;
-mod frame;
-mod handshake;
+pub mod crypto;
+pub mod frame;
+pub mod handshake;
 mod incoming;
 mod outgoing;
-mod packet;
+pub mod packet;
 mod record;
 mod session;
 pub mod token;

@@ -12,7 +12,7 @@ use crate::base::key::{Entropy, PublicKey, SecretKey};
 mod schema {
     include!("../../proto/generated/hawser.token.rs");
 }
-pub(super) use schema::Claims;
+pub(crate) use schema::Claims;
 
 const MAGIC: [u8; 3] = *b"HWT";
 const FORMAT: u8 = 1;
@@ -99,7 +99,7 @@ impl<'a> Envelope<'a> {
 }
 
 /// Opens the sealed part of a token. The caller checks what it claims.
-pub(super) fn open(token_key: &SecretKey, sealed: &[u8]) -> Option<(TokenId, Claims)> {
+pub(crate) fn open(token_key: &SecretKey, sealed: &[u8]) -> Option<(TokenId, Claims)> {
     let (id, sealed) = sealed.split_first_chunk()?;
     let text = Key::chacha(token_key.as_bytes()).open(*id, &PREFIX, sealed)?;
     let claims = Claims::decode(&text[..]).ok()?;

@@ -11,6 +11,7 @@ mod delivery;
 mod disconnect;
 mod fairness;
 mod flow_control;
+mod fuzz;
 mod handshake;
 mod liveness;
 mod measurements;

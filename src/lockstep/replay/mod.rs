@@ -1,6 +1,6 @@
 //! Recorded matches.
 
-mod format;
+pub mod format;
 mod recording;
 
 use std::ops::Range;

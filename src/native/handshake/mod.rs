@@ -6,7 +6,7 @@
 
 mod client;
 mod expiring;
-mod noise;
+pub mod noise;
 mod server;
 mod throttle;
 mod ticket;
@@ -17,7 +17,7 @@ pub use server::{Admission, Gate, Vacancy};
 use super::crypto;
 use crate::base::config::{Cipher, Config};
 
-mod schema {
+pub mod schema {
     include!("../../../proto/generated/hawser.handshake.rs");
 }
 pub use schema::Limits;

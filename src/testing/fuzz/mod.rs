@@ -1,1 +1,49 @@
-//! The fuzz targets.
+//! Fuzz targets. Each reads its bytes as a script of choices, and panics if Hawser misbehaves.
+//! `cargo xtask fuzz` runs them under libFuzzer, and `tests/simulated` on seeded bytes.
+
+#[allow(unsafe_code)]
+mod abi;
+mod files;
+mod panics;
+mod peer;
+mod puppet;
+mod rig;
+mod script;
+mod strangers;
+mod wires;
+
+pub use panics::forbid_panics;
+use script::Script;
+
+/// Datagrams and handshakes at a native server and at a dialling client.
+pub fn strangers(bytes: &[u8]) {
+    forbid_panics(|| strangers::run(Script::new(bytes)));
+}
+
+/// Well-sealed nonsense from connected peers of the native and lockstep wires.
+pub fn peer(bytes: &[u8]) {
+    forbid_panics(|| peer::run(Script::new(bytes)));
+}
+
+/// The plain wires and the lobby.
+pub fn wires(bytes: &[u8]) {
+    forbid_panics(|| wires::run(Script::new(bytes)));
+}
+
+/// Replays, tokens and keys.
+pub fn files(bytes: &[u8]) {
+    forbid_panics(|| files::run(Script::new(bytes)));
+}
+
+/// Sequences of C calls. It destroys every handle in the process, so nothing else may hold one.
+pub fn abi(bytes: &[u8]) {
+    forbid_panics(|| abi::run(Script::new(bytes)));
+}
+
+/// An input to start from, for any target.
+pub fn seed(number: u64) -> Vec<u8> {
+    let mut random = fastrand::Rng::with_seed(number);
+    let mut bytes = vec![0; random.usize(64..2048)];
+    random.fill(&mut bytes);
+    bytes
+}

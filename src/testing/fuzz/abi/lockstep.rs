@@ -1,0 +1,70 @@
+//! The calls of lockstep hosts, players and lobby clients.
+
+use super::endpoints::LOOPBACK;
+use super::memory::Buffer;
+use super::peers::body;
+use super::{Caller, values};
+use crate::ffi::*;
+use crate::lockstep::LockstepStats;
+use crate::testing::fuzz::files;
+use crate::testing::fuzz::script::Script;
+
+impl Caller {
+    /// `None` if no call could be made.
+    pub(super) fn call_lockstep(
+        &mut self,
+        script: &mut Script<'_>,
+        handle: HawserHandle,
+        peer: HawserPeer,
+    ) -> Option<HawserStatus> {
+        Some(match script.below(16) {
+            0..3 => {
+                let input = body(script, 100);
+                unsafe { hawser_send_input(handle, peer, input.pointer(), input.size) }
+            }
+            3 => hawser_report_checksum(handle, peer, script.near32(0), script.number()),
+            4 | 5 => hawser_start_match(handle, script.near(values::ROOM)),
+            6 => hawser_end_match(handle, script.near(values::ROOM)),
+            7 if script.one_in(4) => hawser_refuse_new_matches(handle),
+            8 if script.one_in(4) => self.record(script, handle)?,
+            9 => self.open_lobby(script, handle),
+            10 | 11 => {
+                let file = files::replay(script);
+                let (file, out) = (Buffer::new(script, &file), Buffer::array::<u32>(script, 1));
+                unsafe { hawser_play_replay(handle, file.pointer(), file.size, out.pointer()) }
+            }
+            12..15 => ask_lobby(script, handle, peer),
+            _ => {
+                let out = Buffer::sized::<LockstepStats>(script);
+                unsafe { hawser_lockstep_stats(handle, out.pointer(), out.size) }
+            }
+        })
+    }
+
+    fn record(&mut self, script: &mut Script<'_>, handle: HawserHandle) -> Option<HawserStatus> {
+        let folder = self.folder.get_or_insert_with(|| tempfile::tempdir().expect("a temp folder"));
+        let folder = Buffer::text(script, folder.path().join("replays").to_str()?);
+        Some(unsafe { hawser_record_matches(handle, folder.pointer()) })
+    }
+
+    fn open_lobby(&mut self, script: &mut Script<'_>, handle: HawserHandle) -> HawserStatus {
+        let (public_host, mut port) = (Buffer::text(script, "127.0.0.1"), 0);
+        let status = unsafe {
+            hawser_open_lobby(handle, LOOPBACK.as_ptr(), 0, public_host.pointer(), 0, &mut port)
+        };
+        if let Some(known) = self.endpoints.live(handle).filter(|_| status == HAWSER_OK) {
+            known.lobby_port = Some(port);
+        }
+        status
+    }
+}
+
+fn ask_lobby(script: &mut Script<'_>, handle: HawserHandle, peer: HawserPeer) -> HawserStatus {
+    let (action, name, settings) =
+        (script.below(8) as u32, script.text(), values::settings(script));
+    let name = Buffer::text(script, &name);
+    let settings = Buffer::holding(script, settings, size_of::<HawserMatchSettings>() as u32);
+    let secret = Buffer::array::<[u8; 16]>(script, 1);
+    let (name, settings, secret) = (name.pointer(), settings.pointer(), secret.pointer());
+    unsafe { hawser_ask_lobby(handle, peer, 0, action, name, settings, secret) }
+}

@@ -1,0 +1,128 @@
+//! The other end of the native wire. It holds the keys and seals properly, but says whatever the
+//! script tells it to.
+
+mod frames;
+mod handshake;
+pub mod lockstep;
+mod token;
+
+use std::net::SocketAddr;
+
+use frames::Lanes;
+pub use handshake::{answer, call, hello, identity, sent_hello};
+pub use token::{token, token_key};
+
+use super::rig::{ADDRESSES, Datagram, Rig};
+use super::script::Script;
+use crate::native::codec::Reader;
+use crate::native::crypto::{Opener, Sealer, Secret};
+use crate::native::frame::{Frame, Riddle};
+use crate::native::packet::{AckHold, ConnectionId, DataHeader, Packet, TAG_SIZE};
+
+pub struct Puppet {
+    address: SocketAddr,
+    local_id: ConnectionId,
+    pub remote_id: ConnectionId,
+    sealer: Sealer,
+    opener: Opener,
+    next_number: u64,
+    /// One past the highest packet that it has read.
+    heard_end: u64,
+    /// A challenge that it has not answered, and where that was sent.
+    challenge: Option<(SocketAddr, Riddle)>,
+    lanes: Lanes,
+    pub progress: lockstep::Progress,
+}
+
+impl Puppet {
+    fn new(
+        address: SocketAddr,
+        [local_id, remote_id]: [ConnectionId; 2],
+        [local_secret, remote_secret]: [&Secret; 2],
+        use_aes: bool,
+    ) -> Self {
+        Self {
+            address,
+            local_id,
+            remote_id,
+            sealer: Sealer::new(local_secret, use_aes),
+            opener: Opener::new(remote_secret, use_aes),
+            next_number: 0,
+            heard_end: 0,
+            challenge: None,
+            lanes: Lanes::default(),
+            progress: lockstep::Progress::default(),
+        }
+    }
+
+    /// Reads its own packets among those that the endpoint has just sent.
+    pub fn listen(&mut self, rig: &Rig) {
+        for Datagram { remote, bytes } in &rig.sent {
+            let packet = Packet::parse(bytes).expect("the endpoint sent a malformed packet");
+            if let Packet::Data(header) = packet
+                && header.connection == self.local_id
+            {
+                self.read(*remote, header.number, bytes.clone());
+            }
+        }
+    }
+
+    fn read(&mut self, at: SocketAddr, short_number: u16, mut packet: Vec<u8>) {
+        let number = crate::base::sequence::expand(short_number, self.heard_end);
+        let (header, sealed) = packet.split_at_mut(DataHeader::SIZE);
+        let Some(frames) = self.opener.open(number, header, sealed) else { return };
+        self.heard_end = self.heard_end.max(number + 1);
+        let mut reader = Reader(frames);
+        while !reader.is_empty() {
+            match Frame::read(&mut reader).expect("the endpoint sent a malformed frame") {
+                Frame::Unreliable { channel: crate::lockstep::CHANNEL, record, .. } => {
+                    self.progress.heard = record.body.to_vec();
+                }
+                Frame::Challenge(riddle) => self.challenge = Some((at, riddle)),
+                _ => {}
+            }
+        }
+    }
+
+    /// Sends a few frames of any kind.
+    pub fn babble(&mut self, rig: &mut Rig, script: &mut Script<'_>) {
+        let frames = (0..=script.below(3)).flat_map(|_| self.frame(script)).collect();
+        self.send(rig, script, frames);
+    }
+
+    /// Sends an ack, and moves to where it was last challenged.
+    pub fn acknowledge(&mut self, rig: &mut Rig, script: &mut Script<'_>) {
+        if let Some((address, riddle)) = self.challenge.take() {
+            self.address = address;
+            self.send(rig, script, frames::response(riddle));
+        }
+        let ack = self.ack(script);
+        self.send(rig, script, ack);
+    }
+
+    /// Sends a whole message on the lockstep channel.
+    pub fn tell(&mut self, rig: &mut Rig, script: &mut Script<'_>, message: &[u8]) {
+        let frame = self.lanes.whole_message(script, crate::lockstep::CHANNEL, message);
+        self.send(rig, script, frame);
+    }
+
+    fn send(&mut self, rig: &mut Rig, script: &mut Script<'_>, frames: Vec<u8>) {
+        // Skipped numbers look like loss, and a few long skips reach the next key.
+        self.next_number += if script.one_in(8) { script.pick(&[1, 2, 3, 70, 30_000]) } else { 0 };
+        let number = self.next_number.saturating_sub(if script.one_in(16) { 2 } else { 0 });
+        self.next_number += 1;
+        let holds = [AckHold::None, AckHold::Short, AckHold::Long, AckHold::Forever];
+        let header = DataHeader {
+            ack_hold: script.pick(&holds),
+            watched: script.one_in(2),
+            has_copies: script.one_in(4),
+            connection: self.remote_id,
+            number: number as u16,
+        };
+        let (header, mut body) = (header.encode(), script.garble(frames));
+        body.extend([0; TAG_SIZE]);
+        self.sealer.seal(number, &header, &mut body);
+        let from = if script.one_in(16) { script.pick(&ADDRESSES) } else { self.address };
+        rig.deliver(from, [&header[..], &body].concat());
+    }
+}

@@ -1,0 +1,64 @@
+//! What a game does meanwhile. Its calls may be refused, as any game's may.
+
+use super::machine::KNOWN_NAME;
+use super::{REACHABLE, Rig};
+use crate::testing::fuzz::script::Script;
+use crate::{ConnectOptions, Delivery, Events, Message, PeerId};
+
+const DELIVERIES: [Delivery; 5] = [
+    Delivery::Default,
+    Delivery::ReliableOrdered,
+    Delivery::ReliableUnordered,
+    Delivery::Unreliable,
+    Delivery::UnreliableSequenced,
+];
+
+impl Rig {
+    pub fn play(&mut self, script: &mut Script<'_>) {
+        let peer = script.recent(&mut self.audit.present).copied().unwrap_or_default();
+        let endpoint = &self.endpoint;
+        match script.below(32) {
+            0..10 => self.poll(),
+            10..24 => self.send(script, peer),
+            24 => _ = endpoint.disconnect_with(peer, script.near32(0), &script.text()),
+            25 => _ = endpoint.set_uuid(script.below(3) as u32),
+            26 => _ = endpoint.set_heartbeats(!script.one_in(2)),
+            27 => _ = endpoint.set_reachable(!script.one_in(2)),
+            28 => _ = endpoint.server_clock(peer),
+            29 => {
+                self.machine.lock().has_lost_routes = script.one_in(2);
+                _ = endpoint.network_changed();
+            }
+            _ => _ = endpoint.peer_stats(peer),
+        }
+    }
+
+    pub fn poll(&mut self) {
+        let mut events = Events::new();
+        self.endpoint.poll(&mut events).expect("the endpoint is running");
+        events.iter().for_each(|(event, data)| self.audit.check(&self.config, event, data));
+    }
+
+    /// Connects to an address, to a name with several, or to a name with none.
+    pub fn dial(&mut self, script: &mut Script<'_>, options: ConnectOptions) {
+        let address = script.pick(&REACHABLE);
+        let host = match script.below(16) {
+            15 => "unknown.test".to_owned(),
+            12.. => KNOWN_NAME.to_owned(),
+            _ => address.ip().to_string(),
+        };
+        self.audit.present.extend(self.endpoint.connect_with(&host, address.port(), options));
+    }
+
+    fn send(&mut self, script: &mut Script<'_>, peer: PeerId) {
+        self.sends += 1;
+        let message = Message::to(peer)
+            .channel(script.pick(&[0, 0, 1, 30]))
+            .delivery(script.pick(&DELIVERIES))
+            .labels(0, script.pick(&[0, 300]), script.near32(0))
+            .receipt(script.pick(&[0, self.sends]));
+        if self.endpoint.send(&message, &script.filler(20_000)).is_ok() {
+            self.audit.expect_receipt(message.receipt);
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! The fuzz targets on seeded bytes.
+
+use std::panic::catch_unwind;
+
+use hawser::Config;
+use hawser::testing::{World, fuzz};
+
+fn survives(target: fn(&[u8]), seeds: u64) {
+    for seed in 0..seeds {
+        assert!(catch_unwind(|| target(&fuzz::seed(seed))).is_ok(), "seed {seed} failed");
+    }
+}
+
+#[test]
+fn strangers() {
+    survives(fuzz::strangers, 100);
+}
+
+#[test]
+fn peer() {
+    survives(fuzz::peer, 300);
+}
+
+#[test]
+fn wires() {
+    survives(fuzz::wires, 300);
+}
+
+#[test]
+fn files() {
+    survives(fuzz::files, 1000);
+}
+
+#[test]
+fn abi() {
+    survives(fuzz::abi, 100);
+}
+
+#[test]
+#[should_panic(expected = "the library caught a panic")]
+fn a_panic_that_the_library_hides_is_noticed() {
+    fuzz::forbid_panics(|| {
+        let mut world = World::new(0);
+        let (endpoint, address) = world.add(Config::default());
+        world.sabotage(address);
+        endpoint.close();
+    });
+}
