@@ -81,7 +81,7 @@ impl Resolver {
     pub fn resolve(&mut self, peer: PeerId, name: &str, port: u16) {
         let has_room = self.waiting.len() < MAX_WAITING;
         match name.parse().map(|ip: IpAddr| ip.to_canonical()) {
-            Ok(ip) if ip.is_ipv6() || ip.is_loopback() || !has_room => {
+            Ok(ip) if ip.is_ipv6() || ip == Ipv4Addr::LOCALHOST || !has_room => {
                 self.ready.push_back((peer, Ok(vec![SocketAddr::new(ip, port)])))
             }
             Ok(ip) => self.waiting.push_back((peer, ip.to_string(), port)),

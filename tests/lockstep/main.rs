@@ -7,6 +7,7 @@ mod desync;
 mod frames;
 mod late_input;
 mod lobby;
+mod networks;
 mod rejoin;
 mod replays;
 mod rooms;

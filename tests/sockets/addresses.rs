@@ -39,6 +39,16 @@ fn a_wildcard_server_answers_from_the_address_that_was_dialled() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn the_older_wires_answer_from_the_address_that_was_dialled_too() {
+    // Their clients hear only the address that they dialled.
+    for wire in UDP_WIRES {
+        let (mut server, port) = Node::listening(patient(wire), "");
+        greet(&mut Node::new(patient(wire)), &mut server, "127.0.0.2", port);
+    }
+}
+
 #[test]
 fn one_endpoint_can_serve_and_connect_on_both_families() {
     let (mut hub, port) = Node::listening(Config::default(), "127.0.0.1");

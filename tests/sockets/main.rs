@@ -1,7 +1,9 @@
 //! Endpoints on real sockets and threads, on loopback. One file for each behaviour.
 
 mod addresses;
+mod faults;
 mod lifecycle;
+mod network_changes;
 mod support;
 mod tcp_client;
 mod tcp_server;

@@ -79,3 +79,32 @@ pub fn command(msg_id: u16, body: &[u8]) -> Vec<u8> {
 pub fn reset(stream: std::net::TcpStream) {
     socket2::SockRef::from(&stream).set_linger(Some(Duration::ZERO)).unwrap();
 }
+
+/// Has one more message echoed on a connection.
+#[track_caller]
+pub fn echo(client: &mut Node, server: &mut Node, message: &Message) {
+    client.send(message, b"again").unwrap();
+    let (event, data) = server.expect(EventKind::Message);
+    server.send(&event.reply(), &data).unwrap();
+    assert_eq!(client.expect(EventKind::Message).1, b"again");
+}
+
+#[track_caller]
+pub fn wait_until(mut is_done: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !is_done() {
+        assert!(start.elapsed() < PATIENCE, "it never happened");
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
+
+pub const UDP_WIRES: [WireKind; 4] =
+    [WireKind::Native, WireKind::AckUdp, WireKind::CommandUdp, WireKind::Datagram];
+
+/// A client and a server that have exchanged a message, and their ids for each other.
+pub fn greeted(config: &Config) -> (Node, Node, (PeerId, PeerId)) {
+    let (mut server, port) = Node::listening(config.clone(), "127.0.0.1");
+    let mut client = Node::new(config.clone());
+    let peers = greet(&mut client, &mut server, "127.0.0.1", port);
+    (client, server, peers)
+}

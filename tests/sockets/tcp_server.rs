@@ -115,3 +115,23 @@ fn a_full_server_hangs_up_and_a_closed_one_frees_its_port() {
     drop(full);
     Node::new(patient(WireKind::CommandTcp)).listen("127.0.0.1", port).unwrap();
 }
+
+/// Linux has all of 127/8, of which only 127.0.0.1 goes uncounted.
+#[cfg(target_os = "linux")]
+#[test]
+fn one_address_cannot_take_every_place() {
+    use socket2::{Domain, Socket, Type};
+
+    let (mut server, port) = server(|config| config.max_peers_per_address = 2);
+    let connect_from = |last| {
+        let socket = Socket::new(Domain::IPV4, Type::STREAM, None).unwrap();
+        socket.bind(&std::net::SocketAddr::from(([127, 0, 0, last], 0)).into()).unwrap();
+        socket.connect(&std::net::SocketAddr::from(([127, 0, 0, 1], port)).into()).unwrap();
+        socket.set_read_timeout(Some(PATIENCE)).unwrap();
+        TcpStream::from(socket)
+    };
+    let [_first, _second, mut third, _other] = [2, 2, 2, 3].map(connect_from);
+    assert_eq!(third.read(&mut [0]).unwrap(), 0);
+    (0..3).for_each(|_| drop(server.expect(EventKind::Connected)));
+    assert_eq!(server.stats().unwrap().dropped_server_full, 1);
+}
