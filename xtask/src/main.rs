@@ -6,6 +6,7 @@ mod c;
 mod cli;
 mod csharp;
 mod exports;
+mod fuzz;
 mod library;
 mod package;
 mod platforms;
@@ -38,6 +39,8 @@ enum Command {
     Demo(Forwarded),
     /// Measure Hawser beside other libraries
     Bench(Forwarded),
+    /// Run the fuzz targets under libFuzzer
+    Fuzz(fuzz::Options),
     /// Write the Unity package and the C SDK to dist/
     Package(package::Options),
     /// Write the C header, the C# imports, and the package's notices and missing .meta files
@@ -71,6 +74,7 @@ fn run(command: Command) -> Result<()> {
         Command::Test { steps, .. } => steps::run(&workspace, &steps),
         Command::Demo(Forwarded { args }) => csharp::demo(&workspace, &args),
         Command::Bench(Forwarded { args }) => bench::run(&workspace, &args),
+        Command::Fuzz(options) => fuzz::run(&workspace, &options),
         Command::Package(options) => package::run(&workspace, &options),
         Command::Generate => {
             bindings::generate(&workspace).and_then(|()| package::generate(&workspace))

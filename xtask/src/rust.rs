@@ -9,7 +9,8 @@ use crate::workspace::Workspace;
 pub fn check_format(workspace: &Workspace) -> Result<()> {
     let sh = workspace.shell()?;
     system::RUSTFMT.require(&sh)?;
-    Ok(cmd!(sh, "cargo fmt --all --check").run()?)
+    cmd!(sh, "cargo fmt --all --check").run()?;
+    Ok(cmd!(sh, "cargo fmt --manifest-path fuzz/Cargo.toml --check").run()?)
 }
 
 pub fn lint(workspace: &Workspace) -> Result<()> {
