@@ -19,6 +19,7 @@ mod packet_size;
 mod per_address;
 mod queueing;
 mod receipts;
+mod recording;
 mod redundancy;
 mod roaming;
 mod strangers;
