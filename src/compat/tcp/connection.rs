@@ -166,7 +166,8 @@ impl Connection {
         if self.stats.packets_received > packets_before {
             self.deadline = Time::NEVER;
         }
-        if is_too_large {
+        let announced = self.splitter.announced_body_size().unwrap_or(0);
+        if is_too_large || announced > cx.config.max_reliable_size as usize {
             self.close(cx, &Reason::MessageTooLarge.into());
         } else if let Err(bad_length) = split {
             self.stats.dropped_malformed += 1;

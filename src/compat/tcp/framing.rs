@@ -26,6 +26,11 @@ impl Splitter {
         self.partial.len()
     }
 
+    /// The size of the body that the unfinished packet will have, once its length has come.
+    pub fn announced_body_size(&self) -> Option<usize> {
+        packet_size(&self.partial).ok()?.map(|size| size - HEADER_SIZE)
+    }
+
     pub fn trim(&mut self) {
         self.partial.shrink_to(1024);
     }

@@ -100,8 +100,9 @@ impl LobbyRequest {
 
 /// A room's name as it is compared.
 fn room_key(name: &str) -> Result<String, Error> {
+    let size: usize = name.split_whitespace().map(|word| word.len() + 1).sum();
+    Error::check_size("room name", size.saturating_sub(1), 64)?;
     let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
-    Error::check_size("room name", name.len(), 64)?;
     if name.is_empty() {
         return Err(Error::InvalidArgument("the room name is empty".to_owned()));
     }

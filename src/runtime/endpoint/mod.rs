@@ -50,6 +50,8 @@ pub struct Endpoint {
 impl Endpoint {
     /// Makes an endpoint and, unless it is threadless, starts its I/O thread.
     pub fn new(config: Config) -> Result<Self, Error> {
+        // Before the host takes descriptors and megabytes of buffers.
+        config.validate()?;
         let (host, sleeper) =
             SystemHost::new(config.wire).map_err(Error::io("set up the endpoint"))?;
         let endpoint =

@@ -1,0 +1,14 @@
+//! What things cost on the heap. This has a process to itself because it replaces the allocator,
+//! which counts for each thread, so every endpoint here is threadless.
+
+mod announcements;
+mod capacity;
+mod handmade;
+mod handshakes;
+#[allow(dead_code)]
+#[path = "../simulated/recording/keys.rs"]
+mod keys;
+mod limits;
+mod scaling;
+mod support;
+mod warm;
