@@ -62,6 +62,29 @@ fn variables_configure_a_server_and_flags_override_them() {
     assert_eq!(replays(&host.folder).len(), 1);
 }
 
+/// Other systems have only 127.0.0.1, which is exempt.
+#[cfg(target_os = "linux")]
+#[test]
+fn an_address_gets_only_its_share_of_the_lobby() {
+    use std::io::Read;
+    use std::net::SocketAddr;
+
+    use socket2::{Domain, Socket, Type};
+
+    let host = Host::start(&["--max-peers-per-address=1"]);
+    let [first, mut second] = [(); 2].map(|()| {
+        let socket = Socket::new(Domain::IPV4, Type::STREAM, None).unwrap();
+        socket.bind(&SocketAddr::from(([127, 0, 0, 2], 0)).into()).unwrap();
+        socket.connect(&host.port("lobby").into()).unwrap();
+        socket
+    });
+    // Sooner than the lobby drops a client for its silence.
+    second.set_read_timeout(Some(crate::program::PATIENCE / 2)).unwrap();
+    assert_eq!(second.read(&mut [0]).unwrap(), 0);
+    first.set_nonblocking(true).unwrap();
+    assert_eq!((&first).read(&mut [0]).unwrap_err().kind(), std::io::ErrorKind::WouldBlock);
+}
+
 #[test]
 fn a_server_that_cannot_start_says_why_and_announces_nothing() {
     let folder = Folder::new();

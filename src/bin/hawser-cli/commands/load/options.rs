@@ -18,6 +18,7 @@ const MAX_BOTS: u32 = 65_536;
 const EXAMPLES: &str = "\
 Each room plays one match, and each bot sends one input a tick. A frame is missed if it reaches a
 bot more than a tick after it was due, which is when a game with one frame in hand would stall.
+All bots share one address, so start a server on another machine with --max-peers-per-address 0.
 
 Examples:
   hawser-cli load localhost:7777                             Through the server's lobby

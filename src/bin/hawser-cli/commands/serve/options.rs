@@ -74,6 +74,11 @@ struct Limits {
     #[arg(long, env = "HAWSER_MAX_PEERS", value_name = "NUMBER")]
     #[arg(default_value_t = Config::new(WireKind::Lockstep).max_peers)]
     max_peers: u32,
+    /// The most connections from one IPv4 address or IPv6 /64, or 0 for no limit. Those from
+    /// 127.0.0.1 and ::1 are not counted
+    #[arg(long, env = "HAWSER_MAX_PEERS_PER_ADDRESS", value_name = "NUMBER")]
+    #[arg(default_value_t = Config::new(WireKind::Lockstep).max_peers_per_address)]
+    max_peers_per_address: u32,
     /// The most rooms at once
     #[arg(long, env = "HAWSER_MAX_ROOMS", value_name = "NUMBER")]
     #[arg(default_value_t = LockstepConfig::default().max_rooms)]
@@ -131,6 +136,7 @@ impl Options {
         });
         config.server_id = keys.server_id;
         config.max_peers = limits.max_peers;
+        config.max_peers_per_address = limits.max_peers_per_address;
         config.memory_limit = limits.memory_limit;
         config.lockstep.max_rooms = limits.max_rooms;
         config.lockstep.max_spectators = limits.max_spectators;
