@@ -1,0 +1,98 @@
+//! The soak: clients of every wire come and go on loopback and suffer faults, while every message
+//! is accounted for. Run it with `cargo xtask soak`.
+//!
+//! A check is an assertion, and a panic on any thread, the library's too, ends the run.
+
+mod arena;
+mod client;
+mod diary;
+mod ending;
+mod flow;
+mod meddler;
+mod payload;
+mod relay;
+mod room;
+mod server;
+mod tally;
+mod trouble;
+mod usage;
+mod visit;
+mod wires;
+
+use std::process::ExitCode;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+
+use arena::Arena;
+use meddler::Meddler;
+use server::Life;
+use usage::Usage;
+use wires::{PATIENCE, WIRES};
+
+/// All clients leave at the end of a round, so that samples of usage can be compared.
+const ROUNDS: u32 = 10;
+const SHORTEST_ROUND: Duration = Duration::from_secs(20);
+
+fn main() -> ExitCode {
+    let numbers: Result<Vec<u64>, _> = std::env::args().skip(1).map(|arg| arg.parse()).collect();
+    let Ok(&[seconds, seed]) = numbers.as_deref() else {
+        eprintln!("usage: hawser-soak SECONDS SEED");
+        return ExitCode::FAILURE;
+    };
+    diary::exit_on_panic();
+    println!("Soaking for {seconds} s with seed {seed}.");
+
+    let baseline = Usage::baseline();
+    let samples = run(Duration::from_secs(seconds), &mut Rng::with_seed(seed));
+    let last = Usage::sample();
+    tally::print();
+    println!("At the start: {baseline}\nAt the end:   {last}");
+    usage::check_flat(&samples);
+    last.check_back_at(&baseline);
+    println!("The soak passed.");
+    ExitCode::SUCCESS
+}
+
+/// Returns the usage after each round.
+fn run(length: Duration, random: &mut Rng) -> Vec<Usage> {
+    let (started, meddler) = (Instant::now(), Meddler::default());
+    let open = |life, random: &mut Rng| WIRES.map(|wire| Arena::new(wire, life, random, &meddler));
+    let mut steady = open(Life::Steady, random);
+    let rounds = (length.div_duration_f64(SHORTEST_ROUND) as u32).clamp(1, ROUNDS);
+    let mut samples = Vec::new();
+    for round in 1..=rounds {
+        let mut restarting = open(Life::Restarting, random);
+        let arenas = steady.iter_mut().chain(&mut restarting);
+        play(arenas, started + length * round / rounds, &meddler, random);
+        drop(restarting);
+        meddler.forget_all_gone();
+        let (usage, elapsed) = (Usage::sample(), started.elapsed().as_secs());
+        println!("Round {round} of {rounds}, {elapsed} s: {}; {usage}", tally::progress());
+        samples.push(usage);
+    }
+    samples
+}
+
+/// Runs each arena on a thread of its own, and meddles from this one.
+fn play<'a>(
+    arenas: impl Iterator<Item = &'a mut Arena>,
+    until: Instant,
+    meddler: &Meddler,
+    random: &mut Rng,
+) {
+    thread::scope(|scope| {
+        let start = |arena: &'a mut Arena| {
+            let builder = thread::Builder::new().name(arena.name());
+            builder.spawn_scoped(scope, move || arena.play(until)).unwrap()
+        };
+        let threads: Vec<_> = arenas.map(start).collect();
+        while let Some(busy) = threads.iter().find(|thread| !thread.is_finished()) {
+            assert!(Instant::now() < until + 3 * PATIENCE, "{:?} hangs", busy.thread().name());
+            meddler.meddle(random);
+            thread::sleep(Duration::from_millis(4));
+        }
+        threads.into_iter().for_each(|thread| thread.join().unwrap());
+    });
+}
