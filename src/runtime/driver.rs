@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use arrayvec::ArrayVec;
-use parking_lot::Mutex;
 
 use super::conditioner::Conditioner;
 use super::host::{Host, Received};
 use super::inbox::Inbox;
 use super::outbox::{Batch, Command, Connect, Life, Outbox, Setting, Urgency};
 use super::seam::Faults;
+use super::sync::Mutex;
 use crate::base::datagrams::Arrived;
 use crate::base::error::Error;
 use crate::base::event::EventKind;

@@ -1,10 +1,9 @@
 //! The events that the driver has published and the game has not polled.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use parking_lot::{Condvar, Mutex};
-
+use super::sync::{AtomicBool, AtomicUsize, Condvar, Mutex};
 use crate::base::backlog::{Amount, footprint};
 use crate::base::event::{Cursor, Event, EventKind, Events};
 use crate::base::peer::PeerId;

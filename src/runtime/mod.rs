@@ -12,6 +12,8 @@ mod inbox;
 mod io_thread;
 mod keys;
 mod ledger;
+#[cfg(all(test, hawser_loom))]
+mod model;
 mod outbox;
 mod recorder;
 mod resolver;
@@ -20,6 +22,7 @@ mod shared;
 mod sleeper;
 mod socket;
 mod streams;
+mod sync;
 mod system;
 mod wires;
 

@@ -4,13 +4,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::{Condvar, Mutex, MutexGuard};
-
 use super::driver::{Driver, Purpose, Turn};
 use super::inbox::Inbox;
 use super::outbox::{Life, Outbox, Rest, Urgency};
 use super::seam::Faults;
 use super::sleeper::Sleeper;
+use super::sync::{Condvar, Mutex, MutexGuard};
 use crate::base::config::Config;
 use crate::base::error::{Error, panic_text};
 use crate::base::event::Events;
@@ -87,7 +86,9 @@ impl Shared {
         drop(outbox);
         match rest {
             Rest::Awake => {}
-            Rest::Napping => _ = self.nap_ended.notify_one(),
+            Rest::Napping => {
+                self.nap_ended.notify_one();
+            }
             Rest::Dozing | Rest::Asleep => self.wake(),
         }
     }

@@ -4,11 +4,8 @@ mod lockstep;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread::JoinHandle;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
-
-use parking_lot::Mutex;
 
 use super::driver::{Driver, Purpose, Turn};
 use super::host::Host;
@@ -18,6 +15,8 @@ use super::outbox::{Command, Connect, Life, Outbox, Setting, Urgency};
 use super::resolver::{check_remote, clean_host, listen_on};
 use super::shared::Shared;
 use super::sleeper::Sleeper;
+use super::sync::thread::{self, JoinHandle};
+use super::sync::{AtomicUsize, Mutex};
 use super::system::SystemHost;
 use super::{io_thread, wires};
 use crate::base::backlog::Amount;
@@ -58,7 +57,7 @@ impl Endpoint {
             Self::on(config, Box::new(host), Some(sleeper), Box::new(SystemEntropy::new()?))?;
         if !endpoint.shared.config.threadless {
             let shared = Arc::clone(&endpoint.shared);
-            let builder = std::thread::Builder::new().name("hawser-io".to_owned());
+            let builder = thread::Builder::new().name("hawser-io".to_owned());
             let thread = builder.spawn(move || io_thread::run(&shared));
             *endpoint.thread.lock() = Some(thread.map_err(Error::io("start the I/O thread"))?);
         }
@@ -264,6 +263,8 @@ impl Endpoint {
             io_thread::rest(&self.shared, &turn, false);
         }
         self.waiters.fetch_sub(1, Ordering::SeqCst);
+        // A wake-up ends one sleep only, so each waiter passes it on.
+        self.wake_waiters();
     }
 
     pub(crate) fn turn(&self) -> Option<Turn> {
@@ -413,6 +414,8 @@ impl Endpoint {
             }
         }
         for endpoint in open {
+            // The turns and sleeps above may have taken the wake-up that was meant for them.
+            endpoint.wake_waiters();
             // The thread catches its own panics.
             let _ = endpoint.thread.lock().take().map(JoinHandle::join);
         }
@@ -432,5 +435,7 @@ impl Drop for Endpoint {
     }
 }
 
+#[cfg(all(test, hawser_loom))]
+mod interleavings;
 #[cfg(test)]
 mod tests;
