@@ -8,9 +8,11 @@ mod csharp;
 mod exports;
 mod fuzz;
 mod library;
+mod loom;
 mod package;
 mod platforms;
 mod rust;
+mod soak;
 mod steps;
 mod tools;
 mod workspace;
@@ -41,6 +43,10 @@ enum Command {
     Bench(Forwarded),
     /// Run the fuzz targets under libFuzzer
     Fuzz(fuzz::Options),
+    /// Run clients of every wire through faults on loopback, and account for every message
+    Soak(soak::Options),
+    /// Check the hand-over and the wake-ups between threads with loom
+    Loom,
     /// Write the Unity package and the C SDK to dist/
     Package(package::Options),
     /// Write the C header, the C# imports, and the package's notices and missing .meta files
@@ -75,6 +81,8 @@ fn run(command: Command) -> Result<()> {
         Command::Demo(Forwarded { args }) => csharp::demo(&workspace, &args),
         Command::Bench(Forwarded { args }) => bench::run(&workspace, &args),
         Command::Fuzz(options) => fuzz::run(&workspace, &options),
+        Command::Soak(options) => soak::run(&workspace, &options),
+        Command::Loom => loom::run(&workspace),
         Command::Package(options) => package::run(&workspace, &options),
         Command::Generate => {
             bindings::generate(&workspace).and_then(|()| package::generate(&workspace))
