@@ -89,7 +89,6 @@ static void bad_settings_are_named(void) {
     CHECK_UNKNOWN(CREATE_WITH(wire, 99), "wire");
     CHECK_UNKNOWN(CREATE_WITH(cipher, 99), "cipher");
     CHECK_UNKNOWN(CREATE_WITH(redundancy, 99), "redundancy");
-    CHECK_UNKNOWN(CREATE_WITH(reserved, 1), "reserved");
     CHECK_UNKNOWN(CREATE_WITH(threadless, 2), "threadless");
     CHECK_UNKNOWN(CREATE_WITH(heartbeats, 2), "heartbeats");
     CHECK_INVALID(CREATE_WITH(max_peers, 0), "max_peers");

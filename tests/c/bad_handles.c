@@ -19,6 +19,7 @@ static void every_call_refuses_handle(HawserHandle h) {
     CHECK_BAD_HANDLE(hawser_send(h, &message, NULL, 0));
     CHECK_BAD_HANDLE(hawser_send_many(h, &message, &peer, 1, NULL, 0, NULL));
     CHECK_BAD_HANDLE(hawser_flush(h));
+    CHECK_BAD_HANDLE(hawser_network_changed(h));
     CHECK_BAD_HANDLE(hawser_poll_received(h, &event, 1, NULL, 0, &count));
     CHECK_EQUAL(count, 0);
     CHECK_BAD_HANDLE(hawser_stats(h, 0, &stats, sizeof stats));

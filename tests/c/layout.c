@@ -60,7 +60,7 @@ FIELD(HawserConfig, max_history_size, 252, 256);
 FIELD(HawserConfig, empty_timeout_ms, 256, 260);
 FIELD(HawserConfig, catch_up_rate, 260, 264);
 FIELD(HawserConfig, redundancy, 264, 268);
-FIELD(HawserConfig, reserved, 268, 272);
+FIELD(HawserConfig, max_peers_per_address, 268, 272);
 SIZE(HawserConfig, 272);
 
 FIELD(HawserTokenRequest, token_key, 0, 32);

@@ -1,4 +1,5 @@
 // Tests the library through its header alone. layout.c does its checks while compiling.
+// They are also built with frozen/hawser.h, so put what is newer under `#if HAWSER_ABI_VERSION`.
 #include <stdio.h>
 
 #include "fixtures.h"

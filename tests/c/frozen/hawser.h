@@ -1,0 +1,1206 @@
+// Hawser: encrypted reliable UDP for games. MIT OR Apache-2.0.
+//
+// Generated from src/ffi by `cargo xtask generate`. Do not edit.
+//
+// These rules hold for every call:
+//
+// - A pointer must be valid for the size given, or else for its type, until the call returns.
+//   It must not be NULL unless the call says so. A pointer to no bytes may be NULL.
+// - Text that you pass is NUL-terminated UTF-8.
+// - You own every buffer. The library keeps no pointer of yours and gives you none of its own.
+// - There are no callbacks. What happens is reported by `hawser_poll_received`.
+// - Any call may be made from any thread, also while another thread destroys the handle.
+//   Only `hawser_destroy` and `hawser_destroy_all` wait on the network.
+// - A call that returns a `HawserStatus` can fail with `HAWSER_ERR_INVALID_ARGUMENT` or
+//   `HAWSER_ERR_PANIC`, and with `HAWSER_ERR_INVALID_HANDLE` if it takes a handle. Its comment names
+//   what else to expect. Treat any negative status as a failure; `hawser_last_error` explains it.
+// - `HawserMessage` and `HawserEvent` never change size, and grow into their reserved bytes, which
+//   must be zero. The other structs grow at the end and are passed with their size, so a program
+//   keeps working with a newer library. Ignore event kinds that you don't know.
+
+#ifndef HAWSER_H
+#define HAWSER_H
+
+#include <stdint.h>
+
+/// What `hawser_abi_version` returns for a library built with this header.
+#define HAWSER_ABI_VERSION 1
+
+/// The number of channels on a native connection.
+#define HAWSER_CHANNELS 32
+
+/// The size of every key, in bytes.
+#define HAWSER_KEY_SIZE 32
+
+/// The largest connect payload, in bytes.
+#define HAWSER_MAX_CONNECT_PAYLOAD_SIZE 512
+
+/// The most bytes of the game's own data in a token.
+#define HAWSER_MAX_TOKEN_DATA_SIZE 256
+
+/// A buffer of this many bytes holds any token.
+#define HAWSER_MAX_TOKEN_SIZE 512
+
+/// The longest text that a disconnect can carry, in bytes.
+#define HAWSER_MAX_DISCONNECT_TEXT_SIZE 256
+
+/// The status says all there is to say.
+#define HAWSER_CAUSE_OTHER 0
+
+/// A required pointer was null.
+#define HAWSER_CAUSE_NULL_POINTER 1
+
+/// A field held a value that no constant names, or a reserved field was not zero.
+#define HAWSER_CAUSE_UNKNOWN_CONSTANT 2
+
+/// A struct's size was not one that it can have.
+#define HAWSER_CAUSE_STRUCT_SIZE 3
+
+/// Text was not UTF-8.
+#define HAWSER_CAUSE_NOT_UTF8 4
+
+/// The port is in use.
+#define HAWSER_CAUSE_ADDRESS_IN_USE 5
+
+/// The bytes are some other file, or too few to be a replay.
+#define HAWSER_CAUSE_NOT_A_REPLAY 6
+
+/// The replay was written by a later release.
+#define HAWSER_CAUSE_NEWER_REPLAY 7
+
+/// The replay has been changed since it was written.
+#define HAWSER_CAUSE_DAMAGED_REPLAY 8
+
+/// Hawser's own encrypted wire.
+#define HAWSER_WIRE_NATIVE 0
+
+/// UDP with a 14-byte ack header.
+#define HAWSER_WIRE_ACK_UDP 1
+
+/// Length-prefixed commands over TCP.
+#define HAWSER_WIRE_COMMAND_TCP 2
+
+/// One command in each datagram.
+#define HAWSER_WIRE_COMMAND_UDP 3
+
+/// Plain datagrams with a ping.
+#define HAWSER_WIRE_DATAGRAM 4
+
+/// The native wire with frame sync on top. Its last channel is not the game's.
+#define HAWSER_WIRE_LOCKSTEP 5
+
+/// AES-256-GCM if both ends have it in hardware, else ChaCha20-Poly1305.
+#define HAWSER_CIPHER_AUTO 0
+
+/// Always ChaCha20-Poly1305.
+#define HAWSER_CIPHER_CHACHA20_POLY1305 1
+
+/// Small reliable messages get up to four copies, in step with the measured loss, and none on a
+/// clean link.
+#define HAWSER_REDUNDANCY_AUTO 0
+
+/// A message is sent again only once its loss is noticed.
+#define HAWSER_REDUNDANCY_OFF 1
+
+/// As `HAWSER_REDUNDANCY_AUTO`, but two copies even on a clean link.
+#define HAWSER_REDUNDANCY_ALWAYS 2
+
+/// The wire's usual mode: reliable and ordered on the native wire and TCP, else unreliable.
+#define HAWSER_DELIVERY_DEFAULT 0
+
+/// Exactly once, in the order sent on its channel.
+#define HAWSER_DELIVERY_RELIABLE_ORDERED 1
+
+/// Exactly once, as soon as it is whole.
+#define HAWSER_DELIVERY_RELIABLE_UNORDERED 2
+
+/// At most once, in any order.
+#define HAWSER_DELIVERY_UNRELIABLE 3
+
+/// At most once, and never after a newer sequenced message on its channel.
+#define HAWSER_DELIVERY_UNRELIABLE_SEQUENCED 4
+
+/// A connection was made. On a server the payload is the client's connect payload.
+#define HAWSER_EVENT_CONNECTED 1
+
+/// A connection ended or a connect failed. The payload is UTF-8 that a player could be shown.
+#define HAWSER_EVENT_DISCONNECTED 2
+
+/// A message arrived. The payload is its body.
+#define HAWSER_EVENT_MESSAGE 3
+
+/// The message with this receipt is in the peer's receive queue.
+#define HAWSER_EVENT_DELIVERED 4
+
+/// The message with this receipt was not confirmed, and will not be sent again. The ack wire
+/// reports this for messages without a receipt too.
+#define HAWSER_EVENT_LOST 5
+
+/// A silent server has answered again, or a TCP client has reconnected.
+#define HAWSER_EVENT_AVAILABLE 6
+
+/// The server has gone silent, or a TCP client is reconnecting for the reason given.
+#define HAWSER_EVENT_UNAVAILABLE 7
+
+/// The ack wire's link is good again. `tag` is the suggested number of sends a second.
+#define HAWSER_EVENT_LINK_GOOD 8
+
+/// The ack wire's link has gone bad. `tag` is the suggested number of sends a second.
+#define HAWSER_EVENT_LINK_BAD 9
+
+/// A match has started, or this client has joined one that had.
+/// Read the payload with `hawser_read_match`.
+#define HAWSER_EVENT_MATCH_STARTED 10
+
+/// The next frame of a match. The tag is its number.
+/// Read the payload with `hawser_read_frame`.
+#define HAWSER_EVENT_FRAME 11
+
+/// An input came too late. The tag is its number, counting from 1 on this connection.
+#define HAWSER_EVENT_INPUT_DROPPED 12
+
+/// The players' checksums differ.
+/// Read the payload with `hawser_read_match`.
+#define HAWSER_EVENT_DESYNC 13
+
+/// A match has ended. A client has had its last frame.
+/// Read the payload with `hawser_read_match`.
+#define HAWSER_EVENT_MATCH_ENDED 14
+
+/// On a host, the first token for a room has come.
+/// Read the payload with `hawser_read_match`.
+#define HAWSER_EVENT_ROOM_OPENED 15
+
+/// On a host, the peer has taken a seat or begun to watch.
+/// Read the payload with `hawser_read_match`.
+#define HAWSER_EVENT_ROOM_JOINED 16
+
+/// On a host, a room has been freed.
+/// Read the payload with `hawser_read_match`.
+#define HAWSER_EVENT_ROOM_CLOSED 17
+
+/// On a host, a match's replay is complete.
+/// Read the payload with `hawser_read_match`.
+#define HAWSER_EVENT_RECORDING_SAVED 18
+
+/// On a host, a replay could not be written any further. The match goes on.
+/// Read the payload with `hawser_read_match`.
+#define HAWSER_EVENT_RECORDING_FAILED 19
+
+/// The event is not a disconnect.
+#define HAWSER_REASON_NONE 0
+
+/// The connection was closed.
+#define HAWSER_REASON_CLOSED 1
+
+/// The other side closed the connection.
+#define HAWSER_REASON_CLOSED_BY_PEER 2
+
+/// The other side shut down.
+#define HAWSER_REASON_PEER_SHUT_DOWN 3
+
+/// The other side stopped answering.
+#define HAWSER_REASON_TIMEOUT 4
+
+/// The server never answered. It may be down, or a firewall may be blocking it.
+#define HAWSER_REASON_NO_ANSWER 5
+
+/// The server answered, but the connection could not be completed in time.
+#define HAWSER_REASON_HANDSHAKE_TIMEOUT 6
+
+/// The server's name could not be resolved.
+#define HAWSER_REASON_NAME_NOT_RESOLVED 7
+
+/// The server is full.
+#define HAWSER_REASON_SERVER_FULL 8
+
+/// The server uses another version of the network protocol.
+#define HAWSER_REASON_VERSION_MISMATCH 9
+
+/// The server is not the one that was expected.
+#define HAWSER_REASON_SERVER_KEY_MISMATCH 10
+
+/// The server only admits players who have a connect token.
+#define HAWSER_REASON_TOKEN_REQUIRED 11
+
+/// The server does not recognise the connect token.
+#define HAWSER_REASON_TOKEN_INVALID 12
+
+/// The connect token has expired.
+#define HAWSER_REASON_TOKEN_EXPIRED 13
+
+/// The connect token has already been used.
+#define HAWSER_REASON_TOKEN_USED 14
+
+/// The connect token is for another server.
+#define HAWSER_REASON_TOKEN_WRONG_SERVER 15
+
+/// The same player connected from somewhere else.
+#define HAWSER_REASON_REPLACED 16
+
+/// One side broke the network protocol.
+#define HAWSER_REASON_PROTOCOL_ERROR 17
+
+/// A message was larger than its receiver allows.
+#define HAWSER_REASON_MESSAGE_TOO_LARGE 18
+
+/// The connection held too much data when memory ran short.
+#define HAWSER_REASON_MEMORY_LIMIT 19
+
+/// The connection was closed before its last messages could be delivered.
+#define HAWSER_REASON_UNDELIVERED 20
+
+/// The network could not be used.
+#define HAWSER_REASON_SOCKET_ERROR 21
+
+/// The network library hit an internal error.
+#define HAWSER_REASON_INTERNAL_ERROR 22
+
+/// The server refused the connection. It may not be running.
+#define HAWSER_REASON_REFUSED 23
+
+/// The connection was broken off.
+#define HAWSER_REASON_RESET 24
+
+/// The connection was never used, or not for a long time.
+#define HAWSER_REASON_IDLE 25
+
+/// The connection is too slow.
+#define HAWSER_REASON_HIGH_RTT 26
+
+/// The connection loses too many packets.
+#define HAWSER_REASON_HIGH_LOSS 27
+
+/// The connect token does not give a valid place in the room.
+#define HAWSER_REASON_BAD_SEAT 28
+
+/// The seat belongs to another player.
+#define HAWSER_REASON_SEAT_TAKEN 29
+
+/// The match is over.
+#define HAWSER_REASON_MATCH_OVER 30
+
+/// The server is not taking new matches.
+#define HAWSER_REASON_NO_NEW_MATCHES 31
+
+/// An input was larger than the match allows.
+#define HAWSER_REASON_INPUT_TOO_LARGE 32
+
+/// Inputs were sent faster than the match allows.
+#define HAWSER_REASON_INPUT_FLOOD 33
+
+/// The client claimed a frame that it had not been sent.
+#define HAWSER_REASON_FUTURE_FRAME 34
+
+/// The server has too many connections from this address.
+#define HAWSER_REASON_TOO_MANY_FROM_ADDRESS 35
+
+/// The most seats in a room. A set of seats is a `uint64_t` with bit n for seat n.
+#define HAWSER_MAX_SEATS 64
+
+/// The seat of a spectator.
+#define HAWSER_NO_SEAT 255
+
+/// An array of this many inputs holds those of any frame.
+#define HAWSER_MAX_FRAME_INPUTS 1024
+
+/// The `service` of requests to a lobby and of its replies.
+#define HAWSER_LOBBY_SERVICE 19539
+
+/// It joins the open frame. Every input is applied exactly once and in order.
+#define HAWSER_LATE_POLICY_NEXT 0
+
+/// It is discarded, and its sender is told. Clients aim far enough ahead that this is rare.
+#define HAWSER_LATE_POLICY_DROP 1
+
+/// The event is not the end of a match.
+#define HAWSER_MATCH_END_NONE 0
+
+/// It reached its `max_frames`.
+#define HAWSER_MATCH_END_FINISHED 1
+
+/// The host ended it.
+#define HAWSER_MATCH_END_ENDED_BY_HOST 2
+
+/// No player was connected for the host's `empty_timeout`.
+#define HAWSER_MATCH_END_ABANDONED 3
+
+/// Its history reached the host's `max_history_size`.
+#define HAWSER_MATCH_END_HISTORY_FULL 4
+
+/// The host shut down.
+#define HAWSER_MATCH_END_SHUT_DOWN 5
+
+/// Its replay stops before the end, as after a crash.
+#define HAWSER_MATCH_END_CUT_SHORT 6
+
+/// Make a room, and take its first seat.
+#define HAWSER_LOBBY_ACTION_CREATE 1
+
+/// Take the next free seat of a room whose match has not started.
+#define HAWSER_LOBBY_ACTION_JOIN 2
+
+/// Join the room, or create it if there is none.
+#define HAWSER_LOBBY_ACTION_JOIN_OR_CREATE 3
+
+/// Be a spectator, at any time.
+#define HAWSER_LOBBY_ACTION_WATCH 4
+
+/// Get a fresh token for a seat, by showing its secret.
+#define HAWSER_LOBBY_ACTION_REJOIN 5
+
+/// Start the match with the players that are there, by showing a seat's secret.
+#define HAWSER_LOBBY_ACTION_START 6
+
+/// The lobby did what was asked.
+#define HAWSER_LOBBY_REFUSAL_NONE 0
+
+/// The request was malformed, or the cause is one that this release doesn't know.
+#define HAWSER_LOBBY_REFUSAL_BAD_REQUEST 1
+
+/// No room has that name.
+#define HAWSER_LOBBY_REFUSAL_NO_SUCH_ROOM 2
+
+/// A room has that name already.
+#define HAWSER_LOBBY_REFUSAL_NAME_TAKEN 3
+
+/// Every seat has been given out.
+#define HAWSER_LOBBY_REFUSAL_ROOM_FULL 4
+
+/// New players are too late.
+#define HAWSER_LOBBY_REFUSAL_ALREADY_STARTED 5
+
+/// No seat of the room has that secret.
+#define HAWSER_LOBBY_REFUSAL_WRONG_SECRET 6
+
+/// A start was asked for before any player had connected.
+#define HAWSER_LOBBY_REFUSAL_NOBODY_THERE 7
+
+/// The server has as many rooms as it allows.
+#define HAWSER_LOBBY_REFUSAL_SERVER_FULL 8
+
+/// The server is winding down.
+#define HAWSER_LOBBY_REFUSAL_NO_NEW_MATCHES 9
+
+/// `HAWSER_OK` or a negative `HAWSER_ERR_` value.
+typedef int32_t HawserStatus;
+
+/// An endpoint's settings. Fill it with `hawser_config_init`, then change fields.
+/// Sizes are in bytes.
+typedef struct HawserConfig {
+    /// The size of this struct. Set by `hawser_config_init`.
+    uint32_t size;
+    /// A `HAWSER_WIRE_` value. Set by `hawser_config_init`.
+    uint32_t wire;
+    /// The player's id, which a client tells the server.
+    uint32_t uuid;
+    /// Ack wire: the message id of our heartbeats.
+    uint16_t heartbeat_msg_id;
+    /// 1 to start no thread and do the I/O inside `hawser_poll_received` and `hawser_flush`.
+    uint16_t threadless;
+    /// The most connections at once.
+    uint32_t max_peers;
+    /// The largest reliable message, sent or received. At most 64 MiB.
+    uint32_t max_reliable_size;
+    /// The largest unreliable message, sent or received. At most 1 MiB.
+    uint32_t max_unreliable_size;
+    /// The largest packet to send, without IP and UDP or TCP headers.
+    uint32_t max_packet_size;
+    /// How much may wait for one peer, unsent or unacknowledged.
+    uint32_t send_queue_size;
+    /// How much from one peer may wait to be polled.
+    uint32_t receive_queue_size;
+    /// How much all peers may hold together before the largest holder is disconnected.
+    uint64_t memory_limit;
+    /// How long a peer may be silent on the native wire, or acknowledge nothing on the ack wire.
+    /// Over TCP, how long a server waits for a client's first packet.
+    uint32_t timeout_ms;
+    /// How long a connect may take, the name lookup included.
+    uint32_t connect_timeout_ms;
+    /// How often a quiet native connection is pinged, unless a quarter of `timeout_ms` is shorter.
+    /// Over TCP, the system's keepalive time.
+    uint32_t keepalive_ms;
+    /// How long `hawser_disconnect` keeps trying to deliver what was accepted.
+    uint32_t disconnect_timeout_ms;
+    /// How long `hawser_destroy` keeps trying to deliver what was accepted.
+    uint32_t linger_ms;
+    /// How long an unreliable message may wait for a congested link before it is dropped.
+    uint32_t unreliable_expiry_ms;
+    /// Busy channels share the link in proportion to their priority plus one.
+    uint8_t channel_priorities[32];
+    /// The server's identity, from `hawser_generate_key`. If all zero, the endpoint makes one.
+    uint8_t secret_key[32];
+    /// Unless all zero, the server admits only clients with a token sealed by this key.
+    uint8_t token_key[32];
+    /// Tokens must name this number. It tells apart servers that share their keys.
+    uint64_t server_id;
+    /// A `HAWSER_CIPHER_` value.
+    uint32_t cipher;
+    /// Ack wire: the message id of the other end's heartbeats, which the game does not see.
+    uint16_t peer_heartbeat_msg_id;
+    /// Ack wire: 1 to send heartbeats from the start, 0 to wait for `hawser_set_heartbeats`.
+    uint16_t heartbeats;
+    /// A server of a UDP wire without a handshake forgets a peer after this long without traffic.
+    uint32_t idle_timeout_ms;
+    /// Ack wire: a heartbeat goes out after this long with nothing sent.
+    uint32_t heartbeat_interval_ms;
+    /// Ack wire: the same while the link is bad.
+    uint32_t slow_heartbeat_interval_ms;
+    /// Ack wire: how often a sweep runs, and how old an unacknowledged packet must be to be lost.
+    uint32_t loss_timeout_ms;
+    /// Ack wire: how often a reliable message is sent again before it is reported lost.
+    uint32_t max_resends;
+    /// Ack wire: the connection ends above this round trip.
+    uint32_t max_rtt_ms;
+    /// Ack wire: unless 0, the connection ends above this loss, in parts per million.
+    uint32_t max_loss_ppm;
+    /// Ack wire: the link is bad above this round trip.
+    uint32_t bad_rtt_ms;
+    /// Ack wire: the link is bad above this loss, in parts per million.
+    uint32_t bad_loss_ppm;
+    /// Ack wire: a server follows a player to a new address once the old one is quiet for this long.
+    uint32_t address_hold_ms;
+    /// Datagram wire: a client pings after this long with nothing received. 0 means no pings at
+    /// either end, which makes it a plain UDP socket.
+    uint32_t ping_interval_ms;
+    /// Datagram wire: the server is unavailable once a ping has gone unanswered for this long.
+    uint32_t ping_timeout_ms;
+    /// TCP: how many times in a row a client tries again after a failure. 0 means never.
+    uint32_t reconnect_attempts;
+    /// TCP: the first wait before trying again. It doubles each time.
+    uint32_t reconnect_delay_ms;
+    /// TCP: the longest wait. A connection that lasts this long starts the count afresh.
+    uint32_t reconnect_max_delay_ms;
+    /// Lockstep: the most rooms at once.
+    uint32_t max_rooms;
+    /// Lockstep: the most spectators in one room.
+    uint32_t max_spectators;
+    /// Lockstep: a match ends when its history takes this many bytes.
+    uint32_t max_history_size;
+    /// Lockstep: a room is freed this long after its last player has left, or its match has ended.
+    uint32_t empty_timeout_ms;
+    /// Lockstep: the most bytes a second of old frames to send to one client that is behind.
+    uint32_t catch_up_rate;
+    /// A `HAWSER_REDUNDANCY_` value.
+    uint32_t redundancy;
+    /// The most clients from one IPv4 address or IPv6 /64, or 0 for no limit. Those from 127.0.0.1
+    /// and ::1 are not counted.
+    uint32_t max_peers_per_address;
+} HawserConfig;
+
+/// Names an endpoint. Zero, a destroyed handle and a made-up one are all `HAWSER_ERR_INVALID_HANDLE`.
+typedef uint64_t HawserHandle;
+
+/// What a connect token says.
+typedef struct HawserTokenRequest {
+    /// The secret that the server has as its `token_key`.
+    uint8_t token_key[32];
+    /// The server's public key.
+    uint8_t server_key[32];
+    /// The player. A second connection with the same id replaces the first.
+    uint64_t player_id;
+    /// The server's `server_id`.
+    uint64_t server_id;
+    /// How long the token can be used to connect, from 1 second to a week.
+    uint32_t lifetime_seconds;
+    /// Must be zero.
+    uint32_t reserved;
+} HawserTokenRequest;
+
+/// A bad network to simulate. Each figure applies to each direction separately, so the round trip
+/// grows by twice `delay_ms`. Zero it, then set what you want. A million parts per million is all.
+typedef struct HawserLink {
+    /// The same seed makes the same choices for the same packets.
+    uint64_t seed;
+    /// Delay added to every packet.
+    uint32_t delay_ms;
+    /// Up to this much more delay, at random. It does not reorder packets.
+    uint32_t jitter_ms;
+    /// The chance that a packet is lost, in parts per million.
+    uint32_t loss_ppm;
+    /// The chance that a packet arrives twice, in parts per million.
+    uint32_t duplicate_ppm;
+    /// The chance that a packet is held back and overtaken, in parts per million.
+    uint32_t reorder_ppm;
+    /// The longest that such a packet is held back. 0 means 20 ms.
+    uint32_t reorder_delay_ms;
+    /// The share of the time in which nothing gets through, in parts per million.
+    uint32_t outage_ppm;
+    /// The mean length of one outage. 0 means 100 ms.
+    uint32_t outage_ms;
+    /// The link's rate in kilobits per second, IP and UDP headers included. 0 means no limit.
+    uint32_t rate_kbps;
+    /// How long a packet may queue for that rate before it is dropped. 0 means 100 ms.
+    uint32_t queue_ms;
+    /// Larger UDP payloads vanish. 0 means no limit.
+    uint32_t max_packet_size;
+    /// Must be zero.
+    uint32_t reserved;
+} HawserLink;
+
+/// Names one connection of one endpoint. Peers count up from 1 and fit an `int32_t`.
+typedef uint32_t HawserPeer;
+
+/// A match's rules. Zero it, then set what you want: zero picks a field's default. It never changes
+/// size.
+typedef struct HawserMatchSettings {
+    /// The seed for the game's random numbers. By default the server picks one.
+    uint64_t seed;
+    /// The number of players, up to `HAWSER_MAX_SEATS`. The default is 2.
+    uint32_t seats;
+    /// The length of a frame, from 5 ms to 1 s. The default is 66 ms.
+    uint32_t tick_us;
+    /// A `HAWSER_LATE_POLICY_` value.
+    uint32_t late_policy;
+    /// The largest input, up to 512 bytes. The default is 64.
+    uint32_t max_input_size;
+    /// The most inputs from one seat in one frame, up to 16. The default is 4.
+    uint32_t max_inputs_per_frame;
+    /// The match ends after this many frames, up to 16,777,216. The default is 1,000,000.
+    uint32_t max_frames;
+    /// The match starts this long after the room opens, even with seats empty. By default it waits.
+    uint32_t start_timeout_ms;
+    /// Must be zero.
+    uint8_t reserved[28];
+} HawserMatchSettings;
+
+/// A match, at the moment of an event.
+typedef struct HawserMatch {
+    /// The room's id.
+    uint64_t room;
+    /// For a start, the seats that are occupied at `frame`. For a desync, the seats that disagree
+    /// with the largest group, or all of them if there is a tie.
+    uint64_t seats;
+    /// For a start, the frame before the first to come. For an end, the last frame. For a desync, the
+    /// first frame that differs.
+    uint32_t frame;
+    /// A client's own seat; on a host, that of the peer who joined. Otherwise `HAWSER_NO_SEAT`.
+    uint32_t seat;
+    /// A `HAWSER_MATCH_END_` value.
+    uint32_t end;
+    /// 1 if the frames come from a replay.
+    uint32_t is_replay;
+    /// The rules, with the seed that is in use. Not set for a recording's events.
+    struct HawserMatchSettings settings;
+    /// For a start, each seat's player at that time, or 0.
+    uint64_t players[64];
+    /// A saved recording's path, or why a recording failed, as NUL-terminated UTF-8.
+    uint8_t text[1024];
+} HawserMatch;
+
+/// One tick of a match. All but `newest` is the same on every client.
+typedef struct HawserFrame {
+    /// Counts from 1, with no gaps.
+    uint32_t number;
+    /// The newest frame that the server was known to have when this one was queued.
+    uint32_t newest;
+    /// The seats whose players are connected.
+    uint64_t present;
+    /// The seats whose players arrived or returned in this frame.
+    uint64_t joined;
+    /// The seats whose players left in this frame.
+    uint64_t left;
+} HawserFrame;
+
+/// One player's input in a frame. It never changes size.
+typedef struct HawserInput {
+    /// Whose it is.
+    uint32_t seat;
+    /// Where its bytes start in the event's payload.
+    uint32_t offset;
+    /// How many bytes it has.
+    uint32_t length;
+    /// Zero.
+    uint32_t reserved;
+} HawserInput;
+
+/// The figures of a lockstep host. Counters run from the making of the endpoint.
+typedef struct HawserLockstepStats {
+    /// Rooms in any state.
+    uint32_t rooms;
+    /// Rooms whose match is under way.
+    uint32_t running_matches;
+    /// Connected players.
+    uint32_t players;
+    /// Connected spectators.
+    uint32_t spectators;
+    /// The bytes of all rooms' histories.
+    uint64_t history_bytes;
+    /// Matches started.
+    uint64_t matches_started;
+    /// Frames closed.
+    uint64_t frames;
+    /// Inputs put into frames.
+    uint64_t inputs;
+    /// Inputs discarded for being late.
+    uint64_t inputs_dropped;
+    /// Desyncs found.
+    uint64_t desyncs;
+    /// Peers refused a place, or disconnected for what they sent.
+    uint64_t peers_expelled;
+    /// The sum of how late frames were closed, in microseconds.
+    uint64_t tick_lateness_total_us;
+    /// Frames by how late they were closed: up to 0.5, 1, 2, 5, 10, 20 and 50 ms, and more. Each is
+    /// counted once.
+    uint64_t tick_lateness[8];
+} HawserLockstepStats;
+/// The upper bounds of all but the last of `tick_lateness`, in microseconds.
+#define HawserLockstepStats_TICK_LATENESS_BOUNDS_US { 500, 1000, 2000, 5000, 10000, 20000, 50000, }
+
+/// A lobby's answer.
+typedef struct HawserLobbyReply {
+    /// The room's id.
+    uint64_t room;
+    /// A `HAWSER_LOBBY_REFUSAL_` value. Unless it is `NONE`, only `text` is set.
+    uint32_t refusal;
+    /// The seat, or `HAWSER_NO_SEAT` for a spectator.
+    uint32_t seat;
+    /// The UDP port for `hawser_join_match`.
+    uint32_t port;
+    /// How many bytes of `token` are used. It is 0 in the reply to a start.
+    uint32_t token_length;
+    /// The seat's secret. Keep it, to rejoin after the link or the app has gone down.
+    uint8_t secret[16];
+    /// Good for one `hawser_join_match`, within a minute.
+    uint8_t token[512];
+    /// The host for `hawser_join_match`, NUL-terminated. If it is empty, use the lobby's.
+    uint8_t host[256];
+    /// Why the lobby refused, as NUL-terminated UTF-8 that a player could be shown.
+    uint8_t text[256];
+} HawserLobbyReply;
+
+/// A place in a room.
+typedef struct HawserPass {
+    /// Names the room, which comes into being with its first valid token. Use each id once.
+    uint64_t room;
+    /// The seat, from 0, or `HAWSER_NO_SEAT` for a spectator.
+    uint32_t seat;
+    /// Must be zero.
+    uint32_t reserved;
+    /// Every pass for one room must have the same.
+    struct HawserMatchSettings settings;
+} HawserPass;
+
+/// Where a message goes and how. Zero it, then set at least `peer`.
+typedef struct HawserMessage {
+    /// The receiver.
+    HawserPeer peer;
+    /// A label for the game's own routing. On the native wire a zero label takes no bytes.
+    uint16_t service;
+    /// A label for the game's own routing.
+    uint16_t msg_id;
+    /// A label for the game's own routing.
+    uint32_t tag;
+    /// If not zero, exactly one `HAWSER_EVENT_DELIVERED` or `HAWSER_EVENT_LOST` carries this value.
+    uint32_t receipt;
+    /// Below `HAWSER_CHANNELS`. Channels do not hold each other up.
+    uint8_t channel;
+    /// A `HAWSER_DELIVERY_` value.
+    uint8_t delivery;
+    /// Must be zero.
+    uint8_t reserved[14];
+} HawserMessage;
+
+/// Something that happened. Fields that don't apply to its kind are zero.
+typedef struct HawserEvent {
+    /// A `HAWSER_EVENT_` value. Ignore kinds that you don't know.
+    uint32_t kind;
+    /// Whom it concerns.
+    HawserPeer peer;
+    /// Where the payload starts in the caller's buffer. It has no particular alignment.
+    uint32_t offset;
+    /// The payload's length. Text is not NUL-terminated.
+    uint32_t length;
+    /// The message's label.
+    uint16_t service;
+    /// The message's label.
+    uint16_t msg_id;
+    /// The message's label; the player's id, if it fits, for a connect; the game's code for a
+    /// disconnect; the suggested sends a second for a link state.
+    uint32_t tag;
+    /// The value given with the message that was delivered or lost.
+    uint32_t receipt;
+    /// A `HAWSER_REASON_` value.
+    uint32_t reason;
+    /// The message's channel.
+    uint8_t channel;
+    /// How the message travelled: a `HAWSER_DELIVERY_` value.
+    uint8_t delivery;
+    /// Zero.
+    uint8_t reserved[14];
+} HawserEvent;
+
+/// What is known about a peer.
+typedef struct HawserPeerInfo {
+    /// The id in the client's token, or else the `uuid` that the client claims.
+    uint64_t player_id;
+    /// The largest reliable message that both ends allow.
+    uint32_t max_reliable_size;
+    /// The largest unreliable message that both ends allow.
+    uint32_t max_unreliable_size;
+    /// The peer's port.
+    uint16_t port;
+    /// 1 if the client showed a valid token, so that `player_id` can be trusted.
+    uint16_t has_token;
+    /// How many bytes of `token_data` are used.
+    uint32_t token_data_length;
+    /// The peer's IP address as NUL-terminated text. Empty until the connection is made.
+    uint8_t address[64];
+    /// On a client, the key that the server proved it holds.
+    uint8_t server_key[32];
+    /// The game's data from the client's token.
+    uint8_t token_data[256];
+} HawserPeerInfo;
+
+/// Figures for one peer, or for the whole endpoint.
+///
+/// For an endpoint, counters include the peers that have left, rates and queues are sums over
+/// the present peers, and round trip, jitter and loss are means. Bytes are payloads of the
+/// socket, without IP and UDP headers.
+typedef struct HawserStats {
+    /// Smoothed round-trip time in microseconds.
+    uint32_t rtt_us;
+    /// Mean deviation of the round-trip time in microseconds.
+    uint32_t jitter_us;
+    /// Recent share of sent packets that were lost, in parts per million.
+    uint32_t loss_ppm;
+    /// Connected peers.
+    uint32_t peers;
+    /// Packets sent.
+    uint64_t packets_sent;
+    /// Valid packets received.
+    uint64_t packets_received;
+    /// Bytes sent.
+    uint64_t bytes_sent;
+    /// Bytes received in valid packets.
+    uint64_t bytes_received;
+    /// Messages taken from the game.
+    uint64_t messages_sent;
+    /// Messages queued for the game.
+    uint64_t messages_received;
+    /// Sent packets that were given up as lost.
+    uint64_t packets_lost;
+    /// Packets that carried data again.
+    uint64_t resends;
+    /// Bytes sent per second, over the last second.
+    uint64_t send_rate;
+    /// Bytes received per second, over the last second.
+    uint64_t receive_rate;
+    /// Packets sent per second, over the last second.
+    uint32_t send_packet_rate;
+    /// Packets received per second, over the last second.
+    uint32_t receive_packet_rate;
+    /// The bytes per second that congestion control believes the path can carry.
+    uint64_t bandwidth;
+    /// Bytes waiting to be sent or acknowledged.
+    uint64_t send_queue_bytes;
+    /// Bytes received and not yet polled.
+    uint64_t receive_queue_bytes;
+    /// Bytes sent and neither acknowledged nor lost.
+    uint64_t bytes_in_flight;
+    /// Packets dropped because they could not be parsed.
+    uint64_t dropped_malformed;
+    /// Packets dropped because they failed authentication.
+    uint64_t dropped_unauthenticated;
+    /// Packets dropped because they had been seen before or were too old to tell.
+    uint64_t dropped_duplicate;
+    /// Packets dropped because they belong to no connection.
+    uint64_t dropped_unknown_peer;
+    /// Handshakes or pings dropped because too many came at once.
+    uint64_t dropped_rate_limited;
+    /// Unreliable messages dropped because the game was not polling.
+    uint64_t dropped_queue_full;
+    /// Unreliable messages dropped because they were over the size limit.
+    uint64_t dropped_too_large;
+    /// Unreliable messages dropped because a newer one came first or a part never came.
+    uint64_t dropped_stale;
+    /// Unreliable messages dropped unsent because they waited too long.
+    uint64_t dropped_expired;
+    /// Packets that the operating system refused to send. Endpoint only.
+    uint64_t dropped_by_socket;
+    /// Packets that the link simulator dropped. Endpoint only.
+    uint64_t dropped_by_link;
+    /// Newcomers turned away at `max_peers` or `max_peers_per_address`, on the wires that cannot
+    /// tell them so. Endpoint only.
+    uint64_t dropped_server_full;
+} HawserStats;
+
+/// The call succeeded.
+#define HAWSER_OK 0
+
+/// The handle is zero, destroyed or made up.
+#define HAWSER_ERR_INVALID_HANDLE -1
+
+/// An argument or a setting is wrong. `hawser_last_error` says which.
+#define HAWSER_ERR_INVALID_ARGUMENT -2
+
+/// The peer never existed, has left or is being disconnected.
+#define HAWSER_ERR_UNKNOWN_PEER -3
+
+/// The data is over its size limit.
+#define HAWSER_ERR_TOO_LARGE -4
+
+/// There is no room for the message now. It was not accepted; try again later.
+#define HAWSER_ERR_QUEUE_FULL -5
+
+/// The caller's buffer cannot hold the result.
+#define HAWSER_ERR_BUFFER_TOO_SMALL -6
+
+/// The wire, or this version of the library, cannot do what was asked.
+#define HAWSER_ERR_UNSUPPORTED -7
+
+/// The operating system refused, for instance because the port is in use.
+#define HAWSER_ERR_IO -8
+
+/// A bug in the library stopped the call or the endpoint. Destroy the endpoint.
+#define HAWSER_ERR_PANIC -9
+
+/// There are too many peers, sockets or endpoints.
+#define HAWSER_ERR_LIMIT -10
+
+/// The peer has no seat in a match that is under way.
+#define HAWSER_ERR_NOT_PLAYING -11
+
+/// The host has no such room.
+#define HAWSER_ERR_UNKNOWN_ROOM -12
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/// Fills `config` with the defaults of a `HAWSER_WIRE_` value. Pass `sizeof(HawserConfig)` as `size`.
+HawserStatus hawser_config_init(struct HawserConfig *config,
+                                uint32_t size,
+                                uint32_t wire);
+
+/// Makes an endpoint, which can then listen, connect or both. It starts one thread unless
+/// `config->threadless` is set. `*out` is zero after a failure.
+///
+/// Fails with `HAWSER_ERR_INVALID_ARGUMENT` if a setting is out of range.
+HawserStatus hawser_create(const struct HawserConfig *config, HawserHandle *out);
+
+/// Accepts connections on a local address. Call it again to listen on several.
+///
+/// `host` is an IP address, never a name: "127.0.0.1" or "::1" for this machine alone, "0.0.0.0"
+/// for all of IPv4, and "::", "" or NULL for IPv4 and IPv6. Port 0 picks a free port.
+/// `bound_port` receives the port and may be NULL.
+///
+/// Fails with `HAWSER_ERR_IO` if the port is in use or the address is not this machine's.
+HawserStatus hawser_listen(HawserHandle h, const char *host, uint16_t port, uint16_t *bound_port);
+
+/// Changes the player's id, for a game that learns it by logging in. On the ack wire it applies to
+/// the messages sent from now on; on the native wire, to later connects.
+HawserStatus hawser_set_uuid(HawserHandle h, uint32_t uuid);
+
+/// Starts (1) or stops (0) the ack wire's heartbeats. Other wires ignore it.
+HawserStatus hawser_set_heartbeats(HawserHandle h, uint32_t on);
+
+/// Says whether the machine has a network (1) or not (0). A client of the datagram wire reports
+/// `HAWSER_EVENT_UNAVAILABLE` at once when it has none, and pings at once when it is back. Other
+/// wires ignore it.
+HawserStatus hawser_set_reachable(HawserHandle h, uint32_t reachable);
+
+/// Says that the machine may be on another network, as after a resume or a switch from Wi-Fi.
+///
+/// Connections to servers get new sockets and measure their paths afresh, a server that can no
+/// longer be reached is looked up again, and a TCP client that is waiting to retry does so at once.
+HawserStatus hawser_network_changed(HawserHandle h);
+
+/// Tells the peers, stops the thread and frees the port and the handle.
+///
+/// Reliable messages that were accepted get up to `linger_ms` to arrive, and the call waits for
+/// them. With none pending it returns at once. Events that were not polled are discarded.
+HawserStatus hawser_destroy(HawserHandle h);
+
+/// Destroys every endpoint in the process. They linger side by side, not one after another.
+/// The library can be used again afterwards.
+HawserStatus hawser_destroy_all(void);
+
+/// Writes `HAWSER_KEY_SIZE` random bytes: a `secret_key` or a `token_key`. Keep both kinds
+/// out of the game's client.
+HawserStatus hawser_generate_key(uint8_t *secret_key);
+
+/// Writes the public key that belongs to a server's `secret_key`. Both are `HAWSER_KEY_SIZE` bytes.
+HawserStatus hawser_public_key(const uint8_t *secret_key, uint8_t *public_key);
+
+/// Writes the `HAWSER_KEY_SIZE` bytes that clients can pin to reach this endpoint.
+HawserStatus hawser_server_key(HawserHandle h, uint8_t *public_key);
+
+/// Makes a token that admits one player to one server once. A game's backend calls this, and
+/// hands the token to the player over a secure channel. It needs no endpoint.
+///
+/// Pass `sizeof(HawserTokenRequest)` as `size`. `data` is the game's own, up to
+/// `HAWSER_MAX_TOKEN_DATA_SIZE` bytes; the server can read it and the player cannot. A `token` buffer
+/// of `HAWSER_MAX_TOKEN_SIZE` always suffices. `*token_length` receives the token's length, also with
+/// `HAWSER_ERR_BUFFER_TOO_SMALL`.
+HawserStatus hawser_issue_token(const struct HawserTokenRequest *request,
+                                uint32_t size,
+                                const uint8_t *data,
+                                uint32_t data_length,
+                                uint8_t *token,
+                                uint32_t token_size,
+                                uint32_t *token_length);
+
+/// Passes everything that a UDP endpoint sends and receives through a simulated bad network, from
+/// now on. Pass `sizeof(HawserLink)` as `size`, or NULL as `link` to switch it off.
+/// Set it on one end only.
+///
+/// Fails with `HAWSER_ERR_UNSUPPORTED` over TCP.
+HawserStatus hawser_set_link(HawserHandle h, const struct HawserLink *link, uint32_t size);
+
+/// Starts to connect to the room that `token` names, on an endpoint of `HAWSER_WIRE_LOCKSTEP`.
+///
+/// `synced_frame` is the last frame that the game already has, or 0. After `HAWSER_EVENT_CONNECTED`
+/// comes `HAWSER_EVENT_MATCH_STARTED`, once the match has, then a `HAWSER_EVENT_FRAME` for each later
+/// frame, in order, then `HAWSER_EVENT_MATCH_ENDED`. A refusal is a `HAWSER_EVENT_DISCONNECTED`.
+HawserStatus hawser_join_match(HawserHandle h,
+                               const char *host,
+                               uint16_t port,
+                               const uint8_t *token,
+                               uint32_t token_length,
+                               uint32_t synced_frame,
+                               HawserPeer *out);
+
+/// Checks the contents of a replay file, and plays it as a new peer with the events that a
+/// spectator would have had. Its frames come as fast as they are polled. A file that a crash has cut
+/// short plays up to its last whole frame.
+///
+/// Fails with `HAWSER_ERR_INVALID_ARGUMENT` and the cause `HAWSER_CAUSE_NOT_A_REPLAY`,
+/// `HAWSER_CAUSE_NEWER_REPLAY` or `HAWSER_CAUSE_DAMAGED_REPLAY`.
+HawserStatus hawser_play_replay(HawserHandle h,
+                                const uint8_t *file,
+                                uint32_t length,
+                                HawserPeer *out);
+
+/// Sends one input, which comes back to every client in a frame.
+///
+/// Fails with `HAWSER_ERR_NOT_PLAYING` for a spectator, and before the start and after the end; with
+/// `HAWSER_ERR_TOO_LARGE` over the match's `max_input_size`; and with `HAWSER_ERR_QUEUE_FULL` while
+/// 256 inputs are waiting for the server.
+HawserStatus hawser_send_input(HawserHandle h,
+                               HawserPeer peer,
+                               const uint8_t *data,
+                               uint32_t length);
+
+/// Reports a checksum of the game's state after a frame, for the server to compare. Every player
+/// must pick the same frames. A spectator's, and one that goes back, are ignored.
+HawserStatus hawser_report_checksum(HawserHandle h,
+                                    HawserPeer peer,
+                                    uint32_t frame,
+                                    uint64_t checksum);
+
+/// Reads the payload of an event about a match, a room or a recording. Pass `sizeof(HawserMatch)` as
+/// `size`.
+HawserStatus hawser_read_match(const uint8_t *payload,
+                               uint32_t length,
+                               struct HawserMatch *out,
+                               uint32_t size);
+
+/// Reads the payload of a `HAWSER_EVENT_FRAME`. Pass `sizeof(HawserFrame)` as `size`.
+///
+/// The inputs are in the order of their seats, and of sending within a seat. A frame has at most the
+/// match's `seats` times `max_inputs_per_frame`. `*input_count` receives their number, also with
+/// `HAWSER_ERR_BUFFER_TOO_SMALL`.
+HawserStatus hawser_read_frame(const uint8_t *payload,
+                               uint32_t length,
+                               struct HawserFrame *out,
+                               uint32_t size,
+                               struct HawserInput *inputs,
+                               uint32_t max_inputs,
+                               uint32_t *input_count);
+
+/// Opens a lobby on a local TCP address, on a lockstep endpoint that is listening. `host`, `port` and
+/// `bound_port` are as for `hawser_listen`. The lobby is not encrypted and admits anyone, so it is for
+/// development and LANs.
+///
+/// Players are sent to `public_host` and `public_port`. NULL or "" means the host at which they reached
+/// the lobby, and 0 the port that the endpoint listens on.
+HawserStatus hawser_open_lobby(HawserHandle h,
+                               const char *host,
+                               uint16_t port,
+                               const char *public_host,
+                               uint16_t public_port,
+                               uint16_t *bound_port);
+
+/// Writes a replay of every match that starts from now on into `folder`, which is made if need be,
+/// on a thread of its own. Each ends in a `HAWSER_EVENT_RECORDING_SAVED` or a
+/// `HAWSER_EVENT_RECORDING_FAILED`. `hawser_destroy` waits up to 5 s for a disk that has stalled.
+HawserStatus hawser_record_matches(HawserHandle h, const char *folder);
+
+/// Starts a room's match with the players that are there. The others can still join.
+///
+/// Fails with `HAWSER_ERR_UNKNOWN_ROOM`.
+HawserStatus hawser_start_match(HawserHandle h, uint64_t room);
+
+/// Ends a room's match after its newest frame, or closes a room that is still waiting.
+///
+/// Fails with `HAWSER_ERR_UNKNOWN_ROOM`.
+HawserStatus hawser_end_match(HawserHandle h, uint64_t room);
+
+/// Closes the rooms that are still waiting, and opens no more. Matches that are under way go on, and
+/// can be rejoined.
+HawserStatus hawser_refuse_new_matches(HawserHandle h);
+
+/// Reads a lockstep host's figures. Pass `sizeof(HawserLockstepStats)` as `size`.
+HawserStatus hawser_lockstep_stats(HawserHandle h, struct HawserLockstepStats *out, uint32_t size);
+
+/// Sends a request to a lobby, which is a peer of an endpoint of `HAWSER_WIRE_COMMAND_TCP`. The reply
+/// is a `HAWSER_EVENT_MESSAGE` with the service `HAWSER_LOBBY_SERVICE` and this `tag`.
+///
+/// `action` is a `HAWSER_LOBBY_ACTION_` value. `room_name` has up to 64 bytes; letter case and spaces
+/// around and between words make no difference. `settings`, for a room that the request creates, and
+/// `secret`, the 16 bytes needed to rejoin or start, may be NULL.
+HawserStatus hawser_ask_lobby(HawserHandle h,
+                              HawserPeer peer,
+                              uint32_t tag,
+                              uint32_t action,
+                              const char *room_name,
+                              const struct HawserMatchSettings *settings,
+                              const uint8_t *secret);
+
+/// Reads the payload of a lobby's reply. Pass `sizeof(HawserLobbyReply)` as `size`.
+HawserStatus hawser_read_lobby_reply(const uint8_t *payload,
+                                     uint32_t length,
+                                     struct HawserLobbyReply *out,
+                                     uint32_t size);
+
+/// Writes the `data` for `hawser_issue_token` that makes a token one for a lockstep host. Pass
+/// `sizeof(HawserPass)` as `size`. A buffer of `HAWSER_MAX_TOKEN_DATA_SIZE` always suffices.
+HawserStatus hawser_write_pass(const struct HawserPass *pass,
+                               uint32_t size,
+                               uint8_t *data,
+                               uint32_t data_size,
+                               uint32_t *data_length);
+
+/// Copies a message into the send queue. It leaves within about a millisecond, packed with its
+/// neighbours; on a threadless endpoint, at the next poll or flush. `data` may be NULL if `length`
+/// is 0.
+///
+/// A reliable message that was accepted arrives, unless the connection ends first.
+///
+/// Fails with `HAWSER_ERR_UNKNOWN_PEER`, `HAWSER_ERR_TOO_LARGE`, `HAWSER_ERR_QUEUE_FULL`, or
+/// `HAWSER_ERR_UNSUPPORTED` for a promise that the wire cannot keep.
+HawserStatus hawser_send(HawserHandle h,
+                         const struct HawserMessage *message,
+                         const uint8_t *data,
+                         uint32_t length);
+
+/// Sends one message to each of `peer_count` peers, ignoring `message->peer`.
+///
+/// A peer that cannot take it does not stop the others. `statuses`, unless NULL, receives each
+/// peer's status, and the call returns the first that is an error. If the message itself is
+/// wrong, nobody gets it and `statuses` is untouched.
+HawserStatus hawser_send_many(HawserHandle h,
+                              const struct HawserMessage *message,
+                              const HawserPeer *peers,
+                              uint32_t peer_count,
+                              const uint8_t *data,
+                              uint32_t length,
+                              HawserStatus *statuses);
+
+/// Sends what is queued now, as far as congestion control allows, instead of within a millisecond.
+/// Call it once after a frame's sends.
+HawserStatus hawser_flush(HawserHandle h);
+
+/// Takes up to `max_events` events, in order, and copies their payloads into `buffer`. It never
+/// waits. `*count` receives the number taken; call again until that is 0.
+///
+/// If the next payload cannot fit the empty buffer, the call fails with
+/// `HAWSER_ERR_BUFFER_TOO_SMALL`, puts the size needed in `events[0].length` and keeps the event.
+HawserStatus hawser_poll_received(HawserHandle h,
+                                  struct HawserEvent *events,
+                                  uint32_t max_events,
+                                  uint8_t *buffer,
+                                  uint32_t buffer_size,
+                                  uint32_t *count);
+
+/// Starts to connect to a host name or an IP address, and returns at once.
+///
+/// The connect ends in `HAWSER_EVENT_CONNECTED` or `HAWSER_EVENT_DISCONNECTED` for `*out`; a name
+/// that does not resolve is the latter. Messages sent meanwhile wait for the connection.
+/// The native wire is encrypted, but this call accepts any server: see `hawser_connect_with`.
+///
+/// Fails with `HAWSER_ERR_LIMIT` at `max_peers`.
+HawserStatus hawser_connect(HawserHandle h, const char *host, uint16_t port, HawserPeer *out);
+
+/// Like `hawser_connect`, with credentials for the native wire. Each of them may be NULL.
+///
+/// `server_key` is the `HAWSER_KEY_SIZE` bytes of the only server to accept. `token` comes from
+/// `hawser_issue_token` and pins its server's key. `payload` reaches the server, encrypted, with
+/// its `HAWSER_EVENT_CONNECTED`.
+///
+/// Fails with `HAWSER_ERR_INVALID_ARGUMENT` if `token` is not a token, and with
+/// `HAWSER_ERR_TOO_LARGE` over `HAWSER_MAX_CONNECT_PAYLOAD_SIZE`.
+HawserStatus hawser_connect_with(HawserHandle h,
+                                 const char *host,
+                                 uint16_t port,
+                                 const uint8_t *server_key,
+                                 const uint8_t *token,
+                                 uint32_t token_length,
+                                 const uint8_t *payload,
+                                 uint32_t payload_length,
+                                 HawserPeer *out);
+
+/// Ends a connection, or cancels a connect, and returns at once.
+///
+/// The reliable messages already accepted get up to `disconnect_timeout_ms` to arrive; then both
+/// ends get `HAWSER_EVENT_DISCONNECTED`. Further sends fail with `HAWSER_ERR_UNKNOWN_PEER`.
+HawserStatus hawser_disconnect(HawserHandle h, HawserPeer peer);
+
+/// Like `hawser_disconnect`, and says why. Both ends' events carry `code` as their `tag` and `text`
+/// as their payload. `text` may be NULL.
+///
+/// Fails with `HAWSER_ERR_TOO_LARGE` over `HAWSER_MAX_DISCONNECT_TEXT_SIZE`.
+HawserStatus hawser_disconnect_with(HawserHandle h,
+                                    HawserPeer peer,
+                                    uint32_t code,
+                                    const char *text);
+
+/// Describes a peer. Pass `sizeof(HawserPeerInfo)` as `size`.
+///
+/// A peer that has left can be described until the poll after the one that reported it.
+HawserStatus hawser_peer_info(HawserHandle h,
+                              HawserPeer peer,
+                              struct HawserPeerInfo *out,
+                              uint32_t size);
+
+/// Reads a clock in microseconds. For peer 0 it is the endpoint's own, which starts at its making.
+/// For a server on the native wire it is an estimate of that server's own clock, off by half the
+/// difference between the link's two directions. A better estimate can step it back slightly.
+///
+/// Fails with `HAWSER_ERR_UNKNOWN_PEER` unless the peer is a connected server of the native wire.
+HawserStatus hawser_clock(HawserHandle h, HawserPeer peer, uint64_t *microseconds);
+
+/// Reads the figures of a peer, or of the whole endpoint if `peer` is 0. Pass
+/// `sizeof(HawserStats)` as `size`.
+///
+/// It may wait for the I/O thread to finish one batch of packets. The endpoint's figures cost
+/// time in proportion to its peers.
+HawserStatus hawser_stats(HawserHandle h, HawserPeer peer, struct HawserStats *out, uint32_t size);
+
+/// The library's `HAWSER_ABI_VERSION`. It goes up when calls or fields are added, so a program
+/// works with any library whose number is at least that of its header.
+uint32_t hawser_abi_version(void);
+
+/// Copies the library's release, such as "1.2.3", in the manner of `hawser_last_error`.
+uint32_t hawser_version(char *buffer, uint32_t size);
+
+/// Copies the text of the calling thread's last failure. A later success does not clear it.
+///
+/// Returns the length of the whole text without its NUL. The copy is NUL-terminated UTF-8, cut at
+/// a character to fit `size`. `buffer` may be NULL.
+uint32_t hawser_last_error(char *buffer, uint32_t size);
+
+/// Writes the `HAWSER_CAUSE_` value of the calling thread's last failure, for code that has to tell
+/// apart failures that share a status.
+HawserStatus hawser_last_error_cause(uint32_t *cause);
+
+/// Copies the English sentence for a `HAWSER_REASON_` value, in the manner of `hawser_last_error`.
+/// It is empty for a value that names no reason.
+uint32_t hawser_reason_text(uint32_t reason, char *buffer, uint32_t size);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* HAWSER_H */
