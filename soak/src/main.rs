@@ -33,7 +33,7 @@ use wires::{PATIENCE, WIRES};
 
 /// All clients leave at the end of a round, so that samples of usage can be compared.
 const ROUNDS: u32 = 10;
-const SHORTEST_ROUND: Duration = Duration::from_secs(20);
+const SHORTEST_ROUND: Duration = Duration::from_secs(30);
 
 fn main() -> ExitCode {
     let numbers: Result<Vec<u64>, _> = std::env::args().skip(1).map(|arg| arg.parse()).collect();
@@ -49,6 +49,7 @@ fn main() -> ExitCode {
     let last = Usage::sample();
     tally::print();
     println!("At the start: {baseline}\nAt the end:   {last}");
+    tally::check_most_arrived();
     usage::check_flat(&samples);
     last.check_back_at(&baseline);
     println!("The soak passed.");
@@ -60,12 +61,12 @@ fn run(length: Duration, random: &mut Rng) -> Vec<Usage> {
     let (started, meddler) = (Instant::now(), Meddler::default());
     let open = |life, random: &mut Rng| WIRES.map(|wire| Arena::new(wire, life, random, &meddler));
     let mut steady = open(Life::Steady, random);
-    let rounds = (length.div_duration_f64(SHORTEST_ROUND) as u32).clamp(1, ROUNDS);
+    let rounds = (length.div_duration_f64(SHORTEST_ROUND) as u32).clamp(2, ROUNDS);
     let mut samples = Vec::new();
     for round in 1..=rounds {
         let mut restarting = open(Life::Restarting, random);
         let arenas = steady.iter_mut().chain(&mut restarting);
-        play(arenas, started + length * round / rounds, &meddler, random);
+        play(arenas, Instant::now() + length / rounds, &meddler, random);
         drop(restarting);
         meddler.forget_all_gone();
         let (usage, elapsed) = (Usage::sample(), started.elapsed().as_secs());

@@ -50,6 +50,10 @@ impl Count {
         TALLY[self as usize][wire as usize].fetch_add(1, Ordering::Relaxed);
     }
 
+    fn on(self, wire: WireKind) -> u64 {
+        TALLY[self as usize][wire as usize].load(Ordering::Relaxed)
+    }
+
     fn total(self) -> u64 {
         row(self as usize).iter().sum()
     }
@@ -61,6 +65,16 @@ fn row(index: usize) -> [u64; WIRES.len()] {
 
 pub fn progress() -> String {
     format!("{} clients, {} reliable messages", Count::Visits.total(), Count::Reliable.total())
+}
+
+/// Any one unreliable message may be lost, so only their number shows a wire that has gone quiet.
+pub fn check_most_arrived() {
+    use Count::{Reliable, ReliableArrived, Unreliable, UnreliableArrived};
+    for wire in WIRES {
+        let sent = Reliable.on(wire) + Unreliable.on(wire);
+        let arrived = ReliableArrived.on(wire) + UnreliableArrived.on(wire);
+        assert!(2 * arrived > sent, "{wire:?}: only {arrived} of {sent} messages arrived");
+    }
 }
 
 pub fn print() {

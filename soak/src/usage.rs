@@ -78,10 +78,9 @@ impl Usage {
 pub fn check_flat(samples: &[Usage]) {
     samples.iter().for_each(|sample| sample.check_same_handles(&samples[0]));
     let (early, late) = samples.split_at(samples.len() / 2);
-    let peak = |half: &[Usage]| half.iter().map(|sample| sample.heap).max();
-    if let Some((early, late)) = peak(early).zip(peak(late)) {
-        assert!(late <= early + BUFFER_SLACK, "the heap has grown from {early} to {late} bytes");
-    }
+    let peak = |half: &[Usage]| half.iter().map(|sample| sample.heap).max().unwrap();
+    let (early, late) = (peak(early), peak(late));
+    assert!(late <= early + BUFFER_SLACK, "the heap has grown from {early} to {late} bytes");
 }
 
 impl fmt::Display for Usage {

@@ -11,12 +11,9 @@ use crate::workspace::Workspace;
 
 #[derive(Args)]
 pub struct Options {
-    /// How long clients keep coming. Seeing the last ones off takes up to half a minute more
+    /// How long clients keep coming. Seeing them off adds about 20 s to each of 2 to 10 rounds
     #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u64).range(1..=10_000))]
     minutes: u64,
-    /// The same in seconds
-    #[arg(long, conflicts_with = "minutes", value_parser = clap::value_parser!(u64).range(1..=600_000))]
-    seconds: Option<u64>,
     /// Decides what the soak does, but not the timing of threads [default: from the clock]
     #[arg(long)]
     seed: Option<u64>,
@@ -54,7 +51,7 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<()> {
         sh.set_var("RUSTFLAGS", format!("-Zsanitizer={name}"));
         sh.set_var("CARGO_TARGET_DIR", workspace.target.join(format!("sanitizer-{name}")));
     }
-    let seconds = options.seconds.unwrap_or(options.minutes * 60).to_string();
+    let seconds = (options.minutes * 60).to_string();
     let seed = options.seed.unwrap_or(SystemTime::UNIX_EPOCH.elapsed()?.as_secs()).to_string();
     Ok(cmd!(sh, "cargo run --package hawser-soak {build...} -- {seconds} {seed}").run()?)
 }
