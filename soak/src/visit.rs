@@ -46,6 +46,8 @@ pub struct Visit {
     ended_at: Option<Instant>,
     troubled_until: Option<Instant>,
     has_moved: bool,
+    /// When the server first had a receipt from the client.
+    acknowledged_at: Option<Instant>,
 }
 
 impl Visit {
@@ -68,6 +70,7 @@ impl Visit {
             ended_at: None,
             troubled_until: None,
             has_moved: false,
+            acknowledged_at: None,
         }
     }
 
@@ -144,8 +147,9 @@ impl Visit {
     }
 
     fn leave(&mut self, server: &mut Server, events: &mut Events, random: &mut Rng) {
+        let kickable = self.server_peers.last().filter(|_| self.would_stay_out());
         let Some(client) = &mut self.client else { return };
-        match (random.u8(..10), self.server_peers.last(), &mut client.relay) {
+        match (random.u8(..10), kickable, &mut client.relay) {
             (0, _, Some(relay)) => {
                 relay.is_cut = true;
                 Count::Blackouts.add(self.wire);
@@ -168,6 +172,13 @@ impl Visit {
         }
     }
 
+    /// On the ack wire, a client that has yet to hear its server looks like one that has restarted,
+    /// and is let straight back in.
+    fn would_stay_out(&self) -> bool {
+        self.wire != WireKind::AckUdp
+            || self.acknowledged_at.is_some_and(|at| at.elapsed() > trouble::LONGEST)
+    }
+
     fn record(&mut self, ending: Ending) {
         note(format_args!("visit {}: {ending:?}", self.id));
         self.endings.push(ending);
@@ -179,7 +190,9 @@ impl Visit {
 
     pub fn handle_ending_elsewhere(&mut self, ending: Ending) {
         self.record(ending);
-        if ending.is_hidden_from_client(self.wire) {
+        let may_reach_successor = ending == Ending::Destroy(Side::Server)
+            && self.client.as_ref().is_some_and(|client| !client.is_connected);
+        if may_reach_successor || ending.is_hidden_from_client(self.wire) {
             self.disconnect_client();
         }
         // What a restarted server is sent again, it cannot know for a repeat.
@@ -251,6 +264,9 @@ impl Visit {
 
     pub fn handle_server_event(&mut self, server: &Server, event: &Event, data: &[u8]) {
         let is_present = self.server_peers.contains(&event.peer);
+        if event.kind == EventKind::Delivered {
+            self.acknowledged_at.get_or_insert_with(Instant::now);
+        }
         match event.kind {
             EventKind::Delivered | EventKind::Lost => self.down.handle_receipt(event, is_present),
             _ if !is_present => panic!("visit {}: after its end came {event:?}", self.id),

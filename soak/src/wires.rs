@@ -19,7 +19,10 @@ pub const PATIENCE: Duration = Duration::from_secs(40);
 pub fn config(wire: WireKind, threadless: bool) -> Config {
     let mut config = Config::new(wire);
     config.threadless = threadless;
-    (config.timeout, config.connect_timeout, config.idle_timeout) = (TIMEOUT, TIMEOUT, TIMEOUT);
+    (config.timeout, config.connect_timeout) = (TIMEOUT, TIMEOUT);
+    if is_bare(wire) {
+        config.idle_timeout = TIMEOUT;
+    }
     (config.disconnect_timeout, config.linger) = (TIMEOUT / 4, Duration::from_millis(50));
     // Small enough for a stalled game to fill them.
     (config.receive_queue_size, config.send_queue_size) = (32 << 10, 64 << 10);
