@@ -6,7 +6,7 @@
 //! [`join_match`](crate::Endpoint::join_match) plays in them. The types here describe matches and
 //! read the data of their events.
 
-mod bulk;
+pub(crate) mod bulk;
 mod client;
 mod frame;
 mod host;

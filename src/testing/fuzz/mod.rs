@@ -40,10 +40,15 @@ pub fn abi(bytes: &[u8]) {
     forbid_panics(|| abi::run(Script::new(bytes)));
 }
 
-/// An input to start from, for any target.
+/// An input to start from, for any target. Some break rules all the time, and some hardly ever.
 pub fn seed(number: u64) -> Vec<u8> {
     let mut random = fastrand::Rng::with_seed(number);
-    let mut bytes = vec![0; random.usize(64..2048)];
-    random.fill(&mut bytes);
+    let mut bytes = script::calm_bytes(number, random.usize(64..2048));
+    let wild_share = [1.0, 0.3, 0.1, 0.02][number as usize % 4];
+    for byte in &mut bytes {
+        if random.f64() < wild_share {
+            *byte = random.u8(..);
+        }
+    }
     bytes
 }

@@ -9,6 +9,10 @@ use super::script::Script;
 use crate::lockstep::schema::{Pass, Settings, Up};
 use crate::{ConnectOptions, TokenRequest, WireKind};
 
+const MAX_STEPS: usize = 800;
+/// A key exchange takes as long as a hundred other steps.
+const MAX_CONNECTS: usize = 8;
+
 /// What the endpoint under test is.
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
@@ -23,6 +27,7 @@ struct Scene {
     role: Role,
     settings: Settings,
     puppets: Vec<Puppet>,
+    connects: usize,
 }
 
 pub fn run(mut script: Script<'_>) {
@@ -40,22 +45,28 @@ pub fn run(mut script: Script<'_>) {
     }
 
     let settings = lockstep::settings(&mut script);
-    let mut scene = Scene { rig, role, settings, puppets: Vec::new() };
-    scene.connect(&mut script);
-    script.steps(|script| scene.step(script));
+    let mut scene = Scene { rig, role, settings, puppets: Vec::new(), connects: 0 };
+    for _ in 0..if role == Role::Host { 3 } else { 1 } {
+        scene.connect(&mut script);
+    }
+    script.steps(MAX_STEPS, |script| scene.step(script));
     scene.rig.finish(is_abrupt);
 }
 
 impl Scene {
     fn step(&mut self, script: &mut Script<'_>) {
-        let Self { rig, role, settings, puppets } = self;
+        let Self { rig, role, settings, puppets, .. } = self;
         let Some(puppet) = script.recent(puppets) else { return self.connect(script) };
         match (script.below(32), *role) {
-            (0..8, _) => self.pass_time(script.span()),
-            (8..12, _) => puppet.acknowledge(rig, script),
+            (0..4, _) => self.pass_time(script.span()),
+            (4..12, _) => {
+                puppet.acknowledge(rig, script);
+                self.pass_time(script.span());
+            }
             (12..15, Role::Host | Role::Player) => self.play_lockstep(script),
             (12..18, _) => rig.play(script),
-            (18..28, Role::Host) => {
+            // A host sends once its match has started, and expects no input before.
+            (18..28, Role::Host) if !puppet.progress.heard.is_empty() || script.one_in(8) => {
                 let message = puppet.progress.up(script, settings);
                 puppet.tell(rig, script, &message);
             }
@@ -75,6 +86,10 @@ impl Scene {
     }
 
     fn connect(&mut self, script: &mut Script<'_>) {
+        self.connects += 1;
+        if self.connects > MAX_CONNECTS {
+            return;
+        }
         let puppet = match self.role {
             Role::Server => puppet::call(&mut self.rig, script, Vec::new(), Vec::new()),
             Role::Host => self.take_seat(script),
@@ -95,9 +110,9 @@ impl Scene {
     }
 
     fn take_seat(&mut self, script: &mut Script<'_>) -> Option<Puppet> {
-        let seat = script.below(self.settings.seats.clamp(1, 3) as usize) as u32;
+        let seat = self.connects as u32 % self.settings.seats.clamp(1, 3);
         let pass = Pass {
-            room: script.pick(&[1, 1, 1, 2]),
+            room: 1 + u64::from(script.one_in(8)),
             seat: (!script.one_in(8)).then(|| script.near32(seat)),
             settings: Some(Settings { seed: script.near(self.settings.seed), ..self.settings }),
         };
@@ -126,8 +141,8 @@ impl Scene {
             (Role::Player, 0..12) => endpoint.send_input(peer, &script.filler(300)),
             (Role::Player, _) => endpoint.report_checksum(peer, script.number() as u32, 0),
             (_, 0..8) => endpoint.lockstep_stats().map(drop),
-            (_, 8..14) => endpoint.start_match(room),
-            (_, 14) => endpoint.end_match(room),
+            (_, 8..15) => endpoint.start_match(room),
+            _ if script.one_in(2) => endpoint.end_match(room),
             _ => endpoint.refuse_new_matches(),
         };
     }

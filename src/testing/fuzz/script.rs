@@ -7,10 +7,7 @@ use std::time::Duration;
 
 use crate::base::time::millis;
 
-/// Repeats count too, so this bounds the time that one input takes.
-const MAX_STEPS: usize = 600;
-
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Script<'a>(&'a [u8]);
 
 impl<'a> Script<'a> {
@@ -18,16 +15,20 @@ impl<'a> Script<'a> {
         Self(bytes)
     }
 
-    /// Takes steps until the script ends. Some are repeated, to fill queues and reach limits.
-    pub fn steps(mut self, mut step: impl FnMut(&mut Self)) {
-        let mut steps_left = MAX_STEPS;
-        while !self.0.is_empty() && steps_left > 0 {
-            let times = if self.one_in(32) { self.pick(&[3, 10, 70, 300]) } else { 1 };
-            let start = self;
-            for _ in 0..times.min(steps_left) {
-                self = start;
+    /// Takes steps until the script ends, and at most `limit`. Some are repeated, to fill queues and
+    /// reach limits. Others begin a calm stretch, to get deep into a connection's life.
+    pub fn steps(mut self, mut limit: usize, mut step: impl FnMut(&mut Script<'_>)) {
+        while !self.0.is_empty() && limit > 0 {
+            let kind = self.below(32);
+            let count = if kind < 30 { 1 } else { self.pick(&[10, 30, 70, 300]).min(limit) };
+            limit -= count;
+            if kind == 30 {
+                let bytes = calm_bytes(self.byte().into(), 32 * count);
+                let mut calm = Script(&bytes);
+                (0..count).for_each(|_| step(&mut calm));
+            } else {
+                (1..count).for_each(|_| step(&mut self.clone()));
                 step(&mut self);
-                steps_left -= 1;
             }
         }
     }
@@ -131,4 +132,11 @@ impl<'a> Script<'a> {
     pub fn encode(&mut self, message: &impl prost::Message) -> Vec<u8> {
         self.garble(message.encode_to_vec())
     }
+}
+
+/// Bytes that make only ordinary choices: small numbers, expected values, and nothing that is as
+/// rare as one in eight.
+pub fn calm_bytes(seed: u64, count: usize) -> Vec<u8> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    std::iter::repeat_with(|| random.u8(..192)).filter(|byte| byte % 8 != 7).take(count).collect()
 }

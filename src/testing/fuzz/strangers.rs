@@ -8,6 +8,9 @@ use super::script::Script;
 use crate::native::packet::{ConnectionId, Reply};
 use crate::{ConnectOptions, PublicKey, TokenRequest, WireKind};
 
+/// Key exchanges make these steps slow.
+const MAX_STEPS: usize = 150;
+
 pub fn run(mut script: Script<'_>) {
     let mut config = rig::config(WireKind::Native, &mut script);
     config.token_key = script.one_in(2).then(puppet::token_key);
@@ -16,7 +19,7 @@ pub fn run(mut script: Script<'_>) {
         rig.listen();
     }
     let mut dials = Vec::new();
-    script.steps(|script| match script.below(24) {
+    script.steps(MAX_STEPS, |script| match script.below(24) {
         0..3 => rig.run(script.span()),
         3..5 => rig.play(script),
         5..11 => rig.deliver_again(script),

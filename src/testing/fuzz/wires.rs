@@ -8,6 +8,7 @@ use crate::lockstep::{Invitation, LobbyReply, LobbyRequest};
 use crate::native::token::Envelope;
 use crate::{ConnectOptions, WireKind};
 
+const MAX_STEPS: usize = 600;
 const COMMAND_HEADER_SIZE: usize = 10;
 
 struct Scene {
@@ -32,7 +33,7 @@ pub fn run(mut script: Script<'_>) {
     }
 
     let mut scene = Scene { rig, sent_id: 0, heard_id: 0, invitations: Vec::new() };
-    script.steps(|script| match (script.below(32), wire) {
+    script.steps(MAX_STEPS, |script| match (script.below(32), wire) {
         (0..8, _) => scene.pass_time(script),
         (8..14, _) => scene.rig.play(script),
         (14 | 15, Lockstep) => scene.follow_invitation(script),
@@ -94,8 +95,8 @@ impl Scene {
                 let parts = [&command[..cut], &command[cut..]];
                 stream.unread.extend(parts.iter().filter(|p| !p.is_empty()).map(|p| p.to_vec()));
             }
-            (9..14, Some(stream)) => stream.room += script.pick(&[100_000, 1000, 7]),
-            (14, Some(stream)) => stream.is_ending = true,
+            (9..15, Some(stream)) => stream.room += script.pick(&[100_000, 1000, 7]),
+            (15, Some(stream)) => stream.is_ending = true,
             _ => streams.knocking.push(script.pick(&ADDRESSES)),
         }
     }

@@ -19,6 +19,7 @@ use tempfile::TempDir;
 use super::script::Script;
 use crate::ffi::*;
 
+const MAX_STEPS: usize = 150;
 const TOKEN_KEY: [u8; 32] = [2; 32];
 const WIRES: [u32; 8] = [
     HAWSER_WIRE_NATIVE,
@@ -45,7 +46,7 @@ pub fn run(mut script: Script<'_>) {
     let (mut caller, usual_wire) = (Caller::default(), script.pick(&WIRES));
     caller.endpoints.create(&mut script, usual_wire);
     caller.endpoints.create(&mut script, usual_wire);
-    script.steps(|script| match script.below(64) {
+    script.steps(MAX_STEPS, |script| match script.below(64) {
         0 | 1 => {
             let wire = if script.one_in(2) { script.pick(&WIRES) } else { usual_wire };
             caller.endpoints.create(script, wire);
@@ -96,7 +97,7 @@ impl Caller {
     }
 
     fn poll(&mut self, script: &mut Script<'_>, handle: HawserHandle) -> HawserStatus {
-        let (max_events, size) = (script.pick(&[16, 16, 1, 0]), script.pick(&[8192, 8192, 40, 0]));
+        let (max_events, size) = (script.pick(&[16, 16, 1, 0]), script.pick(&[2048, 2048, 40, 0]));
         let events = Buffer::array::<HawserEvent>(script, max_events);
         let (data, count) = (Buffer::array::<u8>(script, size), Buffer::array::<u32>(script, 1));
         let status = unsafe {

@@ -61,7 +61,7 @@ pub fn send(script: &mut Script<'_>, handle: HawserHandle, peer: HawserPeer) -> 
     let (delivery, receipt) = (script.pick(&[0, 0, 0, 1, 2, 3, 4, 5]), script.one_in(4).into());
     let message = tamper(script, HawserMessage { peer, delivery, receipt, ..Default::default() });
     let message = Buffer::holding(script, message, size_of::<HawserMessage>() as u32);
-    let data = body(script, 70_000);
+    let data = body(script, 5000);
     if !script.one_in(4) {
         return unsafe { hawser_send(handle, message.pointer(), data.pointer(), data.size) };
     }

@@ -1,9 +1,11 @@
 //! Frames that are nearly right, written from `docs/native-wire.md`.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use super::Puppet;
-use crate::native::frame::{Kind, Riddle};
+use crate::native::codec::Writer;
+use crate::native::frame::{Kind, Riddle, write_ack};
 use crate::testing::fuzz::script::Script;
 
 /// A frame's first byte, then `numbers` as varints, then `rest`.
@@ -52,13 +54,17 @@ impl Puppet {
     fn control(&mut self, script: &mut Script<'_>) -> Vec<u8> {
         match script.below(32) {
             0..4 => frame(0, &[], &[]),
-            4..14 => frame(3, &[script.number() << script.below(12)], &[]),
-            14..22 => frame(6, &[script.number()], &[]),
-            22..24 => frame(7, &[], &[script.below(2) as u8; 8]),
+            4..14 => {
+                self.credit += 1 << script.below(16);
+                frame(3, &[script.near(self.credit)], &[])
+            }
+            14..23 => frame(6, &[script.number()], &[]),
+            23 => frame(7, &[], &[script.below(2) as u8; 8]),
             24 => response(script.array()),
-            25..28 => frame(16 + script.below(16) as u8, &[], &counted(script.bytes())),
-            28 => self.ack(script),
-            29 | 30 => {
+            25..31 => frame(16 + script.below(16) as u8, &[], &counted(script.bytes())),
+
+            _ if script.one_in(4) => self.invented_ack(script),
+            _ if script.one_in(2) => {
                 let (reason, code) = (script.below(40) as u64, script.number());
                 frame(4, &[reason, code], &counted(script.text().as_bytes()))
             }
@@ -66,8 +72,18 @@ impl Puppet {
         }
     }
 
-    pub(super) fn ack(&self, script: &mut Script<'_>) -> Vec<u8> {
-        let Some(newest) = self.heard_end.checked_sub(1) else { return frame(0, &[], &[]) };
+    pub(super) fn true_ack(&self) -> Vec<u8> {
+        let mut buffer = [0; 100];
+        let mut writer = Writer::new(&mut buffer);
+        if !self.heard.is_empty() {
+            write_ack(&mut writer, Duration::ZERO, &self.heard, 64);
+        }
+        let length = writer.len();
+        buffer[..length].to_vec()
+    }
+
+    pub(super) fn invented_ack(&self, script: &mut Script<'_>) -> Vec<u8> {
+        let Some(newest) = self.heard_end().checked_sub(1) else { return frame(0, &[], &[]) };
         let largest = script.near(newest);
         let delay = varints(&[if script.one_in(4) { script.number() } else { 0 }]);
         let with_gaps = |script: &mut Script<'_>| numbers_with_gaps(script, largest);
@@ -124,7 +140,8 @@ impl Lanes {
         const SIZE: usize = 150;
         let lane = self.0.entry(kind.on(channel)).or_default();
         if lane.pieces.is_empty() {
-            let body = vec![0; script.pick(&[200, 200, 400, 1500, 60_000])];
+            let sizes = if script.one_in(8) { [1500, 60_000] } else { [200, 400] };
+            let body = vec![0; script.pick(&sizes)];
             lane.record = record(script, &body);
             lane.pieces = (0..lane.record.len()).step_by(SIZE).rev().collect();
         }

@@ -65,7 +65,13 @@ pub fn call(
     let from = if script.one_in(32) { script.pick(&ADDRESSES) } else { address };
     rig.deliver(from, [packet::join_header(ticket)?, sealed].concat());
     rig.run(Duration::ZERO);
-    Some(Puppet::new(address, [id, welcome.connection_id], [&client, &server], welcome.use_aes))
+    Some(Puppet::new(
+        script,
+        address,
+        [id, welcome.connection_id],
+        [&client, &server],
+        welcome.use_aes,
+    ))
 }
 
 /// The last hello among what the endpoint has just sent.
@@ -98,7 +104,7 @@ pub fn answer(rig: &mut Rig, script: &mut Script<'_>) -> Option<Puppet> {
         let sealed = server.handshake_key().seal(counter_nonce(0), &header, script.bytes());
         rig.deliver(address, [&header[..], &sealed].concat());
     }
-    Some(Puppet::new(address, [id, hello.connection], [&server, &client], use_aes))
+    Some(Puppet::new(script, address, [id, hello.connection], [&server, &client], use_aes))
 }
 
 fn limits(script: &mut Script<'_>) -> Option<Limits> {

@@ -2,6 +2,7 @@
 
 use prost::Message as _;
 
+use crate::lockstep::bulk::split_counted;
 use crate::lockstep::schema::{Desync, Down, End, Frame, Settings, Start, Up};
 use crate::testing::fuzz::script::Script;
 
@@ -59,10 +60,15 @@ impl Progress {
     /// A player's next message.
     pub fn up(&mut self, script: &mut Script<'_>, settings: &Settings) -> Vec<u8> {
         let heard = Down::decode(&self.heard[..]).expect("the host's message can be read");
-        self.frames = self.frames.max(heard.first_frame.saturating_sub(script.below(2) as u32));
+        let mut frames = &heard.frames[..];
+        let count = std::iter::from_fn(|| split_counted(&mut frames)).count() as u32;
+        // Confirming nothing new makes the host repeat itself, and in the end catch us up.
+        if !script.one_in(4) {
+            self.frames = self.frames.max((heard.first_frame + count).saturating_sub(1));
+        }
         let mut up = Up { synced_frame: script.near32(self.frames), ..Up::default() };
         up.inputs_before = script.near32(self.inputs);
-        for _ in 0..script.below(4) {
+        for _ in 0..script.below(3) {
             let input = script.filler(300);
             up.input_sizes.push(script.near32(input.len() as u32));
             up.input_data.extend(input);

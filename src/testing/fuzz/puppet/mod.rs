@@ -14,6 +14,8 @@ pub use token::{token, token_key};
 
 use super::rig::{ADDRESSES, Datagram, Rig};
 use super::script::Script;
+use crate::base::range_set::RangeSet;
+use crate::base::sequence;
 use crate::native::codec::Reader;
 use crate::native::crypto::{Opener, Sealer, Secret};
 use crate::native::frame::{Frame, Riddle};
@@ -26,8 +28,12 @@ pub struct Puppet {
     sealer: Sealer,
     opener: Opener,
     next_number: u64,
-    /// One past the highest packet that it has read.
-    heard_end: u64,
+    /// The packets that it has read.
+    heard: RangeSet,
+    /// The path to it loses larger packets, and one in so many of the rest.
+    max_size: usize,
+    loss_period: u64,
+    credit: u64,
     /// A challenge that it has not answered, and where that was sent.
     challenge: Option<(SocketAddr, Riddle)>,
     lanes: Lanes,
@@ -36,6 +42,7 @@ pub struct Puppet {
 
 impl Puppet {
     fn new(
+        script: &mut Script<'_>,
         address: SocketAddr,
         [local_id, remote_id]: [ConnectionId; 2],
         [local_secret, remote_secret]: [&Secret; 2],
@@ -48,7 +55,10 @@ impl Puppet {
             sealer: Sealer::new(local_secret, use_aes),
             opener: Opener::new(remote_secret, use_aes),
             next_number: 0,
-            heard_end: 0,
+            heard: RangeSet::default(),
+            max_size: script.pick(&[1200, 1200, 700]),
+            loss_period: script.pick(&[u64::MAX, 50, 7, 3]),
+            credit: 0,
             challenge: None,
             lanes: Lanes::default(),
             progress: lockstep::Progress::default(),
@@ -68,10 +78,13 @@ impl Puppet {
     }
 
     fn read(&mut self, at: SocketAddr, short_number: u16, mut packet: Vec<u8>) {
-        let number = crate::base::sequence::expand(short_number, self.heard_end);
+        let number = sequence::expand(short_number, self.heard_end());
+        let is_lost = packet.len() > self.max_size || (number + 1).is_multiple_of(self.loss_period);
         let (header, sealed) = packet.split_at_mut(DataHeader::SIZE);
-        let Some(frames) = self.opener.open(number, header, sealed) else { return };
-        self.heard_end = self.heard_end.max(number + 1);
+        let Some(frames) = self.opener.open(number, header, sealed).filter(|_| !is_lost) else {
+            return;
+        };
+        self.heard.insert(number..number + 1);
         let mut reader = Reader(frames);
         while !reader.is_empty() {
             match Frame::read(&mut reader).expect("the endpoint sent a malformed frame") {
@@ -82,6 +95,10 @@ impl Puppet {
                 _ => {}
             }
         }
+    }
+
+    fn heard_end(&self) -> u64 {
+        self.heard.iter().next_back().map_or(0, |newest| newest.end)
     }
 
     /// Sends a few frames of any kind.
@@ -96,7 +113,7 @@ impl Puppet {
             self.address = address;
             self.send(rig, script, frames::response(riddle));
         }
-        let ack = self.ack(script);
+        let ack = if script.one_in(8) { self.invented_ack(script) } else { self.true_ack() };
         self.send(rig, script, ack);
     }
 

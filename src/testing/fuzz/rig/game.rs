@@ -20,12 +20,14 @@ impl Rig {
         match script.below(32) {
             0..10 => self.poll(),
             10..24 => self.send(script, peer),
-            24 => _ = endpoint.disconnect_with(peer, script.near32(0), &script.text()),
+            24 if script.one_in(8) => {
+                _ = endpoint.disconnect_with(peer, script.near32(0), &script.text())
+            }
             25 => _ = endpoint.set_uuid(script.below(3) as u32),
             26 => _ = endpoint.set_heartbeats(!script.one_in(2)),
             27 => _ = endpoint.set_reachable(!script.one_in(2)),
             28 => _ = endpoint.server_clock(peer),
-            29 => {
+            29 if script.one_in(8) => {
                 self.machine.lock().has_lost_routes = script.one_in(2);
                 _ = endpoint.network_changed();
             }
@@ -57,7 +59,12 @@ impl Rig {
             .delivery(script.pick(&DELIVERIES))
             .labels(0, script.pick(&[0, 300]), script.near32(0))
             .receipt(script.pick(&[0, self.sends]));
-        if self.endpoint.send(&message, &script.filler(20_000)).is_ok() {
+        let body = if script.one_in(3) {
+            vec![0; script.pick(&[1100, 3000, 20_000])]
+        } else {
+            script.filler(70_000)
+        };
+        if self.endpoint.send(&message, &body).is_ok() {
             self.audit.expect_receipt(message.receipt);
         }
     }
