@@ -17,6 +17,7 @@ namespace Hawser.Tests
             Assert.Equal(
                 (0u, Delivery.ReliableOrdered, 0ul), (settings.PlayerId, settings.DefaultDelivery, settings.ServerId));
             Assert.Equal((4096, 1200), (settings.MaxPeers, settings.MaxPacketSize));
+            Assert.Equal(256, settings.MaxPeersPerAddress);
             Assert.Equal((4 << 20, 64 << 10), (settings.MaxReliableSize, settings.MaxUnreliableSize));
             Assert.Equal(
                 (8 << 20, 8 << 20, 256L << 20),
@@ -34,6 +35,7 @@ namespace Hawser.Tests
         {
             TimeSpan tooLong = TimeSpan.FromHours(2);
             AssertRefused("max_peers is 0", new() { MaxPeers = 0 });
+            AssertRefused("max_peers_per_address is 2000000", new() { MaxPeersPerAddress = 2_000_000 });
             AssertRefused("max_reliable_size is 0", new() { MaxReliableSize = 0 });
             AssertRefused("max_unreliable_size is 0", new() { MaxUnreliableSize = 0 });
             AssertRefused("max_packet_size is 7", new() { MaxPacketSize = 7 });

@@ -145,6 +145,8 @@ namespace Hawser
             return true;
         }
 
+        private protected override void OnNetworkChanged() => Dialler.NetworkChanged();
+
         private protected override void OnConnected(in Connection connection)
         {
             AnnounceEndsBefore(connection.Peer);

@@ -202,6 +202,13 @@ namespace Hawser
         /// </summary>
         public void Flush() => Raw.Flush();
 
+        /// <summary>Says that the device may be on another network, as after a resume or a switch from Wi-Fi.</summary>
+        /// <remarks>
+        /// Connections to servers get new sockets and measure their paths afresh, and a client that is waiting to
+        /// reconnect tries at once. It does no harm if nothing has changed. In Unity the player loop calls it.
+        /// </remarks>
+        public void NetworkChanged() => OnNetworkChanged();
+
         /// <summary>The figures of the whole endpoint. They are all zero once it is disposed of.</summary>
         public NetworkStats GetStats() => Raw.GetStats();
 
@@ -237,6 +244,8 @@ namespace Hawser
         private protected virtual void Incoming(in RawEvent raw)
         {
         }
+
+        private protected virtual void OnNetworkChanged() => Raw.NetworkChanged();
 
         private protected virtual void OnPolled()
         {

@@ -58,8 +58,8 @@ namespace Hawser.Adapters
             DisconnectReason.Timeout => FarewellKind.TimedOut,
             DisconnectReason.NoAnswer or DisconnectReason.HandshakeTimeout => FarewellKind.NoAnswer,
             DisconnectReason.NameNotResolved => FarewellKind.NameNotResolved,
-            DisconnectReason.ServerFull or DisconnectReason.VersionMismatch or DisconnectReason.Refused =>
-                FarewellKind.Refused,
+            DisconnectReason.ServerFull or DisconnectReason.VersionMismatch or DisconnectReason.Refused
+                or DisconnectReason.TooManyFromAddress => FarewellKind.Refused,
             DisconnectReason.ServerKeyMismatch or DisconnectReason.TokenRequired or DisconnectReason.TokenInvalid
                 or DisconnectReason.TokenExpired or DisconnectReason.TokenUsed or DisconnectReason.TokenWrongServer =>
                 FarewellKind.NotAuthenticated,

@@ -111,5 +111,8 @@ namespace Hawser
 
         /// <summary>The client claimed a frame that it had not been sent.</summary>
         FutureFrame = (int)HAWSER_REASON_FUTURE_FRAME,
+
+        /// <summary>The server has too many connections from this address.</summary>
+        TooManyFromAddress = (int)HAWSER_REASON_TOO_MANY_FROM_ADDRESS,
     }
 }

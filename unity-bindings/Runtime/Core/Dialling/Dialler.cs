@@ -25,6 +25,8 @@ namespace Hawser
 
         internal virtual void SetReachable(bool reachable) => Endpoint.SetReachable(reachable);
 
+        internal virtual void NetworkChanged() => Endpoint.NetworkChanged();
+
         internal virtual int Poll(EventBatch batch) => Endpoint.Poll(batch);
     }
 }

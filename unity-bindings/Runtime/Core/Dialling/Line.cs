@@ -95,11 +95,19 @@ namespace Hawser
             }
         }
 
-        internal void HandleReachable(bool reachable)
+        internal void StopWaiting()
         {
-            if (reachable && _redialAt != null)
+            if (_redialAt != null)
             {
                 _redialAt = Clock.Now;
+            }
+        }
+
+        internal void HandleReachable(bool reachable)
+        {
+            if (reachable)
+            {
+                StopWaiting();
             }
 
             // The datagram wire reports this itself.

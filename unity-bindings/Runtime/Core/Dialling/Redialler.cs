@@ -81,6 +81,15 @@ namespace Hawser
             }
         }
 
+        internal override void NetworkChanged()
+        {
+            lock (_lines)
+            {
+                base.NetworkChanged();
+                _lines.ForEach(line => line.StopWaiting());
+            }
+        }
+
         internal override int Poll(EventBatch batch)
         {
             lock (_lines)

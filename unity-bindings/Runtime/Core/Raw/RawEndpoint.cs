@@ -137,6 +137,9 @@ namespace Hawser
         /// <inheritdoc cref="HawserEndpoint.Flush"/>
         public void Flush() => Found(hawser_flush(_handle));
 
+        /// <inheritdoc cref="HawserEndpoint.NetworkChanged"/>
+        public void NetworkChanged() => Found(hawser_network_changed(_handle));
+
         /// <summary>Replaces the batch's contents with the next events. It never waits.</summary>
         /// <returns>The number of events. Call again until it is 0.</returns>
         public int Poll(EventBatch batch) => Found(Check.NotNull(batch, nameof(batch)).Fill(_handle)) ? batch.Count : 0;

@@ -76,6 +76,16 @@ namespace Hawser
             set => _native.max_peers = Check.NotNegative(value, nameof(MaxPeers));
         }
 
+        /// <summary>
+        /// The most clients from one IPv4 address or IPv6 /64, or 0 for no limit. Those from 127.0.0.1 and ::1 are not
+        /// counted.
+        /// </summary>
+        public int MaxPeersPerAddress
+        {
+            get => (int)_native.max_peers_per_address;
+            set => _native.max_peers_per_address = Check.NotNegative(value, nameof(MaxPeersPerAddress));
+        }
+
         /// <summary>The largest reliable message, sent or received. At most 64 MiB.</summary>
         public int MaxReliableSize
         {

@@ -49,7 +49,14 @@ namespace Hawser.Engine
         internal static void HandlePause() => Flush();
 
         /// <summary>Every return from a pause comes through here. The device may be on another network now.</summary>
-        internal static void HandleResume() => RunLogged(() => Resumed?.Invoke());
+        internal static void HandleResume()
+        {
+            HandleNetworkChange();
+            RunLogged(() => Resumed?.Invoke());
+        }
+
+        internal static void HandleNetworkChange() =>
+            RunLogged(() => HawserEndpoint.ForEach(endpoint => endpoint.NetworkChanged()));
 
         // The systems stay in the loop when Play ends, and the Editor goes on running them.
         private static void PollWhilePlaying()

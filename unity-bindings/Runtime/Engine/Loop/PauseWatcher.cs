@@ -16,6 +16,7 @@ namespace Hawser.Engine
             var owner = new GameObject("Hawser") { hideFlags = HideFlags.HideInHierarchy };
             DontDestroyOnLoad(owner);
             owner.AddComponent<PauseWatcher>();
+            owner.AddComponent<ReachabilityWatcher>();
         }
 
         // A recompile during Play empties the loop, and this is the only message that follows it.

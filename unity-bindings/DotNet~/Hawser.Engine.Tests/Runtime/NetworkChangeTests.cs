@@ -1,0 +1,85 @@
+using System;
+using Hawser.StandIns;
+using Hawser.Tests.Support;
+using UnityEngine;
+
+namespace Hawser.Engine.Tests
+{
+    internal static class NetworkChangeTests
+    {
+        [Test]
+        internal static void AResumeTellsEveryEndpoint()
+        {
+            using var player = UnityPlayer.Start();
+            using Witness first = new(player), second = new(player);
+            first.Drop();
+            second.Drop();
+            player.Pause();
+            player.Resume();
+            player.RunUntil(() => first.IsConnected && second.IsConnected);
+        }
+
+        [Test]
+        internal static void OnlyAChangeOfReachabilityTellsThem()
+        {
+            using var player = UnityPlayer.Start();
+            using var witness = new Witness(player);
+            foreach (NetworkReachability next in new[]
+            {
+                NetworkReachability.ReachableViaCarrierDataNetwork,
+                NetworkReachability.NotReachable,
+                NetworkReachability.ReachableViaLocalAreaNetwork,
+            })
+            {
+                witness.Drop();
+                for (int frame = 0; frame < 10; frame++)
+                {
+                    player.RunFrame(seconds: 1);
+                }
+
+                Assert.Equal(false, witness.IsConnected);
+                player.Reachability = next;
+                player.RunFrame(seconds: 1);
+                player.RunUntil(() => witness.IsConnected);
+            }
+        }
+
+        /// <summary>A client that would wait an hour to reconnect, unless it is told of a network change.</summary>
+        private sealed class Witness : IDisposable
+        {
+            private readonly UnityPlayer _player;
+            private readonly CommandServer _server = new(new CommandSettings { Threadless = true });
+            private readonly CommandClient _client = new(new CommandSettings
+            {
+                Threadless = true,
+                ReconnectAttempts = 10,
+                ReconnectDelay = TimeSpan.FromHours(1),
+                MaxReconnectDelay = TimeSpan.FromHours(1),
+            });
+
+            internal Witness(UnityPlayer player)
+            {
+                _player = player;
+                _client.Connected += _ => IsConnected = true;
+                _client.Available += _ => IsConnected = true;
+                _client.Unavailable += _ => IsConnected = false;
+                _client.Connect(Stage.Loopback, _server.Listen(Stage.Loopback, 0));
+            }
+
+            internal bool IsConnected { get; private set; }
+
+            public void Dispose()
+            {
+                _client.Dispose();
+                _server.Dispose();
+            }
+
+            internal void Drop()
+            {
+                _player.RunUntil(() => IsConnected && _server.Peers.Length == 1);
+                _server.Disconnect(_server.Peers[0]);
+                _player.RunUntil(() => !IsConnected && _server.Peers.IsEmpty);
+            }
+        }
+    }
+}
