@@ -14,6 +14,7 @@ const SOLUTION: &str = "unity-bindings/DotNet~/Hawser.sln";
 const DEMO: &str = "unity-bindings/DotNet~/Hawser.Demo";
 const GOOGLE_PROTOBUF: &str = "unity-bindings/DotNet~/Google.Protobuf";
 const PROTOBUF_TESTS: &str = "unity-bindings/DotNet~/Hawser.Protobuf.Tests";
+const MESSAGES: &str = "Messages.g.cs";
 const TEST_PROGRAMS: [&str; 2] = ["Hawser.Tests", "Hawser.Protobuf.Tests"];
 const DOTNET_FRAMEWORK: &str = "net8.0";
 const MONO_FRAMEWORK: &str = "netstandard2.1";
@@ -55,14 +56,27 @@ pub fn build_demo_for_mono(workspace: &Workspace) -> Result<(PathBuf, PathBuf)> 
 }
 
 pub fn demo(workspace: &Workspace, args: &[String]) -> Result<()> {
+    run_demos(workspace, &[args])
+}
+
+pub fn all_demos(workspace: &Workspace) -> Result<()> {
+    let runs = ["link", "swap", "lockstep"].map(|name| [name.to_owned()]);
+    run_demos(workspace, &runs.each_ref().map(|args| &args[..]))
+}
+
+/// Builds the program once, and runs it with each list of arguments.
+fn run_demos(workspace: &Workspace, runs: &[&[String]]) -> Result<()> {
     let sdk @ Sdk { sh, dotnet, .. } = &Sdk::set_up(workspace)?;
     Library::build(workspace)?.add_to_loader_path(sh)?;
-    if args.iter().any(|name| name.eq_ignore_ascii_case("lockstep")) {
-        sh.set_var("HAWSER_CLI", cli::build(workspace)?);
-    }
     sdk.build(&[DEMO, "--framework", DOTNET_FRAMEWORK])?;
     let demo = sdk.program("Hawser.Demo", DOTNET_FRAMEWORK);
-    Ok(cmd!(sh, "{dotnet} {demo} {args...}").run()?)
+    for &args in runs {
+        if args.iter().any(|name| name.eq_ignore_ascii_case("lockstep")) {
+            sh.set_var("HAWSER_CLI", cli::build(workspace)?);
+        }
+        cmd!(sh, "{dotnet} {demo} {args...}").run()?;
+    }
+    Ok(())
 }
 
 struct Sdk {
@@ -92,7 +106,15 @@ impl Sdk {
         }
         system::PROTOC.require(sh)?;
         let output = ["--csharp_opt=file_extension=.g.cs,internal_access", "--csharp_out"];
-        Ok(cmd!(sh, "protoc -I {PROTOBUF_TESTS} {output...} {tools} messages.proto").run()?)
+        let scratch = sh.create_temp_dir()?;
+        let scratch = scratch.path();
+        cmd!(sh, "protoc -I {PROTOBUF_TESTS} {output...} {scratch} messages.proto").run()?;
+        // A newer file would have the compiler started again, even with the same text.
+        let (text, path) = (sh.read_file(scratch.join(MESSAGES))?, tools.join(MESSAGES));
+        if !sh.read_file(&path).is_ok_and(|old| old == text) {
+            sh.write_file(path, text)?;
+        }
+        Ok(())
     }
 
     fn build(&self, what: &[&str]) -> Result<()> {

@@ -3,7 +3,9 @@
 use std::fs::File;
 use std::io;
 use std::process::Command;
-use std::time::Instant;
+use std::sync::OnceLock;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
@@ -11,7 +13,7 @@ use clap::ValueEnum;
 use crate::workspace::Workspace;
 use crate::{bindings, c, csharp, exports, package, rust};
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, PartialOrd, ValueEnum)]
 pub enum Step {
     /// Rust formatting
     Rustfmt,
@@ -25,16 +27,16 @@ pub enum Step {
     Rust,
     /// The library, the header and the C# imports have the same functions
     Exports,
-    /// The C tests on both libraries and under valgrind, and the manual's example
-    C,
     /// C# formatting and analyzers
     CsharpLint,
     /// The C# tests on .NET and on Mono
     Csharp,
-    /// The package's checks, and its host-only build installed outside the checkout
-    Package,
+    /// The C tests on both libraries, with the frozen header and under valgrind, and the manual's example
+    C,
     /// The demos
     Demo,
+    /// The package's checks, and its host-only build installed outside the checkout
+    Package,
 }
 
 impl Step {
@@ -50,10 +52,38 @@ impl Step {
             Self::CsharpLint => csharp::lint(workspace),
             Self::Csharp => csharp::test(workspace),
             Self::Package => package::test(workspace),
-            Self::Demo => ["link", "swap", "lockstep"]
-                .into_iter()
-                .try_for_each(|name| csharp::demo(workspace, &[name.to_owned()])),
+            Self::Demo => csharp::all_demos(workspace),
         }
+    }
+
+    /// The steps that a whole run finishes before it starts this one. They are all listed above it.
+    ///
+    /// The C# tests and the demos mostly wait, so they go beside the long Rust builds.
+    fn prerequisites(self) -> &'static [Self] {
+        match self {
+            Self::Rustfmt | Self::Generated | Self::Exports | Self::CsharpLint => &[],
+            // Two installs by rustup or by apt must not overlap, nor two builds of the C#.
+            Self::Clippy => &[Self::Rustfmt],
+            Self::Rustdoc => &[Self::Clippy],
+            Self::Rust => &[Self::Rustdoc],
+            Self::Csharp => &[Self::Exports, Self::CsharpLint],
+            Self::C => &[Self::Csharp],
+            Self::Demo => &[Self::Csharp, Self::Rustdoc],
+            // Its `cargo install` replaces the debug build, which these use.
+            Self::Package => &[Self::Rust, Self::Demo, Self::C],
+        }
+    }
+
+    /// Runs it in a process of its own, and shows its output in one piece at the end.
+    fn run_apart(self, workspace: &Workspace) -> Result<()> {
+        let name = self.name();
+        let path = workspace.target.join(format!("test-{name}.log"));
+        eprintln!("Running {name}, into {}", path.display());
+        let (log, mut child) = (File::create(&path)?, Command::new(std::env::current_exe()?));
+        let status = child.args(["test", &name]).stdout(log.try_clone()?).stderr(log).status()?;
+        io::copy(&mut File::open(&path)?, &mut io::stderr().lock())?;
+        ensure!(status.success(), "{name} failed");
+        Ok(())
     }
 
     fn name(self) -> String {
@@ -61,61 +91,80 @@ impl Step {
     }
 }
 
-/// These need only the release library, and spend much of their time waiting, so a whole run does
-/// them beside the Rust steps.
-const BESIDE_RUST: [Step; 4] = [Step::Exports, Step::C, Step::CsharpLint, Step::Csharp];
-const RUST: [Step; 5] = [Step::Rustfmt, Step::Generated, Step::Rust, Step::Clippy, Step::Rustdoc];
-
-#[derive(Default)]
-struct Report {
-    summary: Vec<String>,
-    failed: Vec<String>,
+struct Outcome {
+    step: Step,
+    has_passed: bool,
+    took: Duration,
 }
 
-impl Report {
-    fn add(&mut self, name: String, work: impl FnOnce() -> Result<()>) {
-        eprintln!("\n=== {name}");
+impl Outcome {
+    fn of(step: Step, work: impl FnOnce() -> Result<()>) -> Self {
         let start = Instant::now();
-        let outcome = work().inspect_err(|error| eprintln!("error: {error:#}"));
-        let verdict = if outcome.is_ok() { "ok" } else { "FAILED" };
-        self.summary.push(format!("{verdict:<6} {:6.1} s  {name}", start.elapsed().as_secs_f64()));
-        self.failed.extend(outcome.is_err().then_some(name));
-    }
-
-    fn run(&mut self, workspace: &Workspace, steps: &[Step]) {
-        steps.iter().for_each(|step| self.add(step.name(), || step.run(workspace)));
+        let has_passed = work().inspect_err(|error| eprintln!("error: {error:#}")).is_ok();
+        Self { step, has_passed, took: start.elapsed() }
     }
 }
 
 /// Runs the chosen steps, or all if none is chosen. A failure does not stop the later ones.
 pub fn run(workspace: &Workspace, chosen: &[Step]) -> Result<()> {
-    let mut report = Report::default();
-    if chosen.is_empty() {
-        run_all(workspace, &mut report)?;
+    let run_here = |&step: &Step| {
+        eprintln!("\n=== {}", step.name());
+        Outcome::of(step, || step.run(workspace))
+    };
+    let outcomes = match chosen {
+        [] => run_all(|step| step.run_apart(workspace)),
+        _ => chosen.iter().map(run_here).collect(),
+    };
+    eprintln!();
+    for Outcome { step, has_passed, took } in &outcomes {
+        let verdict = if *has_passed { "ok" } else { "FAILED" };
+        eprintln!("{verdict:<6} {:6.1} s  {}", took.as_secs_f64(), step.name());
     }
-    report.run(workspace, chosen);
-    eprintln!("\n{}", report.summary.join("\n"));
-    let failed = report.failed.join(" ");
+    let failed = outcomes.iter().filter(|outcome| !outcome.has_passed);
+    let failed = failed.map(|outcome| outcome.step.name()).collect::<Vec<_>>().join(" ");
     ensure!(failed.is_empty(), "to repeat what failed: cargo xtask test {failed}");
     Ok(())
 }
 
-fn run_all(workspace: &Workspace, report: &mut Report) -> Result<()> {
-    let (names, log_path) = (BESIDE_RUST.map(Step::name), workspace.target.join("test.log"));
-    eprintln!("Running {} in the background, into {}", names.join(", "), log_path.display());
-    let log = File::create(&log_path)?;
-    let mut beside = Command::new(std::env::current_exe()?);
-    let mut beside =
-        beside.arg("test").args(&names).stdout(log.try_clone()?).stderr(log).spawn()?;
-    report.run(workspace, &RUST);
-    report.add(names.join(" "), || {
-        let status = beside.wait()?;
-        io::copy(&mut File::open(&log_path)?, &mut io::stdout())?;
-        ensure!(status.success(), "a step above failed");
-        Ok(())
+/// Starts each step as soon as its prerequisites have ended.
+fn run_all(work: impl Fn(Step) -> Result<()> + Sync) -> Vec<Outcome> {
+    let outcomes: Vec<_> = Step::value_variants().iter().map(|_| OnceLock::new()).collect();
+    thread::scope(|scope| {
+        for &step in Step::value_variants() {
+            let (outcomes, work) = (&outcomes, &work);
+            scope.spawn(move || {
+                for &earlier in step.prerequisites() {
+                    outcomes[earlier as usize].wait();
+                }
+                outcomes[step as usize].get_or_init(|| Outcome::of(step, || work(step)));
+            });
+        }
     });
-    let mut rest = Step::value_variants().to_vec();
-    rest.retain(|step| !RUST.contains(step) && !BESIDE_RUST.contains(step));
-    report.run(workspace, &rest);
-    Ok(())
+    outcomes.into_iter().filter_map(OnceLock::into_inner).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+
+    use super::*;
+
+    #[test]
+    fn every_step_runs_once_after_its_prerequisites_even_if_they_fail() {
+        let steps = Step::value_variants();
+        // Otherwise two could wait for each other.
+        assert!(steps.iter().all(|step| step.prerequisites().iter().all(|earlier| earlier < step)));
+        let ended = Mutex::new(Vec::new());
+        let outcomes = run_all(|step| {
+            ended.lock().unwrap().push(step);
+            ensure!(step != Step::Clippy, "as planned");
+            Ok(())
+        });
+        let ended = ended.into_inner().unwrap();
+        for (place, step) in ended.iter().enumerate() {
+            assert!(step.prerequisites().iter().all(|earlier| ended[..place].contains(earlier)));
+        }
+        let passed = outcomes.iter().filter(|outcome| outcome.has_passed).count();
+        assert_eq!((ended.len(), passed), (steps.len(), steps.len() - 1));
+    }
 }
