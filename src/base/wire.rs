@@ -13,6 +13,7 @@ use super::event::{EventKind, Events};
 use super::message::Message;
 use super::peer::{ConnectOptions, PeerId, PeerIds, PeerInfo};
 use super::reason::{Farewell, Reason};
+use super::routes::Routes;
 use super::site::Census;
 use super::stats::Stats;
 use super::stream::StreamWire;
@@ -33,7 +34,13 @@ pub trait Wire: Any + Send {
     fn handle_lookup_failed(&mut self, cx: &mut Context, peer: PeerId, farewell: Farewell);
 
     /// The addresses of a server, best first and never none.
-    fn handle_addresses(&mut self, cx: &mut Context, peer: PeerId, addresses: Vec<SocketAddr>);
+    fn handle_addresses(
+        &mut self,
+        cx: &mut Context,
+        peer: PeerId,
+        addresses: Vec<SocketAddr>,
+        routes: &dyn Routes,
+    );
 
     fn send(&mut self, cx: &mut Context, message: &Message, data: &[u8]);
 
@@ -63,8 +70,8 @@ pub trait Wire: Any + Send {
     /// The game has changed something in the context that peers act on.
     fn handle_settings_changed(&mut self) {}
 
-    /// The machine may be on another network, from which `has_route` tells what can be reached.
-    fn handle_network_changed(&mut self, cx: &mut Context, has_route: &dyn Fn(SocketAddr) -> bool);
+    /// The machine may be on another network.
+    fn handle_network_changed(&mut self, cx: &mut Context, routes: &dyn Routes);
 
     fn handle_datagrams(&mut self, _cx: &mut Context, _batch: &mut [Arrived<'_>]) {}
 

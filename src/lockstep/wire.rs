@@ -23,6 +23,7 @@ use crate::base::peer::{ConnectOptions, PeerId};
 use crate::base::peer_table::PeerTable;
 use crate::base::prefetch::prefetch;
 use crate::base::reason::Farewell;
+use crate::base::routes::Routes;
 use crate::base::stats::Stats;
 use crate::base::stream::StreamWire;
 use crate::base::time::Time;
@@ -223,12 +224,18 @@ impl Wire for LockstepWire {
         self.sorted(cx, |wire, cx| wire.handle_lookup_failed(cx, peer, farewell));
     }
 
-    fn handle_network_changed(&mut self, cx: &mut Context, has_route: &dyn Fn(SocketAddr) -> bool) {
-        self.transport.wire.handle_network_changed(cx, has_route);
+    fn handle_network_changed(&mut self, cx: &mut Context, routes: &dyn Routes) {
+        self.transport.wire.handle_network_changed(cx, routes);
     }
 
-    fn handle_addresses(&mut self, cx: &mut Context, peer: PeerId, addresses: Vec<SocketAddr>) {
-        self.transport.wire.handle_addresses(cx, peer, addresses);
+    fn handle_addresses(
+        &mut self,
+        cx: &mut Context,
+        peer: PeerId,
+        addresses: Vec<SocketAddr>,
+        routes: &dyn Routes,
+    ) {
+        self.transport.wire.handle_addresses(cx, peer, addresses, routes);
     }
 
     fn send(&mut self, cx: &mut Context, message: &Message, data: &[u8]) {

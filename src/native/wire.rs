@@ -19,6 +19,7 @@ use crate::base::peer::{ConnectOptions, PeerId};
 use crate::base::peer_table::{PeerTable, Place};
 
 use crate::base::reason::{Farewell, Reason};
+use crate::base::routes::Routes;
 use crate::base::stats::Stats;
 use crate::base::time::Time;
 use crate::base::wire::{Context, Sending, Wire};
@@ -102,9 +103,15 @@ impl Wire for NativeWire {
         self.connections.insert(Connection::dial(cx, peer, id, dial));
     }
 
-    fn handle_addresses(&mut self, cx: &mut Context, peer: PeerId, addresses: Vec<SocketAddr>) {
+    fn handle_addresses(
+        &mut self,
+        cx: &mut Context,
+        peer: PeerId,
+        addresses: Vec<SocketAddr>,
+        routes: &dyn Routes,
+    ) {
         if let Some(connection) = self.connections.table.touch(peer) {
-            connection.handle_addresses(cx, addresses);
+            connection.handle_addresses(cx, addresses, routes);
         }
     }
 
@@ -114,9 +121,9 @@ impl Wire for NativeWire {
         }
     }
 
-    fn handle_network_changed(&mut self, cx: &mut Context, has_route: &dyn Fn(SocketAddr) -> bool) {
+    fn handle_network_changed(&mut self, cx: &mut Context, routes: &dyn Routes) {
         for connection in self.connections.table.touch_all() {
-            connection.handle_network_changed(cx, has_route);
+            connection.handle_network_changed(cx, routes);
         }
     }
 

@@ -155,7 +155,9 @@ impl Driver {
         }
         while let Some((peer, resolved)) = self.host.poll_resolved() {
             match resolved {
-                Ok(addresses) => self.wire.handle_addresses(&mut self.cx, peer, addresses),
+                Ok(addresses) => {
+                    self.wire.handle_addresses(&mut self.cx, peer, addresses, &*self.host)
+                }
                 Err(farewell) => self.wire.handle_lookup_failed(&mut self.cx, peer, farewell),
             }
         }
@@ -250,7 +252,7 @@ impl Driver {
                 }
                 Command::NetworkChanged => {
                     host.handle_network_changed();
-                    wire.handle_network_changed(cx, &|remote| host.has_route(remote));
+                    wire.handle_network_changed(cx, &**host);
                 }
                 command => match (command, as_lockstep(&mut **wire)) {
                     (Command::Input { peer, length }, Some(wire)) => {
@@ -277,6 +279,9 @@ impl Driver {
         batch.data.clear();
         if is_closing && !std::mem::replace(&mut self.is_closing, true) {
             wire.shut_down(cx, cx.now + cx.config.linger);
+            if wire.as_streams().is_none() {
+                host.close_streams();
+            }
         }
         urgency > Urgency::Whenever
     }

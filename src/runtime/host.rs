@@ -10,6 +10,7 @@ use super::seam::Faults;
 use crate::base::datagrams::{Arrived, Datagrams};
 use crate::base::peer::PeerId;
 use crate::base::reason::Farewell;
+use crate::base::routes::Routes;
 use crate::base::stream::StreamWire;
 use crate::base::time::Time;
 use crate::base::wire::{Context, Piece};
@@ -28,7 +29,7 @@ pub struct Received {
     pub has_more: bool,
 }
 
-pub trait Host: Send {
+pub trait Host: Routes + Send {
     fn now(&self) -> Time;
 
     fn unix_time(&self) -> Duration;
@@ -40,10 +41,6 @@ pub trait Host: Send {
     fn start_turn(&mut self) {}
 
     fn handle_network_changed(&mut self) {}
-
-    fn has_route(&self, _remote: SocketAddr) -> bool {
-        true
-    }
 
     /// Whether a datagram ends a sleep. That costs something for each one sent or received, so it
     /// is off until an endpoint needs to sleep.
@@ -64,6 +61,8 @@ pub trait Host: Send {
 
     /// Does what a TCP wire has asked for, and tells it what its streams have done.
     fn serve_streams(&mut self, _wire: &mut dyn StreamWire, _cx: &mut Context) {}
+
+    fn close_streams(&mut self) {}
 
     /// Opens a TCP socket for a lobby, beside the UDP ones.
     fn listen_for_streams(&mut self, _address: SocketAddr) -> io::Result<SocketAddr> {

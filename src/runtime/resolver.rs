@@ -80,8 +80,9 @@ impl Resolver {
 
     pub fn resolve(&mut self, peer: PeerId, name: &str, port: u16) {
         let has_room = self.waiting.len() < MAX_WAITING;
+        let can_start = has_room && self.running < MAX_LOOKUPS;
         match name.parse().map(|ip: IpAddr| ip.to_canonical()) {
-            Ok(ip) if ip.is_ipv6() || ip == Ipv4Addr::LOCALHOST || !has_room => {
+            Ok(ip) if ip.is_ipv6() || ip == Ipv4Addr::LOCALHOST || !can_start => {
                 self.ready.push_back((peer, Ok(vec![SocketAddr::new(ip, port)])))
             }
             Ok(ip) => self.waiting.push_back((peer, ip.to_string(), port)),
@@ -102,9 +103,10 @@ impl Resolver {
         while self.running < MAX_LOOKUPS
             && let Some((peer, name, port)) = self.waiting.pop_front()
         {
+            let literal = name.parse().map(|ip| vec![SocketAddr::new(ip, port)]);
             match self.spawn(peer, name, port) {
                 Ok(()) => self.running += 1,
-                Err(error) => self.ready.push_back((peer, Err(error))),
+                Err(error) => self.ready.push_back((peer, literal.map_err(|_| error))),
             }
         }
         self.ready.pop_front()

@@ -20,6 +20,7 @@ use crate::base::config::WireKind;
 use crate::base::datagrams::{Arrived, Datagrams};
 use crate::base::peer::PeerId;
 use crate::base::reason::{Farewell, Reason};
+use crate::base::routes::Routes;
 use crate::base::stream::StreamWire;
 use crate::base::time::Time;
 use crate::base::wire::{Context, Piece};
@@ -76,6 +77,12 @@ impl SystemHost {
     }
 }
 
+impl Routes for SystemHost {
+    fn has_route(&self, remote: SocketAddr) -> bool {
+        socket::has_route(&self.faults, remote)
+    }
+}
+
 impl Host for SystemHost {
     fn now(&self) -> Time {
         Time::START + self.started.elapsed()
@@ -98,10 +105,6 @@ impl Host for SystemHost {
     fn handle_network_changed(&mut self) {
         self.sockets.handle_network_changed();
         self.streams.iter_mut().for_each(|streams| streams.handle_network_changed());
-    }
-
-    fn has_route(&self, remote: SocketAddr) -> bool {
-        socket::has_route(&self.faults, remote)
     }
 
     fn watch_sockets(&mut self, is_on: bool) {
@@ -145,6 +148,10 @@ impl Host for SystemHost {
         if let Some(streams) = &mut self.streams {
             streams.serve(wire, cx, &self.registry);
         }
+    }
+
+    fn close_streams(&mut self) {
+        self.streams = None;
     }
 
     fn listen_for_streams(&mut self, address: SocketAddr) -> io::Result<SocketAddr> {

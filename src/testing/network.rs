@@ -13,6 +13,7 @@ use super::cubic::{self, Cubic};
 use crate::base::datagrams::{Arrived, Datagrams, Path};
 use crate::base::peer::PeerId;
 use crate::base::reason::Reason;
+use crate::base::routes::Routes;
 use crate::base::time::Time;
 use crate::base::wire::Piece;
 use crate::link::{Link, LinkConfig};
@@ -110,6 +111,8 @@ impl VirtualHost {
         self.address
     }
 }
+
+impl Routes for VirtualHost {}
 
 impl Host for VirtualHost {
     fn now(&self) -> Time {

@@ -140,6 +140,21 @@ fn it_backs_off_when_the_copies_would_fill_the_link() {
 }
 
 #[test]
+fn after_backing_off_it_returns_even_under_the_heaviest_loss() {
+    let [off, auto] = [Redundancy::Off, Redundancy::Auto].map(|mode| {
+        let mut narrow = link(100, 0.05);
+        narrow.bits_per_second = Some(85_000);
+        let mut pair = with_mode(mode, narrow);
+        play(&mut pair, 60, 3);
+        pair.set_link(link(100, 0.45));
+        play(&mut pair, 60, 20);
+        play(&mut pair, 60, 20)
+    });
+    println!("{auto:?} against {off:?}");
+    assert!(auto.p99 < off.p99 / 2, "{auto:?} against {off:?}");
+}
+
+#[test]
 fn off_sends_no_copies_and_always_covers_the_first_loss() {
     let off = play(&mut with_mode(Redundancy::Off, link(100, 0.05)), 60, 20);
     assert!(off.bytes < 145 && off.p99 > 150, "{off:?}");

@@ -168,11 +168,12 @@ fn on_the_ack_wire_a_player_with_an_id_moves_without_losing_a_message() {
         }
         let message = pair.message(0).labels(0, 100, 0).delivery(Delivery::ReliableUnordered);
         pair.client.send(&message, &[tag]).unwrap();
+        (tag == 100).then(|| pair.server.send(&message, &[0; 900]).unwrap());
         pair.run(ms(16));
     }
     pair.run(ms(5000));
     let mut bodies = pair.server.bodies().concat();
     bodies.sort();
-    assert_eq!(bodies, Vec::from_iter(0..200));
+    assert_eq!((bodies, pair.client.bodies()), (Vec::from_iter(0..200), vec![&[0; 900][..]]));
     assert_eq!((pair.server.count(EventKind::Connected), seen_at(&pair)), (1, stranger(0)));
 }

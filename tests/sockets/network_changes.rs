@@ -96,6 +96,41 @@ fn a_connection_moves_to_ipv6_when_the_new_network_has_nothing_else() {
 }
 
 #[test]
+fn a_moment_offline_does_not_move_a_connection_to_its_servers_other_address() {
+    for wire in UDP_WIRES {
+        let (mut server, port) = Node::listening(patient(wire), "127.0.0.1");
+        let mut client = Node::new(patient(wire));
+        let (faults, other) = (Faults::of(&client), IpAddr::from([127, 0, 0, 2]));
+        faults.answer("server.invalid", &[V4]);
+        let (peer, _) = greet(&mut client, &mut server, "server.invalid", port);
+
+        faults.answer("server.invalid", &[other, V4]);
+        [other, V4].into_iter().for_each(|ip| faults.lose_address(ip));
+        client.network_changed().unwrap();
+        for _ in 0..20 {
+            echo(&mut client, &mut server, &Message::to(peer));
+        }
+        assert_eq!(client.peer_info(peer).unwrap().address.unwrap().ip(), V4);
+    }
+}
+
+#[test]
+fn lookups_that_hang_do_not_hold_up_a_connect_by_address() {
+    let (_server, port) = Node::listening(patient(WireKind::CommandUdp), "");
+    let mut config = patient(WireKind::CommandUdp);
+    (config.threadless, config.connect_timeout) = (true, PATIENCE * 2);
+    let mut client = Node::new(config);
+    let faults = Faults::of(&client);
+    faults.answer("server.invalid", &[V4]);
+    faults.hang_lookups();
+    (0..20).for_each(|_| _ = client.connect("server.invalid", port).unwrap());
+    client.flush().unwrap();
+    let peer = client.connect("127.0.0.2", port).unwrap();
+    assert_eq!(client.expect(EventKind::Connected).0.peer, peer);
+    faults.heal();
+}
+
+#[test]
 fn a_tcp_client_gives_up_a_lost_address_and_retries_without_waiting() {
     let mut config = patient(WireKind::CommandTcp);
     config.reconnect.attempts = 1;

@@ -22,7 +22,7 @@ pub struct Kcp;
 
 impl Transport for Kcp {
     fn windows(&self) -> &'static [u16] {
-        &[32, 128, 512, 1024, 2048, 4096]
+        &[32, 128, 512, 1024, 2048, 4096, 8192, 16_384]
     }
 
     fn listen(&self, _clients: u32, settings: Settings) -> Result<(Box<dyn Endpoint>, u16)> {

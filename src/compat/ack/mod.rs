@@ -109,7 +109,7 @@ impl Ack {
                     msg_id: message.msg_id,
                     player_id: message.tag,
                 };
-                remote.transmit(cx, &[&header.encode(), body]);
+                remote.transmit_again(cx, &[&header.encode(), body]);
                 (pending.sent_at, pending.resends) = (cx.now, pending.resends + 1);
                 self.quality.handle_sent();
                 remote.stats.resends += 1;

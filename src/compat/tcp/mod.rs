@@ -15,6 +15,7 @@ use crate::base::message::Message;
 use crate::base::peer::{ConnectOptions, PeerId, PeerInfo};
 use crate::base::peer_table::PeerTable;
 use crate::base::reason::{Farewell, Reason};
+use crate::base::routes::Routes;
 use crate::base::stats::Stats;
 use crate::base::stream::{Request, StreamEvent, StreamWire};
 use crate::base::time::Time;
@@ -44,7 +45,7 @@ impl Wire for TcpWire {
         self.table.insert(peer, Connection::dial(cx, peer, dialler));
     }
 
-    fn handle_network_changed(&mut self, cx: &mut Context, _: &dyn Fn(SocketAddr) -> bool) {
+    fn handle_network_changed(&mut self, cx: &mut Context, _: &dyn Routes) {
         self.table.touch_all().for_each(|connection| connection.handle_network_changed(cx.now));
     }
 
@@ -54,7 +55,13 @@ impl Wire for TcpWire {
         }
     }
 
-    fn handle_addresses(&mut self, cx: &mut Context, peer: PeerId, addresses: Vec<SocketAddr>) {
+    fn handle_addresses(
+        &mut self,
+        cx: &mut Context,
+        peer: PeerId,
+        addresses: Vec<SocketAddr>,
+        _: &dyn Routes,
+    ) {
         if let Some(connection) = self.table.touch(peer) {
             connection.handle_addresses(cx, &mut self.requests, addresses);
         }

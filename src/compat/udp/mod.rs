@@ -21,6 +21,7 @@ use crate::base::event::EventKind;
 use crate::base::message::Message;
 use crate::base::peer::{ConnectOptions, PeerId};
 use crate::base::reason::{Farewell, Reason};
+use crate::base::routes::Routes;
 use crate::base::stats::Stats;
 use crate::base::time::Time;
 use crate::base::wire::{Context, Wire};
@@ -148,17 +149,27 @@ impl<D: Dialect> Wire for UdpWire<D> {
         }
     }
 
-    fn handle_network_changed(&mut self, cx: &mut Context, has_route: &dyn Fn(SocketAddr) -> bool) {
+    fn handle_network_changed(&mut self, cx: &mut Context, routes: &dyn Routes) {
         for Connection { remote, .. } in self.peers.table.values_mut() {
-            if remote.is_server && remote.path.is_some_and(|path| !has_route(path.remote)) {
+            if remote.is_server && remote.path.is_some_and(|path| !routes.has_route(path.remote)) {
                 cx.look_up(remote.peer);
             }
         }
     }
 
-    fn handle_addresses(&mut self, cx: &mut Context, peer: PeerId, addresses: Vec<SocketAddr>) {
-        // Nothing will say which address works, and servers of these wires rarely listen on IPv6.
-        if let Some(server) = addresses.into_iter().min_by_key(SocketAddr::is_ipv6) {
+    fn handle_addresses(
+        &mut self,
+        cx: &mut Context,
+        peer: PeerId,
+        addresses: Vec<SocketAddr>,
+        routes: &dyn Routes,
+    ) {
+        let server = match self.peers.table.get(peer).and_then(Connection::address) {
+            Some(current) => routes.detour(current, &addresses),
+            // Nothing will say which address works, and servers of these wires rarely listen on IPv6.
+            None => addresses.into_iter().min_by_key(SocketAddr::is_ipv6),
+        };
+        if let Some(server) = server {
             self.peers.open(cx, peer, server);
         }
     }

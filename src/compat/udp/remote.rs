@@ -105,6 +105,13 @@ impl Remote {
         }
     }
 
+    /// Repeats a datagram of the game's, which like the first needs no allowance.
+    pub fn transmit_again(&mut self, cx: &mut Context, parts: &[&[u8]]) {
+        let allowance = self.allowance.take();
+        self.transmit(cx, parts);
+        self.allowance = allowance;
+    }
+
     /// Sends the first queued message behind the header that `frame` makes from it and its body.
     pub fn transmit_next<const N: usize>(
         &mut self,

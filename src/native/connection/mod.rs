@@ -22,6 +22,7 @@ use crate::base::event::{EventKind, Events};
 use crate::base::message::Message;
 use crate::base::peer::PeerId;
 use crate::base::reason::{Farewell, Reason};
+use crate::base::routes::Routes;
 use crate::base::stats::{RateMeter, Stats};
 use crate::base::time::Time;
 use crate::base::trim::Trimmer;
@@ -154,11 +155,19 @@ impl Connection {
         self.incoming.handle_polled(polled, &cx.config);
     }
 
-    pub fn handle_addresses(&mut self, cx: &mut Context, addresses: Vec<SocketAddr>) {
-        match (&mut self.stage, addresses.first()) {
-            (Stage::Dialling(dial), _) => dial.handle_addresses(cx.now, addresses),
-            (Stage::Open(_), Some(&server)) => self.approach(cx, server),
-            (Stage::Open(_), None) => {}
+    pub fn handle_addresses(
+        &mut self,
+        cx: &mut Context,
+        addresses: Vec<SocketAddr>,
+        routes: &dyn Routes,
+    ) {
+        match &mut self.stage {
+            Stage::Dialling(dial) => dial.handle_addresses(cx.now, addresses),
+            Stage::Open(session) => {
+                if let Some(server) = routes.detour(session.path().remote, &addresses) {
+                    self.approach(cx, server);
+                }
+            }
         }
     }
 

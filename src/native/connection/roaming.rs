@@ -9,6 +9,7 @@ use std::time::Duration;
 use super::{Connection, Stage, fate_handler};
 use crate::base::datagrams::Path;
 use crate::base::key::Entropy;
+use crate::base::routes::Routes;
 use crate::base::time::{Time, millis};
 use crate::base::wire::Context;
 use crate::native::frame::{self, Riddle};
@@ -93,16 +94,12 @@ impl Connection {
         }
     }
 
-    pub fn handle_network_changed(
-        &mut self,
-        cx: &mut Context,
-        has_route: &dyn Fn(SocketAddr) -> bool,
-    ) {
+    pub fn handle_network_changed(&mut self, cx: &mut Context, routes: &dyn Routes) {
         let Stage::Open(session) = &self.stage else { return };
         let server = session.path().remote;
         if self.is_client {
             self.approach(cx, server);
-            if !has_route(server) {
+            if !routes.has_route(server) {
                 cx.look_up(self.peer);
             }
         }

@@ -157,7 +157,7 @@ impl Redundancy {
         (self.watch_ends_at, self.watched_samples) = (now + QUEUE_WATCH, 0);
         if is_queued(lowest, rtt) {
             self.back_off(now, 0);
-        } else if self.pattern.total() > OVERFLOW_LOSS {
+        } else if self.pattern.total() > OVERFLOW_LOSS && self.ceiling >= OVERFLOW_COPIES {
             self.back_off(now, OVERFLOW_COPIES);
         } else if now >= self.raise_at {
             self.ceiling += 1;

@@ -9,6 +9,7 @@ use std::time::Duration;
 use super::sync::{Condvar, Mutex};
 use crate::base::datagrams::{Arrived, Datagrams, Path};
 use crate::base::peer::PeerId;
+use crate::base::routes::Routes;
 use crate::base::time::{Time, millis};
 use crate::base::wire::Piece;
 use crate::runtime::host::{Host, Received, Resolved};
@@ -59,6 +60,8 @@ impl ModelHost {
         Self { network, now: Time::START, resolved: None }
     }
 }
+
+impl Routes for ModelHost {}
 
 impl Host for ModelHost {
     fn now(&self) -> Time {

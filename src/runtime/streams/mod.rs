@@ -83,7 +83,8 @@ impl Streams {
         for (&peer, stream) in &mut self.streams {
             let is_stranded = stream.socket.local_addr().is_ok_and(|local| {
                 let verdict = verdicts.entry(local.ip());
-                !*verdict.or_insert_with(|| socket::has_address(&self.faults, local))
+                !*verdict
+                    .or_insert_with(|| socket::has_address(&self.faults, socket::canonical(local)))
             });
             if is_stranded {
                 stream.fail(io::ErrorKind::ConnectionAborted.into());

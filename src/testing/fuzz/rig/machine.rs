@@ -14,6 +14,7 @@ use super::{Datagram, REACHABLE};
 use crate::base::datagrams::{Arrived, Datagrams, Path};
 use crate::base::peer::PeerId;
 use crate::base::reason::Reason;
+use crate::base::routes::Routes;
 use crate::base::stream::StreamWire;
 use crate::base::time::Time;
 use crate::base::wire::{Context, Piece};
@@ -34,6 +35,12 @@ pub struct Machine {
     resolved: VecDeque<Resolved>,
 }
 
+impl Routes for Arc<Mutex<Machine>> {
+    fn has_route(&self, _: SocketAddr) -> bool {
+        !self.lock().has_lost_routes
+    }
+}
+
 impl Host for Arc<Mutex<Machine>> {
     fn now(&self) -> Time {
         self.lock().now
@@ -41,10 +48,6 @@ impl Host for Arc<Mutex<Machine>> {
 
     fn unix_time(&self) -> Duration {
         Duration::from_secs(1_800_000_000) + (self.now() - Time::START)
-    }
-
-    fn has_route(&self, _: SocketAddr) -> bool {
-        !self.lock().has_lost_routes
     }
 
     fn listen(&mut self, address: SocketAddr) -> io::Result<SocketAddr> {
