@@ -4,6 +4,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Call {
     /// Making a socket.
+    #[cfg(feature = "testing")]
     Open,
     /// Sending a datagram.
     Send,

@@ -134,6 +134,16 @@ namespace Hawser
         public static void FlushAll() => LiveEndpoints.ForEach(endpoint => endpoint.Flush());
 
         /// <summary>
+        /// Calls <see cref="NetworkChanged"/> on every client and server, and on every <see cref="RawEndpoint"/> at its
+        /// next poll.
+        /// </summary>
+        public static void NetworkChangedForAll()
+        {
+            RawEndpoint.AnnounceNetworkChange();
+            LiveEndpoints.ForEach(endpoint => endpoint.NetworkChanged());
+        }
+
+        /// <summary>
         /// Acts on every client and server, oldest first, as an overlay or a monitor would. An exception does not stop
         /// the rest.
         /// </summary>

@@ -172,6 +172,8 @@ namespace Hawser.Tests.Adapters
             Node server = match.Add();
             server.Settings.ListenAddress = "localhost";
             Assert.Contains("give an IP address", Refusal(server, server.Manager.StartServer));
+            server.Settings.MaxPlayersPerAddress = -1;
+            Assert.Contains("Max Players Per Address is -1", Refusal(server, server.Manager.StartServer));
             server.Settings.MaxPlayers = 0;
             Assert.Contains("Max Players is 0", Refusal(server, server.Manager.StartServer));
         });

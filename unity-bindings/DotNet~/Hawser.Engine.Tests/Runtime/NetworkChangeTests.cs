@@ -20,6 +20,25 @@ namespace Hawser.Engine.Tests
         }
 
         [Test]
+        internal static void AResumeAlsoReachesARawEndpointSuchAsATransports()
+        {
+            using var player = UnityPlayer.Start();
+            using var server = new CommandServer(new CommandSettings { Threadless = true });
+            using var raw = new RawEndpoint(Witness.Patient());
+            var batch = new EventBatch();
+            bool Sees(EventKind kind) => raw.Poll(batch) > 0 && batch[batch.Count - 1].Kind == kind;
+
+            raw.Connect(Stage.Loopback, server.Listen(Stage.Loopback, 0));
+            player.RunUntil(() => Sees(EventKind.Connected));
+            player.RunUntil(() => server.Peers.Length == 1);
+            server.Disconnect(server.Peers[0]);
+            player.RunUntil(() => Sees(EventKind.Unavailable));
+            player.Pause();
+            player.Resume();
+            player.RunUntil(() => Sees(EventKind.Available));
+        }
+
+        [Test]
         internal static void OnlyAChangeOfReachabilityTellsThem()
         {
             using var player = UnityPlayer.Start();
@@ -49,13 +68,7 @@ namespace Hawser.Engine.Tests
         {
             private readonly UnityPlayer _player;
             private readonly CommandServer _server = new(new CommandSettings { Threadless = true });
-            private readonly CommandClient _client = new(new CommandSettings
-            {
-                Threadless = true,
-                ReconnectAttempts = 10,
-                ReconnectDelay = TimeSpan.FromHours(1),
-                MaxReconnectDelay = TimeSpan.FromHours(1),
-            });
+            private readonly CommandClient _client = new(Patient());
 
             internal Witness(UnityPlayer player)
             {
@@ -67,6 +80,14 @@ namespace Hawser.Engine.Tests
             }
 
             internal bool IsConnected { get; private set; }
+
+            internal static CommandSettings Patient() => new()
+            {
+                Threadless = true,
+                ReconnectAttempts = 10,
+                ReconnectDelay = TimeSpan.FromHours(1),
+                MaxReconnectDelay = TimeSpan.FromHours(1),
+            };
 
             public void Dispose()
             {

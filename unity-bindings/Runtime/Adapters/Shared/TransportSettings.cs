@@ -29,6 +29,9 @@ namespace Hawser.Adapters
         [Tooltip("The most clients at once, not counting a host's own player. More are told that the server is full.")]
         [SerializeField, Min(1)] private int _maxPlayers = 100;
 
+        [Tooltip("The most clients from one IP address. Behind a proxy, set 0 for no limit.")]
+        [SerializeField, Min(0)] private int _maxPlayersPerAddress = 256;
+
         [Tooltip("The server's public key, as 64 hexadecimal digits. A client refuses any other server. "
             + "If it is empty, the link is encrypted but the server is not verified.")]
         [SerializeField] private string _pinnedServerKey = "";
@@ -53,6 +56,9 @@ namespace Hawser.Adapters
 
         /// <summary>The most clients at once, not counting a host's own player.</summary>
         public int MaxPlayers { get => _maxPlayers; set => _maxPlayers = value; }
+
+        /// <summary>The most clients from one IPv4 address or IPv6 /64, or 0 for no limit.</summary>
+        public int MaxPlayersPerAddress { get => _maxPlayersPerAddress; set => _maxPlayersPerAddress = value; }
 
         /// <summary>The only server that a client accepts, as the text of a <see cref="PublicKey"/>, or empty.</summary>
         public string PinnedServerKey { get => _pinnedServerKey; set => _pinnedServerKey = value ?? ""; }
@@ -84,8 +90,10 @@ namespace Hawser.Adapters
         internal EndpointSettings ForServer()
         {
             RequireRange("Max Players", _maxPlayers, 1, 1 << 20);
+            RequireRange("Max Players Per Address", _maxPlayersPerAddress, 0, 1 << 20);
             EndpointSettings settings = ForClient();
             settings.MaxPeers = _maxPlayers;
+            settings.MaxPeersPerAddress = _maxPlayersPerAddress;
             settings.SecretKey = SecretKey;
             settings.TokenKey = TokenKey;
             settings.ServerId = ServerId;

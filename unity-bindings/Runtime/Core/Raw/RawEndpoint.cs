@@ -2,6 +2,7 @@
 
 using System;
 using System.Runtime.InteropServices;
+using System.Threading;
 using Hawser.Interop;
 using static Hawser.Interop.NativeMethods;
 
@@ -16,9 +17,12 @@ namespace Hawser
     /// </remarks>
     public sealed unsafe class RawEndpoint : IDisposable
     {
+        private static int _networkChanges;
+
         private readonly EndpointHandle _owner;
         private readonly ulong _handle;
         private volatile bool _disposed;
+        private volatile int _networkChangesSeen = Volatile.Read(ref _networkChanges);
 
         /// <summary>Makes an endpoint, with the default settings if none are given.</summary>
         /// <exception cref="HawserException">A setting is out of range, or the native library is unusable.</exception>
@@ -138,11 +142,23 @@ namespace Hawser
         public void Flush() => Found(hawser_flush(_handle));
 
         /// <inheritdoc cref="HawserEndpoint.NetworkChanged"/>
-        public void NetworkChanged() => Found(hawser_network_changed(_handle));
+        public void NetworkChanged()
+        {
+            _networkChangesSeen = Volatile.Read(ref _networkChanges);
+            Found(hawser_network_changed(_handle));
+        }
 
         /// <summary>Replaces the batch's contents with the next events. It never waits.</summary>
         /// <returns>The number of events. Call again until it is 0.</returns>
-        public int Poll(EventBatch batch) => Found(Check.NotNull(batch, nameof(batch)).Fill(_handle)) ? batch.Count : 0;
+        public int Poll(EventBatch batch)
+        {
+            if (_networkChangesSeen != Volatile.Read(ref _networkChanges))
+            {
+                NetworkChanged();
+            }
+
+            return Found(Check.NotNull(batch, nameof(batch)).Fill(_handle)) ? batch.Count : 0;
+        }
 
         /// <summary>
         /// Ends a connection once its reliable messages have arrived, or cancels a connect. It returns at once.
@@ -204,6 +220,9 @@ namespace Hawser
             _disposed = true;
             _owner.Dispose();
         }
+
+        /// <summary>Each object acts on it at its next poll.</summary>
+        internal static void AnnounceNetworkChange() => Interlocked.Increment(ref _networkChanges);
 
         /// <summary>Destroys every native endpoint in the process. Each object notices on its next call.</summary>
         internal static void DestroyAll() => NativeError.ThrowIfFailed(hawser_destroy_all());

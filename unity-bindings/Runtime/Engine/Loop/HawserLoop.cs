@@ -55,8 +55,7 @@ namespace Hawser.Engine
             RunLogged(() => Resumed?.Invoke());
         }
 
-        internal static void HandleNetworkChange() =>
-            RunLogged(() => HawserEndpoint.ForEach(endpoint => endpoint.NetworkChanged()));
+        internal static void HandleNetworkChange() => RunLogged(HawserEndpoint.NetworkChangedForAll);
 
         // The systems stay in the loop when Play ends, and the Editor goes on running them.
         private static void PollWhilePlaying()
