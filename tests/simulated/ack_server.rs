@@ -59,6 +59,17 @@ fn a_player_is_followed_only_once_the_old_address_has_gone_quiet() {
 }
 
 #[test]
+fn a_kicked_client_stays_out_at_a_new_address_until_it_restarts() {
+    let mut server = server();
+    server.hear(1, &ack_packet(100, (1, 0), 1, 7, b"home"));
+    server.node.disconnect(PeerId(1)).unwrap();
+    server.run(ms(300));
+    server.hear(2, &ack_packet(101, (1, 0), 1, 7, b"moved"));
+    server.hear(2, &ack_packet(0, BLANK, 1, 7, b"restarted"));
+    assert_eq!(server.node.bodies(), [&b"home"[..], b"restarted"]);
+}
+
+#[test]
 fn a_restarted_client_is_not_taken_for_duplicates() {
     for (old_ids, new_address, first_body) in
         [(3, 1, b"other"), (3, 1, b"login"), (3, 2, b"login"), (5000, 1, b"login")]

@@ -82,8 +82,7 @@ impl<D: Dialect> Directory<D> {
         };
         let (peer, old_address) = (connection.remote.peer, connection.address());
         if connection.has_ended() {
-            let is_leftover = old_address == Some(path.remote) && !D::starts_afresh(datagram);
-            return if is_leftover { Found::Refused } else { Found::Nobody };
+            return if D::starts_afresh(datagram) { Found::Nobody } else { Found::Refused };
         }
         if old_address != Some(path.remote) {
             if connection.holds_its_address(cx) || !cx.has_room_at(path.remote, Some(peer)) {
