@@ -60,12 +60,13 @@ impl Client {
     }
 
     /// Starts or stops a trouble, if one is due, and returns the one that it started.
-    pub fn suffer(&mut self, may_start: bool, random: &mut Rng) -> Option<Trouble> {
+    pub fn suffer(&mut self, may_start: bool, may_move: bool, random: &mut Rng) -> Option<Trouble> {
         let choices: &[_] = match self.wire {
             _ if !may_start => &[],
             WireKind::CommandTcp => &[Stall],
             // A handshake needs a socket, one address, and packets of the full size.
             _ if !self.is_connected => &[Stall, BadLink, Outage],
+            _ if !may_move => &[Stall, SocketErrors, BadLink, Outage],
             wire if wires::is_native(wire) => {
                 &[Stall, SocketErrors, BadLink, Outage, Rebinding, Handover, Narrowing]
             }

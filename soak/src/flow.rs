@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use fastrand::Rng;
-use hawser::{CHANNELS, Delivery, Endpoint, Error, Event, EventKind, Message, PeerId, WireKind};
+use hawser::{
+    CHANNELS, Delivery, Endpoint, Error, Event, EventKind, Message, PeerId, Reason, WireKind,
+};
 
 use crate::payload::Label;
 use crate::tally::Count;
@@ -41,8 +43,8 @@ pub struct Flow {
     owes_ending: bool,
     /// The wire makes no promise against the repeats that the soak has provoked.
     pub may_repeat: bool,
-    /// The sender was told that its disconnect had delivered everything.
-    pub was_drained: bool,
+    /// Why the sender's connection ended. `Closed` says that everything was delivered.
+    ending: Option<Reason>,
 }
 
 impl Flow {
@@ -57,7 +59,7 @@ impl Flow {
             sequenced: Default::default(),
             owes_ending: false,
             may_repeat: false,
-            was_drained: false,
+            ending: None,
         }
     }
 
@@ -126,7 +128,9 @@ impl Flow {
         }
     }
 
-    pub fn handle_sender_ended(&mut self) {
+    pub fn handle_sender_ended(&mut self, reason: Reason) {
+        // A later peer of the same client was given no messages.
+        self.ending.get_or_insert(reason);
         self.owes_ending = false;
     }
 
@@ -142,14 +146,15 @@ impl Flow {
     }
 
     /// The last word, once both ends are gone and all their events have been polled.
-    pub fn audit(&self) {
+    pub fn audit(&self, can_drain: bool) {
+        let was_drained = can_drain && self.ending == Some(Reason::Closed);
         for (number, entry) in &self.open {
             let name = &self.name;
             assert!(!entry.awaits_receipt(), "{name}: {number} had no receipt: {entry:?}");
             let is_confirmed = entry.receipt == Some(EventKind::Delivered);
             assert!(!is_confirmed, "{name}: {number} was DELIVERED and never came: {entry:?}");
             if entry.is_reliable() {
-                assert!(!self.was_drained, "{name}: a clean disconnect lost {number}: {entry:?}");
+                assert!(!was_drained, "{name}: a clean disconnect lost {number}: {entry:?}");
                 Count::ReliableCutOff.add(self.wire);
             }
         }

@@ -17,6 +17,8 @@ use crate::wires::{self, PATIENCE};
 
 /// How long a departed client's last datagrams may take to become a server's events.
 const STRAGGLING: Duration = Duration::from_secs(4);
+/// The most that a bad link and a relay delay a datagram.
+const LONGEST_JOURNEY: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Phase {
@@ -77,8 +79,9 @@ impl Visit {
     /// One frame of the client's game, and of the server's for this client.
     pub fn step(&mut self, server: &mut Server, events: &mut Events, random: &mut Rng) {
         self.check_progress();
+        let may_move = self.is_recognisable();
         let Some(client) = &mut self.client else { return };
-        match client.suffer(self.phase == Phase::Playing, random) {
+        match client.suffer(self.phase == Phase::Playing, may_move, random) {
             Some(Trouble::BadLink) if wires::is_bare(self.wire) => self.allow_repeats(),
             Some(Trouble::Rebinding | Trouble::Handover) => self.has_moved = true,
             _ => {}
@@ -147,7 +150,7 @@ impl Visit {
     }
 
     fn leave(&mut self, server: &mut Server, events: &mut Events, random: &mut Rng) {
-        let kickable = self.server_peers.last().filter(|_| self.would_stay_out());
+        let kickable = self.server_peers.last().filter(|_| self.is_recognisable());
         let Some(client) = &mut self.client else { return };
         match (random.u8(..10), kickable, &mut client.relay) {
             (0, _, Some(relay)) => {
@@ -172,11 +175,11 @@ impl Visit {
         }
     }
 
-    /// On the ack wire, a client that has yet to hear its server looks like one that has restarted,
-    /// and is let straight back in.
-    fn would_stay_out(&self) -> bool {
+    /// On the ack wire, a client that has yet to hear its server looks like one that has restarted.
+    /// After a kick it is let back in, and after a move its resends count as new.
+    fn is_recognisable(&self) -> bool {
         self.wire != WireKind::AckUdp
-            || self.acknowledged_at.is_some_and(|at| at.elapsed() > trouble::LONGEST)
+            || self.acknowledged_at.is_some_and(|at| at.elapsed() > LONGEST_JOURNEY)
     }
 
     fn record(&mut self, ending: Ending) {
@@ -293,23 +296,21 @@ impl Visit {
         assert!(is_explained || is_old_address, "visit {id}: {report:?} after {:?}", self.endings);
 
         let flow = if side == Side::Client { &mut self.up } else { &mut self.down };
-        flow.handle_sender_ended();
-        flow.was_drained |= reason == Reason::Closed;
+        flow.handle_sender_ended(reason);
     }
 
     /// Closes the account if nothing more can happen, and says whether it did.
-    pub fn try_audit(&mut self, server: &Server) -> bool {
+    pub fn try_audit(&self, server: &Server) -> bool {
         let quiet_since =
             server.troubles.troubled_until.map_or(self.since, |at| at.max(self.since));
         let is_over = self.client.is_none()
             && self.server_peers.is_empty()
             && quiet_since.elapsed() > STRAGGLING;
         if is_over {
-            for flow in [&mut self.up, &mut self.down] {
-                // TCP counts as delivered what the receiver's system has, even if it is then destroyed.
-                flow.was_drained &= self.wire != WireKind::CommandTcp || self.endings.len() == 1;
-                flow.audit();
-            }
+            // TCP counts as delivered what the receiver's system has, even if it is then destroyed.
+            let can_drain = self.wire != WireKind::CommandTcp || self.endings.len() == 1;
+            self.up.audit(can_drain);
+            self.down.audit(can_drain);
         }
         is_over
     }
