@@ -72,7 +72,9 @@ impl Buffer {
 impl Drop for Buffer {
     fn drop(&mut self) {
         let fence = self.cells[1 + self.size as usize..].iter().map(Cell::get);
-        assert!(self.cells[0].get() == 0 && fence.eq(FENCE), "a call wrote outside its buffer");
+        let is_intact = self.cells[0].get() == 0 && fence.eq(FENCE);
+        // A second panic would abort, and hide the first.
+        assert!(is_intact || std::thread::panicking(), "a call wrote outside its buffer");
     }
 }
 
