@@ -96,6 +96,11 @@ impl World {
         self.timer_step = step;
     }
 
+    /// Sets every machine's time of day back. Timers take no notice.
+    pub fn set_calendar_back(&self, span: Duration) {
+        self.network.lock().calendar_lag += span;
+    }
+
     /// Starts an endless Cubic transfer over the link to `address`, whose endpoint sees none of it.
     /// Its acks take `return_delay` and are never lost.
     pub fn start_cubic(&self, address: SocketAddr, return_delay: Duration) {

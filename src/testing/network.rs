@@ -32,6 +32,8 @@ pub struct Machine {
 #[derive(Default)]
 pub struct Network {
     pub now: Time,
+    /// How far the time of day has been set back.
+    pub calendar_lag: Duration,
     /// In the order of their first ports.
     machines: Vec<Machine>,
     moved: BTreeMap<SocketAddr, usize>,
@@ -44,7 +46,7 @@ pub struct Network {
 
 impl Network {
     pub fn unix_time(&self) -> Duration {
-        WORLD_BEGINS + (self.now - Time::START)
+        WORLD_BEGINS + (self.now - Time::START) - self.calendar_lag
     }
 
     fn index(first_address: SocketAddr) -> usize {

@@ -114,8 +114,9 @@ fn lengths_offsets_and_ranges_that_cannot_be_true_are_protocol_errors() {
 
 #[test]
 fn a_vast_range_of_discarded_packets_is_not_walked() {
-    // The frame only qualifies an ack, which is what must be true.
-    assert_eq!(verdict(&varints(&[5, 0, HUGE, HUGE])), []);
+    // The frame only qualifies the ack that follows, which is what must be true.
+    let (discarded, ack_of_the_first_packet) = ([5, 0, HUGE, HUGE], [1, 0, 0, 0]);
+    assert_eq!(verdict(&varints(&[discarded, ack_of_the_first_packet].concat())), []);
 }
 
 #[test]

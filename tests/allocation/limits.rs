@@ -6,6 +6,7 @@ use hawser::{
     TokenRequest, WireKind,
 };
 
+use crate::handmade::{Handmade, frame, varints};
 use crate::support::*;
 
 /// Room for the text of an error.
@@ -182,5 +183,23 @@ fn memory_limit_bounds_what_a_larger_receive_queue_would_take() {
         let config = config(wire, |config| config.memory_limit = 128 * KIB);
         let served = offer_ten_megabytes(MIB, config, Delivery::Default);
         assert_eq!(reasons(&served.server).first(), Some(&Reason::MemoryLimit), "{wire}");
+    }
+}
+
+#[test]
+fn a_peer_that_ignores_flow_control_is_disconnected() {
+    const ORDERED: u8 = 1;
+    let record = [varints(&[1000 + 8]), vec![7; 1000]].concat();
+    // Behind a gap the records cannot be delivered, and without one they are not polled.
+    for gap in [0, 1] {
+        let served = Served::new(config(WireKind::Native, |config| {
+            (config.receive_queue_size, config.max_reliable_size) = (10_000, 10_000)
+        }));
+        let mut client = Handmade::connect(&served, &[]);
+        for index in 0..200 {
+            client.send(&served, &frame(ORDERED, &[gap + index * record.len() as u64], &record));
+        }
+        served.world.advance(ms(1));
+        assert_eq!(reasons(&served.server), [Reason::ProtocolError], "gap {gap}");
     }
 }

@@ -97,6 +97,17 @@ fn each_bad_token_has_its_reason() {
 }
 
 #[test]
+fn setting_the_servers_clock_back_does_not_revive_a_used_token() {
+    let mut realm = Realm::new(Some(key(2)));
+    let options = realm.token(&key(2), |_| {});
+    assert_eq!(realm.visit(options.clone()).reasons(), []);
+    realm.world.advance(ms(61_000));
+    assert_eq!(realm.visit(options.clone()).reasons(), [Reason::TokenExpired]);
+    realm.world.set_calendar_back(ms(60_000));
+    assert_eq!(realm.visit(options).reasons(), [Reason::TokenExpired]);
+}
+
+#[test]
 fn a_new_token_for_the_same_player_replaces_the_old_connection_even_on_a_full_server() {
     let mut realm = Realm::new(Some(key(2)));
     let [mut old, _other, new] = [1, 2, 1].map(|player| {

@@ -136,3 +136,15 @@ fn unreliable_messages_expire_rather_than_queue_for_ever() {
     let stats = pair.client.stats().unwrap();
     assert!(stats.dropped_expired > 400, "{stats:?}");
 }
+
+#[test]
+fn a_large_unreliable_message_may_outlast_its_expiry_and_outgrow_the_receive_queue() {
+    let config = with(|config: &mut Config| config.receive_queue_size = 10_000);
+    let mut narrow = link(20, 0.0);
+    (narrow.bits_per_second, narrow.queue) = (Some(100_000), ms(10_000));
+    let mut pair = Pair::configured(&config, narrow);
+    let largest = body(1, config.max_unreliable_size as usize);
+    pair.client.send(&pair.message(1).delivery(Delivery::Unreliable), &largest).unwrap();
+    assert!(pair.run_until_received(1, ms(10_000)) > 2 * config.unreliable_expiry);
+    assert_eq!(pair.server.bodies(), [&largest]);
+}

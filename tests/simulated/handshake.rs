@@ -84,6 +84,21 @@ fn a_full_server_says_so_and_admits_again_when_someone_leaves() {
 }
 
 #[test]
+fn a_refusal_that_is_lost_is_given_again() {
+    let mut pair =
+        Pair::configured(&with(|config: &mut Config| config.max_peers = 1), link(20, 0.0));
+    let mut late = Node::new(&mut pair.world, Config::default());
+    late.dial(&pair.server, ConnectOptions::default());
+    // The welcome gets through, and the first refusal does not.
+    for (loss, span) in [(0.0, ms(15)), (1.0, ms(10)), (0.0, ms(25))] {
+        assert_eq!(late.reasons(), []);
+        pair.world.set_link_to(late.address, link(0, loss));
+        run(&pair.world, &mut [&mut late], span);
+    }
+    assert_eq!(late.reasons(), [Reason::ServerFull]);
+}
+
+#[test]
 fn another_version_is_a_named_reason() {
     let mut pair = Pair::dialling(Config::default(), Config::default(), link(20, 1.0));
     pair.world.capture();

@@ -22,6 +22,7 @@ mod receipts;
 mod recording;
 mod redundancy;
 mod roaming;
+mod slow_peer;
 mod strangers;
 mod support;
 mod udp_wires;

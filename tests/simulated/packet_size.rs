@@ -69,6 +69,22 @@ fn a_stream_of_large_unreliable_messages_resumes_within_a_second() {
 }
 
 #[test]
+fn a_limit_between_two_nearly_equal_sizes_is_found() {
+    let mut pair = Pair::connected(link(50, 0.0));
+    pair.world.set_largest_datagram(pair.client.address, 900);
+    for tag in 0..120 {
+        let size = [850, 890][tag as usize % 2];
+        pair.client
+            .send(&pair.message(tag).delivery(Delivery::Unreliable), &vec![0; size])
+            .unwrap();
+        pair.run(ms(16));
+    }
+    pair.run(ms(50));
+    let tags = pair.server.tags();
+    assert!(!tags.contains(&1) && (60..120).all(|tag| tags.contains(&tag)), "{tags:?}");
+}
+
+#[test]
 fn the_size_settles_near_the_limit_and_returns_when_the_limit_goes() {
     let mut pair = Pair::connected(link(20, 0.0));
     assert_eq!(usual_size(&mut pair), 1200);

@@ -144,6 +144,34 @@ fn a_response_from_elsewhere_proves_nothing() {
 }
 
 #[test]
+fn a_response_to_an_earlier_challenge_proves_nothing() {
+    let mut pair = Pair::connected(link(20, 0.0));
+    pair.run(ms(1000));
+    pair.world.move_to(pair.client.address, stranger(0));
+    pair.client.network_changed().unwrap();
+    pair.run(ms(15));
+    // The challenge is on its way. From here on the client's packets are held back.
+    pair.world.set_link_to(pair.server.address, link(0, 1.0));
+    pair.world.capture();
+    pair.run(ms(6));
+    let response = pair.world.capture().remove(0);
+    // Being seen elsewhere and then here again makes for a new challenge.
+    let later = [stranger(1), stranger(0)].map(|from| {
+        pair.client.send(&pair.message(0), b"").unwrap();
+        pair.run(ms(1));
+        Captured { from, ..pair.world.capture().remove(0) }
+    });
+
+    pair.world.set_link_to(pair.server.address, link(0, 0.0));
+    for Captured { from, to, bytes } in later.into_iter().chain([response]) {
+        pair.world.inject(from, to, &bytes);
+    }
+    pair.run(ms(1));
+    assert_eq!(seen_at(&pair), pair.client.address);
+    pair.run_until(ms(200), |pair| seen_at(pair) == stranger(0));
+}
+
+#[test]
 fn the_estimate_of_the_servers_clock_follows_the_new_path() {
     let mut pair = Pair::connected(link(20, 0.0));
     pair.run(ms(2000));

@@ -1,9 +1,12 @@
 //! Forged, altered and replayed packets change nothing, and are counted.
 
 use hawser::testing::Captured;
-use hawser::{Config, ConnectOptions, EventKind, Stats};
+use hawser::{Config, ConnectOptions, Delivery, EventKind, Reason, Stats};
 
 use crate::support::*;
+
+const COOKIE: u8 = 0x82;
+const WELCOME: u8 = 0x83;
 
 fn drops(stats: &Stats) -> u64 {
     stats.dropped_malformed
@@ -16,7 +19,8 @@ fn drops(stats: &Stats) -> u64 {
 fn recorded() -> (Pair, Vec<Captured>) {
     let mut pair = Pair::dialling(Config::default(), Config::default(), link(10, 0.0));
     pair.world.capture();
-    pair.client.send(&pair.message(1), b"genuine").unwrap();
+    // Unlike a reliable one, this message has only its packet's number to tell it from a copy.
+    pair.client.send(&pair.message(1).delivery(Delivery::Unreliable), b"genuine").unwrap();
     pair.run(ms(200));
     let mut sent = pair.world.capture();
     sent.retain(|packet| packet.from == pair.client.address);
@@ -48,6 +52,26 @@ fn every_flipped_bit_and_every_cut_is_dropped_and_counted() {
     pair.run(ms(10));
     assert_eq!(drops(&pair.server.stats().unwrap()), injected);
     assert_unharmed(&mut pair);
+}
+
+#[test]
+fn altered_copies_that_arrive_first_do_not_take_the_originals_place() {
+    let (mut pair, _) = recorded();
+    pair.world.set_link_to(pair.server.address, link(0, 1.0));
+    pair.client.send(&pair.message(2), b"genuine").unwrap();
+    pair.client.flush().unwrap();
+    let Captured { from, to, bytes } = pair.world.capture().remove(0);
+    pair.world.set_link_to(to, link(0, 0.0));
+    for bit in 0..bytes.len() * 8 {
+        let mut altered = bytes.clone();
+        altered[bit / 8] ^= 1 << (bit % 8);
+        pair.world.inject(from, to, &altered);
+    }
+    pair.run(ms(1));
+    assert_eq!(pair.server.tags(), [1]);
+    pair.world.inject(from, to, &bytes);
+    pair.run(ms(1));
+    assert_eq!(pair.server.tags(), [1, 2]);
 }
 
 #[test]
@@ -85,6 +109,34 @@ fn a_replay_cannot_bring_back_a_connection_that_has_ended() {
         sent.iter().for_each(|packet| pair.world.inject(packet.from, packet.to, &packet.bytes));
     }
     assert_eq!((pair.server.count(EventKind::Connected), pair.server.tags()), (1, vec![1]));
+}
+
+#[test]
+fn a_replay_cannot_keep_a_connection_alive() {
+    let (mut pair, sent) = recorded();
+    pair.world.set_largest_datagram(pair.client.address, 0);
+    for _ in 0..=Config::default().timeout.as_secs() {
+        sent.iter().for_each(|packet| pair.world.inject(packet.from, packet.to, &packet.bytes));
+        pair.world.advance(ms(1000));
+    }
+    pair.server.collect();
+    assert_eq!(pair.server.reasons(), [Reason::Timeout]);
+}
+
+#[test]
+fn a_copy_of_a_join_that_arrives_first_does_not_take_the_connection() {
+    let mut pair = Pair::dialling(Config::default(), Config::default(), link(10, 0.0));
+    pair.run(ms(6));
+    pair.world.set_link_to(pair.server.address, link(10, 1.0));
+    pair.world.capture();
+    pair.run(ms(5));
+    let join = pair.world.capture().remove(0);
+    pair.world.set_link_to(pair.server.address, link(10, 0.0));
+    for from in [stranger(0), join.from] {
+        pair.world.inject(from, join.to, &join.bytes);
+    }
+    pair.run(ms(6));
+    assert_eq!(pair.server.peer_info(pair.peer).unwrap().address, Some(pair.client.address));
 }
 
 #[test]
@@ -127,6 +179,25 @@ fn under_a_flood_of_hellos_a_real_client_joins_by_cookie() {
             .filter(|packet| packet.bytes[0] == first && (packet.to == late.address) == to_late)
             .count()
     };
-    assert_eq!((count(0x82, true), count(0x83, true)), (1, 1), "one cookie, then one welcome");
-    assert!(count(0x83, false) < 300, "forged hellos cost few key exchanges");
+    assert_eq!((count(COOKIE, true), count(WELCOME, true)), (1, 1), "one cookie, then one welcome");
+    assert!(count(WELCOME, false) < 300, "forged hellos cost few key exchanges");
+}
+
+#[test]
+fn a_cookie_is_good_only_at_the_address_that_it_was_sent_to() {
+    let (mut pair, sent) = recorded();
+    let flood = |pair: &Pair, hello: &[u8]| {
+        (0..100).for_each(|number| pair.world.inject(stranger(number), pair.server.address, hello));
+    };
+    let late = Node::new(&mut pair.world, Config::default());
+    flood(&pair, &sent[0].bytes);
+    late.dial(&pair.server, ConnectOptions::default());
+    pair.run(ms(6));
+    let with_cookie = pair.world.capture().pop().unwrap();
+    assert_eq!((with_cookie.from, with_cookie.bytes[0]), (late.address, sent[0].bytes[0]));
+
+    flood(&pair, &with_cookie.bytes);
+    pair.run(ms(6));
+    let cookies = pair.world.capture().into_iter().filter(|packet| packet.bytes[0] == COOKIE);
+    assert!(cookies.count() > 90, "nearly all must prove their own address");
 }

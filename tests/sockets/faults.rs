@@ -128,6 +128,17 @@ fn three_seconds_without_a_network_lose_nothing_reliable() {
 }
 
 #[test]
+fn a_datagram_that_came_while_reading_was_forbidden_is_read_afterwards() {
+    // On this wire no timer and no resend would wake the server again.
+    let (mut client, mut server, (peer, _)) = greeted(&patient(WireKind::CommandUdp));
+    let faults = Faults::of(&server);
+    let opened = faults.count(Call::Open);
+    faults.fail_times(Call::Receive, ErrorKind::PermissionDenied, 5);
+    echo(&mut client, &mut server, &Message::to(peer));
+    assert_eq!(faults.count(Call::Open), opened);
+}
+
+#[test]
 fn a_kernel_that_rejects_batching_gets_plain_calls() {
     for wire in UDP_WIRES {
         let (mut client, mut server, (peer, back)) = greeted(&patient(wire));

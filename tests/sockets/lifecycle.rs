@@ -2,7 +2,9 @@
 
 use std::thread;
 
-use hawser::{Config, Endpoint, Error, EventKind, Events, LinkConfig, Message, Reason};
+use hawser::{
+    Config, Delivery, Endpoint, Error, EventKind, Events, LinkConfig, Message, Reason, WireKind,
+};
 
 use crate::support::*;
 
@@ -80,7 +82,7 @@ fn closing_returns_under_full_traffic_and_while_connecting() {
         let silent = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
         let port = if is_answered { port } else { silent.local_addr().unwrap().port() };
         // Were closing to wait for any timeout but the linger, it would run out of patience.
-        let mut config = patient(hawser::WireKind::Native);
+        let mut config = patient(WireKind::Native);
         config.disconnect_timeout = PATIENCE;
         let client = Endpoint::new(config).unwrap();
         let peer = client.connect("127.0.0.1", port).unwrap();
@@ -90,5 +92,27 @@ fn closing_returns_under_full_traffic_and_while_connecting() {
         client.close();
         server.close();
         assert!(start.elapsed() < PATIENCE / 2);
+    }
+}
+
+#[test]
+fn on_the_older_wires_closing_gives_up_on_a_server_that_takes_nothing() {
+    let udp = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
+    let tcp = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    for (wire, deaf) in
+        [(WireKind::AckUdp, udp.local_addr()), (WireKind::CommandTcp, tcp.local_addr())]
+    {
+        let mut config = patient(wire);
+        (config.linger, config.disconnect_timeout) =
+            (std::time::Duration::from_millis(5), PATIENCE);
+        let mut client = Node::new(config);
+        let peer = client.connect("127.0.0.1", deaf.unwrap().port()).unwrap();
+        client.expect(EventKind::Connected);
+        let message = Message::to(peer).labels(0, 100, 0).delivery(Delivery::ReliableUnordered);
+        while client.send(&message, &[0; 1000]).is_ok() {}
+        let closing = thread::spawn(move || client.close());
+        let start = std::time::Instant::now();
+        wait_until(|| closing.is_finished());
+        assert!(start.elapsed() < PATIENCE / 2, "{wire}");
     }
 }

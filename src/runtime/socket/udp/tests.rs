@@ -67,6 +67,13 @@ fn when_offload_is_rejected_plain_sends_take_over() {
 }
 
 #[test]
+fn reading_goes_on_past_the_resets_of_a_peer_that_has_gone() {
+    let socket = bind(0, true, false);
+    socket.faults.fail_times(Call::Receive, ErrorKind::ConnectionReset, 100);
+    assert_eq!(socket.receive(&mut ReceiveBuffers::new(), |_| {}), Reading::Emptied);
+}
+
+#[test]
 fn a_system_that_refuses_a_large_buffer_gives_a_smaller_one() {
     let mut granted = None;
     enlarge_buffer(|size| {
