@@ -34,7 +34,9 @@ fn cycle(wire: WireKind, port: u16) -> u16 {
     let mut config = Config::new(wire);
     config.linger = Duration::ZERO;
     let [server, client] = [(); 2].map(|()| Endpoint::new(config.clone()).unwrap());
-    let port = server.listen("127.0.0.1", port).unwrap().port();
+    // This process is known to hold no socket now, but another can take a port while it is free.
+    let listen = |port| server.listen("127.0.0.1", port);
+    let port = listen(port).or_else(|_| listen(0)).unwrap().port();
     let peer = client.connect("127.0.0.1", port).unwrap();
     // A lockstep host turns this client away, which only the client hears of.
     let witness = if wire == WireKind::Lockstep {
@@ -54,19 +56,24 @@ fn cycle(wire: WireKind, port: u16) -> u16 {
 
 #[test]
 fn a_thousand_servers_on_one_port_leave_threads_descriptors_and_memory_as_they_were() {
-    let before = (count("/proc/self/task"), count("/proc/self/fd"));
+    let (threads, descriptors) = (count("/proc/self/task"), count("/proc/self/fd"));
     for wire in WIRES {
-        let port = (0..20).fold(0, |port, _| cycle(wire, port));
+        let checked_cycle = |port, _| {
+            let port = cycle(wire, port);
+            assert_eq!(count("/proc/self/fd"), descriptors, "{wire:?}: a descriptor is still open");
+            port
+        };
+        let port = (0..20).fold(0, checked_cycle);
         let memory = heap_bytes();
         let cycles = if wire == WireKind::Native { 1000 } else { 100 };
-        (0..cycles).for_each(|_| _ = cycle(wire, port));
+        (0..cycles).fold(port, checked_cycle);
         let growth = heap_bytes().saturating_sub(memory);
         assert!(growth < 32 << 10, "{wire:?}: the heap grew by {growth} bytes");
     }
     // A joined thread can stay listed for a moment.
     let started = Instant::now();
-    while count("/proc/self/task") > before.0 && started.elapsed() < PATIENCE {
+    while count("/proc/self/task") > threads && started.elapsed() < PATIENCE {
         std::thread::yield_now();
     }
-    assert_eq!((count("/proc/self/task"), count("/proc/self/fd")), before);
+    assert_eq!(count("/proc/self/task"), threads);
 }
