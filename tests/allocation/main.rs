@@ -3,6 +3,7 @@
 
 mod announcements;
 mod capacity;
+mod churn;
 mod handmade;
 mod handshakes;
 #[allow(dead_code)]
