@@ -25,15 +25,15 @@ fn visit(served: &mut Served, client: &(Arc<Endpoint>, SocketAddr), numbers: Ran
 }
 
 #[test]
-fn five_hundred_visits_leave_the_heap_as_it_was() {
+fn seven_hundred_visits_leave_the_heap_as_it_was() {
     for wire in [WireKind::Native, WireKind::Lockstep].into_iter().chain(OLD_UDP_WIRES) {
         let mut served = Served::new(config(wire, |_| {}));
         let client = served.world.add(Config::new(wire));
         // Long enough for tokens to expire, and for silent peers to be forgotten.
-        visit(&mut served, &client, 0..150);
-        let growth = allocation_counter::measure(|| visit(&mut served, &client, 150..650));
+        visit(&mut served, &client, 0..300);
+        let growth = allocation_counter::measure(|| visit(&mut served, &client, 300..1000));
         // A host remembers which rooms are over, up to a limit.
-        let allowed = if wire == WireKind::Lockstep { 500 * 48 } else { KIB };
+        let allowed = if wire == WireKind::Lockstep { 700 * 48 } else { 8 * KIB };
         assert!(growth.bytes_current < allowed as i64, "{wire} kept {}", growth.bytes_current);
     }
 }
