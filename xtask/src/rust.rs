@@ -16,9 +16,11 @@ pub fn check_format(workspace: &Workspace) -> Result<()> {
 pub fn lint(workspace: &Workspace) -> Result<()> {
     let sh = workspace.shell()?;
     system::CLIPPY.require(&sh)?;
-    // Test targets switch on the `testing` feature, so the library as shipped is checked apart.
-    cmd!(sh, "cargo clippy --package hawser --lib --no-default-features -- -D warnings").run()?;
-    Ok(cmd!(sh, "cargo clippy --workspace --all-targets -- -D warnings").run()?)
+    cmd!(sh, "cargo clippy --workspace --all-targets -- -D warnings").run()?;
+    // Test targets switch on the `testing` feature, so the library as shipped is checked apart. Its
+    // own profile shares the build scripts and macros of its build.
+    let shipped = ["--release", "--package", "hawser", "--lib", "--no-default-features"];
+    Ok(cmd!(sh, "cargo clippy {shipped...} -- -D warnings").run()?)
 }
 
 pub fn check_docs(workspace: &Workspace) -> Result<()> {

@@ -66,8 +66,7 @@ impl Step {
             Self::Clippy => &[Self::Rustfmt],
             Self::Rustdoc => &[Self::Clippy],
             Self::Rust => &[Self::Rustdoc],
-            Self::Csharp => &[Self::Exports, Self::CsharpLint],
-            Self::C => &[Self::Csharp],
+            Self::Csharp | Self::C => &[Self::Exports, Self::CsharpLint],
             Self::Demo => &[Self::Csharp, Self::Rustdoc],
             // Its `cargo install` replaces the debug build, which these use.
             Self::Package => &[Self::Rust, Self::Demo, Self::C],

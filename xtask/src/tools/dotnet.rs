@@ -27,6 +27,8 @@ pub fn require(workspace: &Workspace, sh: &Shell) -> Result<PathBuf> {
     sh.set_var("DOTNET_CLI_TELEMETRY_OPTOUT", "true");
     sh.set_var("DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE", "true");
     sh.set_var("DOTNET_GENERATE_ASPNET_CERTIFICATE", "false");
+    // The compiler does not run long enough to gain from profiling itself.
+    sh.set_var("DOTNET_TieredPGO", "0");
     // Otherwise the runtime aborts on a system without ICU.
     sh.set_var("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "true");
     let dotnet = SDK.require(workspace, sh)?;
