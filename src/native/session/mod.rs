@@ -305,10 +305,9 @@ impl Session {
         cargo: &mut Vec<Cargo>,
         fill: impl FnOnce(&mut Draft<'_>),
     ) {
-        let (header, body) = datagrams.reserve(self.packet_size()).split_at_mut(DataHeader::SIZE);
-        let room = body.len() - TAG_SIZE;
+        let packet = datagrams.reserve(self.packet_size());
         cargo.clear();
-        let writer = Writer::new(&mut body[..room]);
+        let writer = Writer::new(&mut packet[DataHeader::SIZE..self.packet_size() - TAG_SIZE]);
         let mut draft = Draft {
             writer,
             cargo,
@@ -324,22 +323,11 @@ impl Session {
             frame::write_ping(&mut draft.writer);
         }
 
-        let (length, watched, number) =
-            (draft.writer.len() + TAG_SIZE, draft.is_watched, self.next_number);
-        let size = DataHeader::SIZE + length;
+        let size = DataHeader::SIZE + draft.writer.len() + TAG_SIZE;
         let ack_hold = self.adjust_hold(now, draft.ack_hold, size);
         stats.resends += u64::from(draft.is_resend);
-        let fields = DataHeader {
-            ack_hold,
-            watched,
-            has_copies: draft.has_copies,
-            connection: self.remote_id,
-            number: number as u16,
-        };
-        header.copy_from_slice(&fields.encode());
-        self.sealer.seal(number, header, &mut body[..length]);
-        self.next_number += 1;
-
+        let Draft { is_watched, has_copies, .. } = draft;
+        let number = self.seal(&mut packet[..size], ack_hold, is_watched, has_copies);
         datagrams.commit(&self.path, size);
         stats.count_sent(size);
         if ack_hold == AckHold::Forever {
@@ -348,6 +336,25 @@ impl Session {
             (self.untracked_run, self.last_asked, self.is_settled) = (0, Some(now), false);
             self.recovery.handle_sent(now, number, size, ack_hold, (ack_end, cargo));
         }
+    }
+
+    /// Numbers and seals a packet whose frames are in place, and returns its number.
+    #[inline(always)]
+    fn seal(
+        &mut self,
+        packet: &mut [u8],
+        ack_hold: AckHold,
+        watched: bool,
+        has_copies: bool,
+    ) -> u64 {
+        let (number, connection) = (self.next_number, self.remote_id);
+        let fields =
+            DataHeader { ack_hold, watched, has_copies, connection, number: number as u16 };
+        let (header, body) = packet.split_at_mut(DataHeader::SIZE);
+        header.copy_from_slice(&fields.encode());
+        self.sealer.seal(number, header, body);
+        self.next_number += 1;
+        number
     }
 
     fn adjust_hold(&self, now: Time, wanted: AckHold, size: usize) -> AckHold {

@@ -45,21 +45,11 @@ impl Session {
         fill: impl FnOnce(&mut Writer<'_>),
     ) {
         let packet = datagrams.reserve(self.limits.max_packet_size as usize);
-        let (header, body) = packet.split_at_mut(DataHeader::SIZE);
-        let mut writer = Writer::new(body);
+        let mut writer = Writer::new(&mut packet[DataHeader::SIZE..]);
         fill(&mut writer);
-        let length = writer.len() + TAG_SIZE;
-        let fields = DataHeader {
-            ack_hold: AckHold::Forever,
-            watched: false,
-            has_copies: false,
-            connection: self.remote_id,
-            number: self.next_number as u16,
-        };
-        header.copy_from_slice(&fields.encode());
-        self.sealer.seal(self.next_number, header, &mut body[..length]);
-        self.next_number += 1;
-        datagrams.commit(path, DataHeader::SIZE + length);
-        stats.count_sent(DataHeader::SIZE + length);
+        let size = DataHeader::SIZE + writer.len() + TAG_SIZE;
+        self.seal(&mut packet[..size], AckHold::Forever, false, false);
+        datagrams.commit(path, size);
+        stats.count_sent(size);
     }
 }
