@@ -1,8 +1,6 @@
-using System;
 using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
-using Hawser.PlayModeTests;
 using Hawser.StandIns;
 using Hawser.Tests.Support;
 using UnityEngine;
@@ -70,77 +68,6 @@ namespace Hawser.Engine.Tests
                 .Where(field => field.IsDefined(typeof(SerializeField))).ToArray();
             Assert.That(fields.Length > 0, "there are fields");
             Assert.Sequence(fields.Where(field => field.IsInitOnly || !field.IsDefined(typeof(TooltipAttribute))));
-        }
-
-        [Test(Wire.Datagram, Wire.Native)]
-        internal static void TheMessengerFollowsReachability(Wire wire)
-        {
-            using var player = UnityPlayer.Start();
-            using var server = new MessengerServer(new MessengerSettings(wire));
-            server.MessageReceived += message => server.Send(message.Peer, message.Data);
-            var messenger = new GameObject().AddComponent<HawserMessengerBehaviour>().Set("_wire", wire);
-            messenger.Port = server.Listen(Stage.Loopback, 0);
-            var story = new List<string>();
-            messenger.Connected.AddListener(_ => messenger.SendText("heard"));
-            messenger.MessageReceived.AddListener(message => story.Add(message.ReadText()));
-            messenger.Unavailable.AddListener(_ => story.Add("unavailable"));
-            messenger.Available.AddListener(_ => story.Add("available"));
-            player.RunUntil(() => story.Count == 1);
-
-            player.Reachability = NetworkReachability.NotReachable;
-            player.RunUntil(() => !messenger.IsAvailable);
-            player.Pause();
-            player.Reachability = NetworkReachability.ReachableViaCarrierDataNetwork;
-            player.Resume();
-            Assert.That(messenger.Messenger.IsNetworkReachable, "a resume checks at once");
-            player.RunUntil(() => messenger.IsAvailable);
-            Assert.Sequence(story, "heard", "unavailable", "available");
-        }
-
-        [Test]
-        internal static void ARunnerStepsAMatchThatStartedBeforeItsFirstUpdate()
-        {
-            using var player = UnityPlayer.Start();
-            using var host = new LockstepHost();
-            host.Listen(Stage.Loopback, 0);
-            var lobby = new LobbyClient(Stage.Loopback, host.OpenLobby(Stage.Loopback, 0));
-            var seat = lobby.CreateAsync("alone", new MatchSettings { Seats = 1 });
-            player.RunUntil(() => seat.IsCompleted);
-
-            var runner = new GameObject().AddComponent<HawserLockstepBehaviour>();
-            var game = new SumGame();
-            runner.Game = game;
-            LockstepClient client = runner.Client;
-            client.Join(seat.Result);
-            Wait.Until(() => client.Match != null, client);
-            player.RunUntil(() => game.Frames > 0);
-            Assert.Equal(1, game.Starts);
-        }
-
-        [Test]
-        internal static void ARunnerSaysWhatItLacksAndRejoinsWhereItLeft()
-        {
-            using var player = UnityPlayer.Start();
-            using var host = new LockstepHost();
-            host.Listen(Stage.Loopback, 0);
-            var runner = new GameObject().AddComponent<HawserLockstepBehaviour>();
-            runner.Port = host.OpenLobby(Stage.Loopback, 0);
-            runner.Join();
-            Assert.Contains("ILockstepGame", UnityConsole.Take(LogType.Error).Single());
-            runner.Rejoin();
-            Assert.Contains("no seat", UnityConsole.Take(LogType.Error).Single());
-
-            var game = new SumGame();
-            runner.Game = game;
-            runner.Join(new MatchSettings { Seats = 1, Tick = TimeSpan.FromMilliseconds(20) });
-            player.RunUntil(() => game.Frames > 2);
-            runner.Rejoin();
-            int starts = 0;
-            runner.MatchStarted.AddListener(_ => starts++);
-            player.RunUntil(() => starts > 0);
-            runner.SendInput(new byte[] { 7 });
-            player.RunUntil(() => game.Sum == 7);
-            Assert.Equal(1, game.Starts);
         }
     }
 }

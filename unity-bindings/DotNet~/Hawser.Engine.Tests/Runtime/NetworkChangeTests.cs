@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using Hawser.StandIns;
 using Hawser.Tests.Support;
 using UnityEngine;
@@ -61,6 +62,31 @@ namespace Hawser.Engine.Tests
                 player.RunFrame(seconds: 1);
                 player.RunUntil(() => witness.IsConnected);
             }
+        }
+
+        [Test(Wire.Datagram, Wire.Native)]
+        internal static void TheMessengerFollowsReachability(Wire wire)
+        {
+            using var player = UnityPlayer.Start();
+            using var server = new MessengerServer(new MessengerSettings(wire));
+            server.MessageReceived += message => server.Send(message.Peer, message.Data);
+            var messenger = new GameObject().AddComponent<HawserMessengerBehaviour>().Set("_wire", wire);
+            messenger.Port = server.Listen(Stage.Loopback, 0);
+            var story = new List<string>();
+            messenger.Connected.AddListener(_ => messenger.SendText("heard"));
+            messenger.MessageReceived.AddListener(message => story.Add(message.ReadText()));
+            messenger.Unavailable.AddListener(_ => story.Add("unavailable"));
+            messenger.Available.AddListener(_ => story.Add("available"));
+            player.RunUntil(() => story.Count == 1);
+
+            player.Reachability = NetworkReachability.NotReachable;
+            player.RunUntil(() => !messenger.IsAvailable);
+            player.Pause();
+            player.Reachability = NetworkReachability.ReachableViaCarrierDataNetwork;
+            player.Resume();
+            Assert.That(messenger.Messenger.IsNetworkReachable, "a resume checks at once");
+            player.RunUntil(() => messenger.IsAvailable);
+            Assert.Sequence(story, "heard", "unavailable", "available");
         }
 
         /// <summary>A client that would wait an hour to reconnect, unless it is told of a network change.</summary>

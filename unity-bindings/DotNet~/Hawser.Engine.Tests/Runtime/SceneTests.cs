@@ -194,18 +194,6 @@ namespace Hawser.Engine.Tests
         }
 
         [Test]
-        internal static void ARunnerSeeksItsGameWithoutAllocating()
-        {
-            using var player = UnityPlayer.Start();
-            HawserLockstepBehaviour runner = new GameObject().AddComponent<HawserLockstepBehaviour>();
-            LockstepClient client = runner.Client;
-            long before = GC.GetAllocatedBytesForCurrentThread();
-            bool isUnchanged = runner.Client == client && runner.Game is null;
-            Assert.Equal(0, GC.GetAllocatedBytesForCurrentThread() - before);
-            Assert.That(isUnchanged, "it has the same client and no game");
-        }
-
-        [Test]
         internal static void OneThatDoesNotSurviveLeavesItsPortToTheNextScene()
         {
             int port = 0;

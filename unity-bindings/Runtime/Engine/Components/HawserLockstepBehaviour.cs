@@ -54,9 +54,9 @@ namespace Hawser.Engine
 
         private ILockstepGame? _game;
         private LockstepDriver? _driver;
-        private LobbyClient? _lobby;
         private Invitation? _seat;
-        private string _seatRoom = "";
+        private (LobbyClient Lobby, string Name) _seatRoom;
+        private (LobbyClient Lobby, string Name) _askedRoom;
         private Task<Invitation>? _request;
         private bool _isRejoining;
         private bool _hasJustResumed;
@@ -216,23 +216,25 @@ namespace Hawser.Engine
 
             _driver ??= CreateDriver();
             (string host, int port) = AddressText.Parse(_host, _port);
-            (_lobby, _seatRoom, _seat, _isRejoining) = (new LobbyClient(host, port), _room.Trim(), null, false);
-            _request = _lobby.JoinOrCreateAsync(_seatRoom, settings, CancellationToken.None);
+
+            // The old seat is kept until there is a new one: if the lobby refuses, only its secret leads back.
+            (_askedRoom, _isRejoining) = ((new LobbyClient(host, port), _room.Trim()), false);
+            _request = _askedRoom.Lobby.JoinOrCreateAsync(_askedRoom.Name, settings, CancellationToken.None);
         }
 
         private void AskForSameSeat()
         {
             SeatSecret secret = _seat?.Secret ?? throw new InvalidOperationException("It has had no seat. Call Join.");
             Reopen();
-            _isRejoining = true;
-            _request = _lobby!.RejoinAsync(_seatRoom, secret);
+            (_askedRoom, _isRejoining) = (_seatRoom, true);
+            _request = _askedRoom.Lobby.RejoinAsync(_askedRoom.Name, secret);
         }
 
         private void TakeSeat()
         {
             Task<Invitation> answered = _request!;
             _request = null;
-            _seat = answered.GetAwaiter().GetResult();
+            (_seat, _seatRoom) = (answered.GetAwaiter().GetResult(), _askedRoom);
             if (_isRejoining)
             {
                 // A failure also comes as a Disconnected event.

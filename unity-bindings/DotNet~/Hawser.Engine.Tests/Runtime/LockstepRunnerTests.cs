@@ -1,0 +1,101 @@
+using System;
+using System.Linq;
+using Hawser.PlayModeTests;
+using Hawser.StandIns;
+using Hawser.Tests.Support;
+using UnityEngine;
+
+namespace Hawser.Engine.Tests
+{
+    internal static class LockstepRunnerTests
+    {
+        [Test]
+        internal static void ARunnerStepsAMatchThatStartedBeforeItsFirstUpdate()
+        {
+            using var player = UnityPlayer.Start();
+            using var host = new LockstepHost();
+            host.Listen(Stage.Loopback, 0);
+            var lobby = new LobbyClient(Stage.Loopback, host.OpenLobby(Stage.Loopback, 0));
+            var seat = lobby.CreateAsync("alone", new MatchSettings { Seats = 1 });
+            player.RunUntil(() => seat.IsCompleted);
+
+            var runner = new GameObject().AddComponent<HawserLockstepBehaviour>();
+            var game = new SumGame();
+            runner.Game = game;
+            LockstepClient client = runner.Client;
+            client.Join(seat.Result);
+            Wait.Until(() => client.Match != null, client);
+            player.RunUntil(() => game.Frames > 0);
+            Assert.Equal(1, game.Starts);
+        }
+
+        [Test]
+        internal static void ARunnerSaysWhatItLacksAndRejoinsWhereItLeft()
+        {
+            using var player = UnityPlayer.Start();
+            using var host = new LockstepHost();
+            HawserLockstepBehaviour runner = AddRunnerFor(host);
+            runner.Join();
+            Assert.Contains("ILockstepGame", UnityConsole.Take(LogType.Error).Single());
+            runner.Rejoin();
+            Assert.Contains("no seat", UnityConsole.Take(LogType.Error).Single());
+
+            var game = new SumGame();
+            runner.Game = game;
+            runner.Join(new MatchSettings { Seats = 1, Tick = TimeSpan.FromMilliseconds(20) });
+            player.RunUntil(() => game.Frames > 2);
+            runner.Rejoin();
+            int starts = 0;
+            runner.MatchStarted.AddListener(_ => starts++);
+            player.RunUntil(() => starts > 0);
+            runner.SendInput(new byte[] { 7 });
+            player.RunUntil(() => game.Sum == 7);
+            Assert.Equal(1, game.Starts);
+        }
+
+        [Test]
+        internal static void AJoinThatIsRefusedKeepsTheWayBackToTheSeat()
+        {
+            using var player = UnityPlayer.Start();
+            using var host = new LockstepHost();
+            HawserLockstepBehaviour runner = AddRunnerFor(host);
+            var game = new SumGame();
+            runner.Game = game;
+            runner.Join(new MatchSettings { Seats = 1, Tick = TimeSpan.FromMilliseconds(20) });
+            player.RunUntil(() => game.Frames > 2);
+            runner.Leave();
+            player.RunUntil(() => runner.Client.State == ConnectionState.Disconnected);
+
+            int failures = 0, starts = 0;
+            runner.Failed.AddListener(_ => failures++);
+            runner.MatchStarted.AddListener(_ => starts++);
+            runner.Join();
+            player.RunUntil(() => failures == 1);
+            Assert.Contains("full", UnityConsole.Take(LogType.Error).Single());
+
+            runner.Rejoin();
+            player.RunUntil(() => starts > 0 || failures > 1);
+            Assert.Equal((1, 1), (starts, game.Starts));
+        }
+
+        [Test]
+        internal static void ARunnerSeeksItsGameWithoutAllocating()
+        {
+            using var player = UnityPlayer.Start();
+            HawserLockstepBehaviour runner = new GameObject().AddComponent<HawserLockstepBehaviour>();
+            LockstepClient client = runner.Client;
+            long before = GC.GetAllocatedBytesForCurrentThread();
+            bool isUnchanged = runner.Client == client && runner.Game is null;
+            Assert.Equal(0, GC.GetAllocatedBytesForCurrentThread() - before);
+            Assert.That(isUnchanged, "it has the same client and no game");
+        }
+
+        private static HawserLockstepBehaviour AddRunnerFor(LockstepHost host)
+        {
+            host.Listen(Stage.Loopback, 0);
+            var runner = new GameObject().AddComponent<HawserLockstepBehaviour>();
+            runner.Port = host.OpenLobby(Stage.Loopback, 0);
+            return runner;
+        }
+    }
+}
