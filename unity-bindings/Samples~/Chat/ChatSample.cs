@@ -36,6 +36,7 @@ namespace Hawser.Samples.Chat
             try
             {
                 (string address, int port) = AddressText.Parse(_address, _port);
+                address = address.Length == 0 ? "127.0.0.1" : address; // To Listen, a blank means every address.
                 _server = _hosts ? new ChatServer() : null;
                 port = _server?.Listen(address, port) ?? port;
                 _status = $"Chat on {address}, port {port}. Only guests in the same room hear each other.";

@@ -61,6 +61,7 @@ namespace Hawser.Samples.Lockstep
             try
             {
                 (string address, int port) = AddressText.Parse(_address, _port);
+                address = address.Length == 0 ? "127.0.0.1" : address; // To Listen, a blank means every address.
                 _host = _hosts ? new LockstepHost() : null;
                 _host?.Listen(address, port); // UDP, for frames.
                 port = _host?.OpenLobby(address, port) ?? port; // TCP, for logging in.

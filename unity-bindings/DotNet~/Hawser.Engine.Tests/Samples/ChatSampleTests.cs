@@ -61,6 +61,14 @@ namespace Hawser.Tests.Samples
             Assert.Contains("in use", GuiScreen.Of(player.Find<ChatSample>().Single()).Repaint().Texts[0]);
         }
 
+        [Test]
+        internal static void AClearedAddressMeansLoopback()
+        {
+            using UnityPlayer player = SampleScene.Play<ChatSample>("Chat", sample => sample.Set("_address", " "));
+            Assert.Contains("Chat on 127.0.0.1", GuiScreen.Of(player.Find<ChatSample>().Single()).Repaint().Texts[0]);
+            WaitForBoth(player);
+        }
+
         private static GuiScreen WaitForBoth(UnityPlayer player)
         {
             GuiScreen screen = GuiScreen.Of(player.Find<ChatSample>().Single());

@@ -79,6 +79,15 @@ namespace Hawser.Tests.Samples
             Assert.That(screen.Shows("refused"), $"<{guest.Sailors[0].Problem}> is shown and names the cause");
         }
 
+        [Test]
+        internal static void AClearedAddressMeansLoopback()
+        {
+            using UnityPlayer player = SampleScene.Play<HarbourSample>("Lockstep", each => each.Set("_address", " "));
+            GuiScreen screen = GuiScreen.Of(player.Find<HarbourSample>().Single());
+            Assert.Contains("Lobby on 127.0.0.1", screen.Repaint().Texts[0]);
+            player.RunUntil(() => screen.Shows("You: "));
+        }
+
         private static bool IsUnderWay(Sailor sailor) =>
             sailor.Harbour?.Boats[sailor.Seat] is Boat boat && !boat.Position.Equals(boat.PreviousPosition);
 
