@@ -11,6 +11,7 @@ namespace Hawser.EditorTools
         internal const string Loopback = "127.0.0.1";
 
         private const string TooSlow = "You fell too far behind.";
+        private const string TooSlowOrTooLarge = "You fell too far behind, or a message was over your size limit.";
 
         private readonly HawserServer _server;
         private readonly ServerKind _kind;
@@ -75,7 +76,7 @@ namespace Hawser.EditorTools
             _server.Broadcast(message.Data, message.Options, except: message.Peer, _missed);
             foreach (Peer peer in _missed)
             {
-                _server.Disconnect(peer, TooSlow);
+                _server.Disconnect(peer, TooSlowOrTooLarge);
             }
         }
     }

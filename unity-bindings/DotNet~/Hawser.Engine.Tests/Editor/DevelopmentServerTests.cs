@@ -70,6 +70,24 @@ namespace Hawser.Tests.Editor
         }
 
         [Test]
+        internal static void RelayNamesTheSizeLimitToAClientThatCannotTakeAMessage()
+        {
+            using EditorHost editor = Open();
+            editor.ChooseServer("Relay");
+            UnityPlayer player = editor.EnterPlay();
+            using HawserClient sender = new(), small = new(new EndpointSettings { MaxReliableSize = 4096 });
+            string? farewell = null;
+            small.Disconnected += ending => farewell = ending.Text;
+            sender.Connect(Loopback, ServerPort());
+            small.Connect(Loopback, ServerPort());
+            player.RunUntil(() => ServerPeers() == 2);
+
+            sender.Send(new byte[5000]);
+            player.RunUntil(() => farewell != null);
+            Assert.Contains("size limit", farewell);
+        }
+
+        [Test]
         internal static void LockstepHostsAMatchThroughItsLobby()
         {
             using EditorHost editor = Open();
