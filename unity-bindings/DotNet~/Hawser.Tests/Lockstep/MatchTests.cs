@@ -10,6 +10,24 @@ namespace Hawser.Tests.Lockstep
     internal static class MatchTests
     {
         [Test]
+        internal static void AGameThatDisposesOfItsDriverInAStepIsAskedForNoChecksum()
+        {
+            using var arena = new Arena();
+            Player player = arena.Enter(Await(arena.Lobby.CreateAsync("Alone", Rules(1))));
+            player.Driver.ChecksumInterval = 1;
+            arena.RunUntil(() => player.Game.Checksums > 0);
+
+            int? checksums = null;
+            player.Game.Stepped = _ =>
+            {
+                checksums = player.Game.Checksums;
+                player.Driver.Dispose();
+            };
+            arena.RunUntil(() => checksums != null);
+            Assert.Equal(checksums, player.Game.Checksums);
+        }
+
+        [Test]
         internal static void PlayersFromTheLobbyGetEveryInputOnceAndInOrderOnALossyLink()
         {
             using var arena = new Arena();

@@ -17,6 +17,8 @@ namespace Hawser.Tests.Lockstep
 
         internal int InputCount { get; private set; }
 
+        internal int Checksums { get; private set; }
+
         internal SeatSet EverLeft { get; private set; }
 
         internal List<(int Seat, byte First)>? Inputs { get; set; } = new();
@@ -63,7 +65,11 @@ namespace Hawser.Tests.Lockstep
             Stepped?.Invoke(frame.Number);
         }
 
-        public ulong Checksum() => _hash;
+        public ulong Checksum()
+        {
+            Checksums++;
+            return _hash;
+        }
 
         internal void Mix(ulong value) => _hash = (_hash ^ value) * 0x100000001b3;
     }

@@ -270,7 +270,7 @@ namespace Hawser
         {
             int number = ++_stepped;
             _game.Step(_reader.Read(_waiting.Dequeue()), isCatchUp);
-            bool isCompared = match.Seat.HasValue && FramesBehind < MaxChecksumAge && !_mustStartGame;
+            bool isCompared = match.Seat.HasValue && FramesBehind < MaxChecksumAge && !IsInterrupted;
             if (isCompared && ChecksumInterval > 0 && number % ChecksumInterval == 0)
             {
                 _client.ReportChecksum(number, _game.Checksum());
