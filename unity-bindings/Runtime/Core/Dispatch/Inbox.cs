@@ -53,6 +53,9 @@ namespace Hawser.Dispatch
                 bool waiting = _readAhead.Count > 0;
                 _current = waiting ? _readAhead.Dequeue() : _reused;
                 _next = 0;
+
+                // Or a read that throws would leave the last events to be given again.
+                _reused.Clear();
                 return waiting || _read(_reused);
             }
         }

@@ -34,6 +34,8 @@ namespace Hawser
                 ? new RawEvent(this, index)
                 : throw new ArgumentOutOfRangeException(nameof(index));
 
+        internal void Clear() => Count = 0;
+
         /// <summary>Replaces the contents with one event that did not come from the library.</summary>
         internal void Fill(HawserEvent only, byte[] data)
         {
