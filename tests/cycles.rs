@@ -2,6 +2,7 @@
 //! counts the process's threads, descriptors and memory.
 #![cfg(all(target_os = "linux", target_env = "gnu"))]
 
+use std::cell::Cell;
 use std::fs;
 use std::time::{Duration, Instant};
 
@@ -58,8 +59,11 @@ fn cycle(wire: WireKind, port: u16) -> u16 {
 fn a_thousand_servers_on_one_port_leave_threads_descriptors_and_memory_as_they_were() {
     let (threads, descriptors) = (count("/proc/self/task"), count("/proc/self/fd"));
     for wire in WIRES {
-        let checked_cycle = |port, _| {
-            let port = cycle(wire, port);
+        let ports_lost = Cell::new(0);
+        let checked_cycle = |last_port, _| {
+            let port = cycle(wire, last_port);
+            ports_lost.set(ports_lost.get() + u32::from(last_port != 0 && port != last_port));
+            assert!(ports_lost.get() < 10, "{wire:?}: the port is not freed");
             assert_eq!(count("/proc/self/fd"), descriptors, "{wire:?}: a descriptor is still open");
             port
         };

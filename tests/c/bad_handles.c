@@ -4,6 +4,24 @@
 #define CHECK_BAD_HANDLE(call) CHECK_FAILS(call, INVALID_HANDLE, OTHER, "not a live endpoint")
 #define CHECK_BAD_PEER(call) CHECK_FAILS(call, UNKNOWN_PEER, OTHER, "not connected")
 
+static void every_lockstep_call_refuses_handle(HawserHandle h) {
+    HawserPeer peer = 1;
+    HawserLockstepStats stats;
+    const uint8_t bytes[] = {1};
+
+    CHECK_BAD_HANDLE(hawser_join_match(h, LOOPBACK, 7777, bytes, sizeof bytes, 0, &peer));
+    CHECK_BAD_HANDLE(hawser_play_replay(h, bytes, sizeof bytes, &peer));
+    CHECK_BAD_HANDLE(hawser_send_input(h, 1, bytes, sizeof bytes));
+    CHECK_BAD_HANDLE(hawser_report_checksum(h, 1, 1, 0));
+    CHECK_BAD_HANDLE(hawser_open_lobby(h, LOOPBACK, 0, NULL, 0, NULL));
+    CHECK_BAD_HANDLE(hawser_record_matches(h, "replays"));
+    CHECK_BAD_HANDLE(hawser_start_match(h, 1));
+    CHECK_BAD_HANDLE(hawser_end_match(h, 1));
+    CHECK_BAD_HANDLE(hawser_refuse_new_matches(h));
+    CHECK_BAD_HANDLE(hawser_lockstep_stats(h, &stats, sizeof stats));
+    CHECK_BAD_HANDLE(hawser_ask_lobby(h, 1, 0, HAWSER_LOBBY_ACTION_JOIN, "room", NULL, NULL));
+}
+
 static void every_call_refuses_handle(HawserHandle h) {
     HawserMessage message = {.peer = 1};
     HawserPeer peer = 1;
@@ -12,6 +30,7 @@ static void every_call_refuses_handle(HawserHandle h) {
     HawserPeerInfo info;
     uint8_t key[HAWSER_KEY_SIZE];
     uint32_t count = 99;
+    uint64_t clock;
 
     CHECK_BAD_HANDLE(hawser_listen(h, LOOPBACK, 0, NULL));
     CHECK_BAD_HANDLE(hawser_connect(h, LOOPBACK, 7777, &peer));
@@ -28,6 +47,11 @@ static void every_call_refuses_handle(HawserHandle h) {
     CHECK_BAD_HANDLE(hawser_set_link(h, NULL, 0));
     CHECK_BAD_HANDLE(hawser_disconnect(h, peer));
     CHECK_BAD_HANDLE(hawser_disconnect_with(h, peer, 0, NULL));
+    CHECK_BAD_HANDLE(hawser_clock(h, peer, &clock));
+    CHECK_BAD_HANDLE(hawser_set_uuid(h, 1));
+    CHECK_BAD_HANDLE(hawser_set_heartbeats(h, 1));
+    CHECK_BAD_HANDLE(hawser_set_reachable(h, 1));
+    every_lockstep_call_refuses_handle(h);
     CHECK_BAD_HANDLE(hawser_destroy(h));
 }
 

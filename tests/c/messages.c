@@ -72,7 +72,7 @@ static void the_largest_message_arrives_whole(void) {
     CHECK(memcmp(got.payload, noise(), LARGEST_MESSAGE) == 0);
 }
 
-static void one_end_can_insist_on_chacha(void) {
+static void a_client_set_to_chacha_reaches_a_default_server(void) {
     HawserConfig config = patient_config();
     config.cipher = HAWSER_CIPHER_CHACHA20_POLY1305;
     Pair pair = connect_to(start_server(patient_config()), config);
@@ -166,7 +166,7 @@ void run_message_tests(void) {
     RUN(a_zeroed_message_is_reliable_and_ordered);
     RUN(every_delivery_mode_carries_its_labels_and_any_size);
     RUN(the_largest_message_arrives_whole);
-    RUN(one_end_can_insist_on_chacha);
+    RUN(a_client_set_to_chacha_reaches_a_default_server);
     RUN(a_receipt_comes_once);
     RUN(one_poll_takes_as_many_events_as_fit);
     RUN(a_small_buffer_learns_the_size_and_loses_nothing);

@@ -14,7 +14,8 @@ static void the_library_matches_its_header(void) {
 
 static void every_reason_has_a_sentence(void) {
     char text[256];
-    for (uint32_t reason = HAWSER_REASON_CLOSED; reason <= HAWSER_REASON_INTERNAL_ERROR; reason++) {
+    uint32_t last = HAWSER_REASON_TOO_MANY_FROM_ADDRESS;
+    for (uint32_t reason = HAWSER_REASON_CLOSED; reason <= last; reason++) {
         uint32_t length = hawser_reason_text(reason, text, sizeof text);
         CHECK_EQUAL(length, strlen(text));
         CHECK(length > 0 && text[length - 1] == '.');

@@ -26,7 +26,7 @@ fn a_rejoin_half_an_hour_in_catches_up_without_delaying_the_others() {
             .windows(2)
             .map(|pair| (pair[1] - pair[0]).abs_diff(TICK))
             .max();
-        assert!(lateness <= Some(ms(5)), "{lateness:?}");
+        assert!(lateness.is_some_and(|late| late <= ms(5)), "{lateness:?}");
     }
 
     arena.clients[10].is_playing = true;

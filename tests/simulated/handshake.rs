@@ -112,7 +112,7 @@ fn another_version_is_a_named_reason() {
 }
 
 #[test]
-fn a_client_that_crashed_comes_back_at_once() {
+fn a_second_connect_from_the_same_address_is_admitted_at_once() {
     let mut pair = Pair::connected(link(20, 0.0));
     pair.client.dial(&pair.server, ConnectOptions::default());
     pair.run(ms(41));

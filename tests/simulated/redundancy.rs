@@ -14,7 +14,7 @@ struct Outcome {
     bytes: u64,
 }
 
-/// Both ends send 64 bytes at this rate. The last second's messages only let the others arrive.
+/// Both ends send 64 bytes at this rate. A second's worth may still be under way at the end.
 fn play_as(pair: &mut Pair, delivery: Delivery, hertz: u64, seconds: u64) -> Outcome {
     let wire_bytes = |pair: &Pair| -> u64 {
         let stats = [&pair.client, &pair.server].map(|node| node.stats().unwrap());

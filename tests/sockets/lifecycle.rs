@@ -86,7 +86,7 @@ fn closing_returns_under_full_traffic_and_while_connecting() {
         config.disconnect_timeout = PATIENCE;
         let client = Endpoint::new(config).unwrap();
         let peer = client.connect("127.0.0.1", port).unwrap();
-        // The server never polls, so this ends with both ends' queues full.
+        // The server never polls, so this ends with the client's send queue full.
         while client.send(&Message::to(peer), &[0; 60_000]).is_ok() {}
         let start = std::time::Instant::now();
         client.close();

@@ -1,4 +1,4 @@
-//! Endpoints on real sockets and threads, on loopback. One file for each behaviour.
+//! Endpoints on real sockets and threads, which dial only loopback. One file for each behaviour.
 
 mod addresses;
 mod faults;

@@ -49,7 +49,8 @@ fn the_specification_decodes_what_the_library_sends_today() {
             let path = format!("{}/{cipher:?}-{name}.txt", env!("CARGO_TARGET_TMPDIR"));
             std::fs::write(path, tape.to_string()).unwrap();
         }
-        check_visit(&visit);
+        let use_aes = check_visit(&visit).session.welcome.use_aes;
+        assert!(cipher == Cipher::Auto || !use_aes, "{cipher:?} was asked for");
         check_refusal(&refusal);
     }
 }
