@@ -17,7 +17,7 @@ pub fn run(workspace: &Workspace, args: &[String]) -> Result<()> {
     let (mono, demo) = csharp::build_demo_for_mono(workspace)?;
     sh.set_var("HAWSER_MONO", mono);
     sh.set_var("HAWSER_DEMO", demo);
-    // The benchmark builds the crate with other features, which would replace that library.
+    // Keeps the benchmark's build beside its results.
     sh.set_var("CARGO_TARGET_DIR", workspace.target.join("bench"));
     Ok(cmd!(
         sh,

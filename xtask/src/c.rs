@@ -20,6 +20,12 @@ pub const STRICT: [&str; 4] = ["-Wall", "-Wextra", "-Werror", "-pedantic"];
 /// Without fair scheduling, a thread that polls can starve the I/O thread.
 const VALGRIND_OPTIONS: [&str; 3] = ["--error-exitcode=1", "--leak-check=full", "--fair-sched=yes"];
 
+pub fn test_sources(sh: &Shell) -> Result<Vec<PathBuf>> {
+    let mut sources = sh.read_dir(TESTS)?;
+    sources.retain(|path| path.extension().is_some_and(|extension| extension == "c"));
+    Ok(sources)
+}
+
 pub fn test(workspace: &Workspace) -> Result<()> {
     let sh = workspace.shell()?;
     for tool in [system::C_COMPILER, system::CPP_COMPILER, system::VALGRIND] {
@@ -29,8 +35,7 @@ pub fn test(workspace: &Workspace) -> Result<()> {
     library.add_to_loader_path(&sh)?;
     let out = sh.create_dir(workspace.target.join("c"))?;
 
-    let mut sources = sh.read_dir(TESTS)?;
-    sources.retain(|path| path.extension().is_some_and(|extension| extension == "c"));
+    let sources = test_sources(&sh)?;
     let shared_tests = out.join("tests-shared");
     let static_tests = out.join("tests-static");
     let frozen_tests = out.join("tests-frozen");

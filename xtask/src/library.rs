@@ -1,11 +1,12 @@
 //! The native library, built as it is shipped.
 
-use std::env::{self, consts};
+use std::env::consts;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
+use crate::tools;
 use crate::workspace::Workspace;
 
 const LOADER_PATH: &str = if cfg!(windows) {
@@ -40,9 +41,6 @@ impl Library {
 
     /// Makes the programs that `sh` starts load this build before any other.
     pub fn add_to_loader_path(&self, sh: &Shell) -> Result<()> {
-        let inherited = sh.var_os(LOADER_PATH);
-        let folders = inherited.iter().flat_map(env::split_paths);
-        sh.set_var(LOADER_PATH, env::join_paths([self.folder.clone()].into_iter().chain(folders))?);
-        Ok(())
+        tools::prepend_to(sh, LOADER_PATH, &self.folder)
     }
 }

@@ -29,7 +29,7 @@ use workspace::Workspace;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Command {
-    /// Run every check and test, or only the steps named
+    /// Run the checks and tests, but not the benchmark's own, or only the steps named
     Test {
         steps: Vec<Step>,
         /// Instead, run the shipped binaries: natively, under Wine, qemu and Mono's full AOT
@@ -49,7 +49,7 @@ enum Command {
     Loom,
     /// Write the Unity package and the C SDK to dist/
     Package(package::Options),
-    /// Write the C header, the C# imports, and the package's notices and missing .meta files
+    /// Write the C header, the C# imports, proto/generated, and the package's notices and .meta files
     Generate,
 }
 

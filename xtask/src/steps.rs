@@ -35,7 +35,7 @@ pub enum Step {
     C,
     /// The demos
     Demo,
-    /// The package's checks, and its host-only build installed outside the checkout
+    /// xtask's own tests, the package's checks, and its host-only build installed outside the checkout
     Package,
 }
 

@@ -6,7 +6,7 @@ pub struct Settings {
     pub window: Option<u16>,
     /// The endpoint is one of very many in a load generator, so it must start no thread.
     pub load_generator: bool,
-    /// Both ends must set this before either calls `send_on_second_channel`.
+    /// Bulk data goes by `send_on_second_channel`. Only D3 sets this, and it measures only Hawser.
     pub second_channel: bool,
     /// KCP resends a packet once acks have skipped it this often.
     pub kcp_resend: Option<u8>,
@@ -16,8 +16,8 @@ pub struct Settings {
     pub quinn_batched_writes: bool,
     /// renet resends a message this often until it is acknowledged.
     pub renet_resend_ms: Option<u16>,
-    /// renet acks its acks, so in a latency scenario it transmits only 60 times a second: at the
-    /// flush after a send, or a tick after its last transmission.
+    /// renet acks its acks, so in A and D it transmits only 60 times a second: at the flush
+    /// after a send, or a tick after its last transmission.
     pub renet_at_60_hz: bool,
 }
 

@@ -82,7 +82,7 @@ impl Better {
     }
 }
 
-/// Hawser's median divided by that of the best rival, or of the floor if the target names that.
+/// Hawser's median divided by that of the best rival, or of the floor.
 #[derive(Deserialize, Serialize)]
 pub struct Ratio {
     pub peer: Peer,

@@ -103,8 +103,7 @@ fn compile(workspace: &Workspace, sh: &Shell, compiler: &[&str], plugin: &Path) 
     let is_for_windows = plugin.extension().is_some_and(|extension| extension == "dll");
     let program = sh.current_dir().join(if is_for_windows { "tests.exe" } else { "tests" });
     sh.change_dir(&workspace.root);
-    let mut sources = sh.read_dir(c::TESTS)?;
-    sources.retain(|path| path.extension().is_some_and(|extension| extension == "c"));
+    let sources = c::test_sources(sh)?;
     let threads = (!is_for_windows).then_some("-pthread");
     let (compiler, options, strict) = (compiler[0], &compiler[1..], c::STRICT);
     eprintln!("compiling {}", program.display());

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use super::{conda, output_of, prepend_to_path};
+use super::{conda, output_of, prepend_to};
 use crate::workspace::Workspace;
 
 const VERSION: &str = "1.93.1";
@@ -38,7 +38,7 @@ pub fn require(workspace: &Workspace, sh: &Shell, triple: &str) -> Result<&'stat
         let packages: Vec<_> = names.map(|name| format!("{name}={VERSION}")).collect();
         conda::install(sh, &prefix, &packages, "Building for other systems needs micromamba.")?;
     }
-    prepend_to_path(sh, &prefix.join("bin"))?;
+    prepend_to(sh, "PATH", &prefix.join("bin"))?;
     // The cargo that started this program named itself here.
     sh.set_var("CARGO", prefix.join("bin/cargo"));
     sh.set_var("RUSTC", rustc);
@@ -46,7 +46,7 @@ pub fn require(workspace: &Workspace, sh: &Shell, triple: &str) -> Result<&'stat
     sh.set_var("RUSTC_BOOTSTRAP", "1");
     Ok(match triple {
         _ if PREBUILT.contains(&triple) => &[],
-        // The largest library does without backtraces, which name nothing once it is stripped.
+        // To fit its size limit it does without backtraces, which name nothing once it is stripped.
         "x86_64-unknown-linux-gnu" => &[BUILD_STD, "-Zbuild-std-features=panic-unwind"],
         _ => &[BUILD_STD],
     })

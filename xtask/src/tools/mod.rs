@@ -21,9 +21,9 @@ fn output_of(sh: &Shell, program: impl AsRef<OsStr>, args: &[&str]) -> Option<St
     sh.cmd(program.as_ref()).args(args).quiet().ignore_stderr().read().ok()
 }
 
-fn prepend_to_path(sh: &Shell, folder: &Path) -> Result<()> {
-    let inherited = sh.var_os("PATH");
+pub fn prepend_to(sh: &Shell, variable: &str, folder: &Path) -> Result<()> {
+    let inherited = sh.var_os(variable);
     let folders = inherited.iter().flat_map(env::split_paths);
-    sh.set_var("PATH", env::join_paths([folder.to_owned()].into_iter().chain(folders))?);
+    sh.set_var(variable, env::join_paths([folder.to_owned()].into_iter().chain(folders))?);
     Ok(())
 }

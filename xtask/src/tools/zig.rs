@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
-use super::{output_of, prepend_to_path};
+use super::{output_of, prepend_to};
 use crate::workspace::Workspace;
 
 const PACKAGES: [&str; 2] = ["ziglang==0.15.2", "cargo-zigbuild==0.24.0"];
@@ -25,7 +25,7 @@ impl Zig {
                 .run()
                 .context("Zig is installed from PyPI, which needs Python 3 with pip")?;
         }
-        prepend_to_path(sh, &prefix.join("ziglang"))?;
+        prepend_to(sh, "PATH", &prefix.join("ziglang"))?;
         sh.set_var("CARGO_ZIGBUILD_ZIG_PATH", program);
         // Otherwise cargo-zigbuild would prefer a Zig that the user's Python has.
         sh.set_var("PYTHONPATH", prefix);

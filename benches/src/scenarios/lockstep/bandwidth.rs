@@ -6,17 +6,17 @@ use anyhow::Result;
 
 use super::bots::Bots;
 use super::host::Counters;
-use super::shape::{SEATS, Traffic, inputs_per_second};
+use super::shape::{PacketCount, SEATS, inputs_per_second};
 use super::{Effort, host};
 use crate::options::Options;
 use crate::peers::Peer;
 use crate::report::{Figure, Measurement};
+use crate::scenarios::flow::HEADER_SIZE;
 use crate::scenarios::load::Load;
 use crate::scenarios::warn_of_light_load;
 use crate::watchdog;
 
 const ROUND_TRIP_MS: u32 = 40;
-const IP_AND_UDP_HEADER_SIZE: u64 = 28;
 const MAX_BYTES_PER_SECOND: f64 = 4500.0;
 
 pub fn run(options: &Options) -> Result<Vec<Figure>> {
@@ -48,12 +48,12 @@ fn measure(effort: &Effort) -> Result<f64> {
     bots.finish()?;
 
     warn_of_light_load(inputs as f64 / seconds / inputs_per_second(1));
-    let bytes = traffic.bytes + traffic.packets * IP_AND_UDP_HEADER_SIZE;
+    let bytes = traffic.bytes + traffic.packets * HEADER_SIZE as u64;
     Ok(bytes as f64 / seconds / f64::from(SEATS))
 }
 
-fn received(bots: &Bots) -> Result<Traffic> {
-    let mut traffic = Traffic::default();
+fn received(bots: &Bots) -> Result<PacketCount> {
+    let mut traffic = PacketCount::default();
     for stats in bots.stats()? {
         traffic.add(stats.packets_received, stats.bytes_received);
     }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use super::bots::Bots;
 use super::floor_bots::{DATAGRAM_SIZE, FloorBots};
 use super::host::Counters;
-use super::shape::{SEATS, TICK, Traffic, inputs_per_second};
+use super::shape::{PacketCount, SEATS, TICK, inputs_per_second};
 use super::{Effort, host};
 use crate::options::Options;
 use crate::peers::Peer;
@@ -27,7 +27,7 @@ struct Sample {
     cpu: Duration,
     inputs: u64,
     /// Both ways together.
-    traffic: Traffic,
+    traffic: PacketCount,
     /// The floor has none.
     rooms: Option<RoomFigures>,
 }
@@ -146,8 +146,8 @@ fn measure_host(rooms: u32, effort: &Effort) -> Result<Sample> {
     Ok(Sample { elapsed, cpu, inputs: after.inputs - before.inputs, traffic, rooms })
 }
 
-fn traffic(bots: &Bots) -> Result<Traffic> {
-    let mut traffic = Traffic::default();
+fn traffic(bots: &Bots) -> Result<PacketCount> {
+    let mut traffic = PacketCount::default();
     for stats in bots.stats()? {
         traffic.add(stats.packets_sent, stats.bytes_sent);
         traffic.add(stats.packets_received, stats.bytes_received);
@@ -166,6 +166,6 @@ fn measure_floor(rooms: u32, effort: &Effort, interval_ms: u64) -> Result<Sample
     let inputs = bots.echoes() - echoes_before;
     bots.finish()?;
 
-    let traffic = Traffic { packets: 2 * inputs, bytes: 2 * inputs * DATAGRAM_SIZE as u64 };
+    let traffic = PacketCount { packets: 2 * inputs, bytes: 2 * inputs * DATAGRAM_SIZE as u64 };
     Ok(Sample { elapsed, cpu, inputs, traffic, rooms: None })
 }

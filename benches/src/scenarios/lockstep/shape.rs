@@ -19,12 +19,12 @@ pub fn inputs_per_second(rooms: u32) -> f64 {
 
 /// A count of UDP packets and their payloads.
 #[derive(Clone, Copy, Default)]
-pub struct Traffic {
+pub struct PacketCount {
     pub packets: u64,
     pub bytes: u64,
 }
 
-impl Traffic {
+impl PacketCount {
     pub fn add(&mut self, packets: u64, bytes: u64) {
         self.packets += packets;
         self.bytes += bytes;

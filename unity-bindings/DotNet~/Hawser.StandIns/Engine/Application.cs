@@ -14,8 +14,6 @@ namespace UnityEngine
 
         public static bool isBatchMode { get; internal set; }
 
-        public static bool isMobilePlatform => platform is RuntimePlatform.Android or RuntimePlatform.IPhonePlayer;
-
         public static RuntimePlatform platform { get; internal set; } = RuntimePlatform.LinuxPlayer;
 
         public static NetworkReachability internetReachability { get; internal set; }
@@ -54,19 +52,11 @@ namespace UnityEngine
 
     public partial class Time
     {
-        public static float timeScale { get; set; } = 1;
-
         /// <summary>Not capped, so it is huge after a pause or a load.</summary>
         public static float unscaledDeltaTime { get; internal set; }
-
-        public static float deltaTime => Math.Min(unscaledDeltaTime, 1f / 3) * timeScale;
-
-        public static float unscaledTime => (float)realtimeSinceStartupAsDouble;
 
         public static float realtimeSinceStartup => (float)realtimeSinceStartupAsDouble;
 
         public static double realtimeSinceStartupAsDouble { get; internal set; }
-
-        public static int frameCount { get; internal set; }
     }
 }

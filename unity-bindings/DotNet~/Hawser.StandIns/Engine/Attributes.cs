@@ -6,9 +6,6 @@ namespace UnityEngine
     public sealed partial class SerializeField : Attribute { }
 
     [AttributeUsage(AttributeTargets.Field)]
-    public sealed partial class HideInInspector : Attribute { }
-
-    [AttributeUsage(AttributeTargets.Field)]
     public sealed partial class TooltipAttribute : Attribute
     {
         public TooltipAttribute(string tooltip) => this.tooltip = tooltip;
@@ -41,12 +38,6 @@ namespace UnityEngine
 
         public float min { get; }
     }
-
-    [AttributeUsage(AttributeTargets.Field)]
-    public sealed partial class SpaceAttribute : Attribute { }
-
-    [AttributeUsage(AttributeTargets.Field)]
-    public sealed partial class TextAreaAttribute : Attribute { }
 
     [AttributeUsage(AttributeTargets.Class)]
     public sealed partial class AddComponentMenu : Attribute

@@ -10,11 +10,7 @@ namespace UnityEngine.Events
         RuntimeOnly,
     }
 
-    public delegate void UnityAction();
-
     public delegate void UnityAction<T0>(T0 arg0);
-
-    public delegate void UnityAction<T0, T1>(T0 arg0, T1 arg1);
 
     /// <summary>A listener that throws skips the later ones, and the exception reaches the caller.</summary>
     [Serializable]
@@ -24,8 +20,6 @@ namespace UnityEngine.Events
         private Object[] _targets = Array.Empty<Object>();
 
         private protected Delegate? Listeners { get; set; }
-
-        public void RemoveAllListeners() => Listeners = null;
 
         public int GetPersistentEventCount() => _targets.Length;
 
@@ -45,24 +39,6 @@ namespace UnityEngine.Events
     }
 
     [Serializable]
-    public partial class UnityEvent : UnityEventBase
-    {
-        public void AddListener(UnityAction call) => Listeners = Delegate.Combine(Listeners, call);
-
-        public void RemoveListener(UnityAction call) => Listeners = Delegate.RemoveAll(Listeners, call);
-
-        public void Invoke()
-        {
-            for (int i = 0; i < GetPersistentEventCount(); i++)
-            {
-                ((UnityAction?)Persistent(i))?.Invoke();
-            }
-
-            ((UnityAction?)Listeners)?.Invoke();
-        }
-    }
-
-    [Serializable]
     public partial class UnityEvent<T0> : UnityEventBase
     {
         public void AddListener(UnityAction<T0> call) => Listeners = Delegate.Combine(Listeners, call);
@@ -77,24 +53,6 @@ namespace UnityEngine.Events
             }
 
             ((UnityAction<T0>?)Listeners)?.Invoke(arg0);
-        }
-    }
-
-    [Serializable]
-    public partial class UnityEvent<T0, T1> : UnityEventBase
-    {
-        public void AddListener(UnityAction<T0, T1> call) => Listeners = Delegate.Combine(Listeners, call);
-
-        public void RemoveListener(UnityAction<T0, T1> call) => Listeners = Delegate.RemoveAll(Listeners, call);
-
-        public void Invoke(T0 arg0, T1 arg1)
-        {
-            for (int i = 0; i < GetPersistentEventCount(); i++)
-            {
-                ((UnityAction<T0, T1>?)Persistent(i))?.Invoke(arg0, arg1);
-            }
-
-            ((UnityAction<T0, T1>?)Listeners)?.Invoke(arg0, arg1);
         }
     }
 }

@@ -51,7 +51,7 @@ namespace Hawser.StandIns
             (Application.isPlaying, Application.isEditor, Application.isBatchMode) = (true, isEditor, isBatchMode);
             Application.platform = platform ?? (isEditor ? RuntimePlatform.LinuxEditor : RuntimePlatform.LinuxPlayer);
             (Application.ExitCode, Application.targetFrameRate, Application.runInBackground) = (null, -1, false);
-            (Time.frameCount, Time.timeScale, Time.realtimeSinceStartupAsDouble) = (0, 1, 0);
+            Time.realtimeSinceStartupAsDouble = 0;
 
             Initialize(RuntimeInitializeLoadType.SubsystemRegistration);
             Initialize(RuntimeInitializeLoadType.AfterAssembliesLoaded);
@@ -87,7 +87,6 @@ namespace Hawser.StandIns
         {
             Time.unscaledDeltaTime = seconds ?? (float)_clock.Elapsed.TotalSeconds;
             Time.realtimeSinceStartupAsDouble += Time.unscaledDeltaTime;
-            Time.frameCount++;
             _clock.Restart();
             Run(PlayerLoop.Current);
             if (ExitCode != null)

@@ -31,9 +31,6 @@ namespace Hawser.StandIns
         public bool IsActive { get; protected set; }
 
         /// <summary>The game's code, which runs inside the transport's callback.</summary>
-        public Action<ulong>? OnConnected { get; set; }
-
-        /// <inheritdoc cref="OnConnected"/>
         public Action<ulong>? OnMessage { get; set; }
 
         protected bool IsServer { get; set; }
@@ -82,7 +79,6 @@ namespace Hawser.StandIns
             Require(!Knows(id), "an id connects once");
             _connections.Add(id);
             Events.Add($"connected {id}");
-            OnConnected?.Invoke(id);
         }
 
         protected void NoteMessage(ulong id, ArraySegment<byte> data)

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use xshell::cmd;
 
+use crate::c;
 use crate::library::Library;
 use crate::package::sdk;
 use crate::platforms::Platform;
@@ -16,8 +17,7 @@ pub fn test(workspace: &Workspace, sdk: &Path, platform: Platform) -> Result<()>
     for tool in [system::C_COMPILER, system::PKG_CONFIG] {
         tool.require(&sh)?;
     }
-    let mut sources = sh.read_dir("tests/c")?;
-    sources.retain(|path| path.extension().is_some_and(|extension| extension == "c"));
+    let sources = c::test_sources(&sh)?;
 
     let libraries = sdk.join(sdk::library_folder(platform));
     sh.set_var("PKG_CONFIG_PATH", libraries.join("pkgconfig"));
