@@ -1047,9 +1047,9 @@ HawserStatus hawser_lockstep_stats(HawserHandle h, struct HawserLockstepStats *o
 /// Sends a request to a lobby, which is a peer of an endpoint of `HAWSER_WIRE_COMMAND_TCP`. The reply
 /// is a `HAWSER_EVENT_MESSAGE` with the service `HAWSER_LOBBY_SERVICE` and this `tag`.
 ///
-/// `action` is a `HAWSER_LOBBY_ACTION_` value. `room_name` has up to 64 bytes; letter case and spaces
-/// around and between words make no difference. `settings`, for a room that the request creates, and
-/// `secret`, the 16 bytes needed to rejoin or start, may be NULL.
+/// `action` is a `HAWSER_LOBBY_ACTION_` value. `room_name` has up to 64 bytes; letter case, spaces
+/// around it and repeated spaces make no difference. `settings`, for a room that the request creates,
+/// and `secret`, the 16 bytes needed to rejoin or start, may be NULL.
 HawserStatus hawser_ask_lobby(HawserHandle h,
                               HawserPeer peer,
                               uint32_t tag,

@@ -40,7 +40,7 @@ impl LobbyAction {
 pub struct LobbyRequest {
     /// What is wanted.
     pub action: LobbyAction,
-    /// Up to 64 bytes. Letter case and the spaces around and between words make no difference.
+    /// Up to 64 bytes. Letter case, spaces around it and repeated spaces make no difference.
     pub room_name: String,
     /// The rules, if the request creates the room.
     pub settings: MatchSettings,

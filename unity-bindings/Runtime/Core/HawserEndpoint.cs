@@ -237,6 +237,7 @@ namespace Hawser
         /// <summary>Tells the peers, stops the native thread and frees the port. No more events are raised.</summary>
         /// <remarks>
         /// It waits up to <see cref="EndpointSettings.Linger"/> if reliable messages are still on their way.
+        /// A host that records matches also waits up to 5 s for a disk that has stalled.
         /// </remarks>
         public void Dispose()
         {

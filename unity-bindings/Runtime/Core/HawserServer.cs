@@ -54,6 +54,7 @@ namespace Hawser
         public int Listen(string address, int port) => Raw.Listen(address, port);
 
         /// <summary>Queues a message for one peer. It leaves within about a millisecond.</summary>
+        /// <remarks>On a busy <see cref="LockstepHost"/> it can wait 4 ms, unless it is flushed.</remarks>
         /// <param name="peer">The receiver.</param>
         /// <param name="data">The body, which is copied.</param>
         /// <param name="options">The channel, delivery, labels and receipt.</param>
@@ -121,7 +122,7 @@ namespace Hawser
         /// <param name="peer">Whom to disconnect.</param>
         /// <param name="text">Words for both ends' <see cref="Disconnection.Text"/>.</param>
         /// <param name="code">A number for both ends' <see cref="Disconnection.Code"/>.</param>
-        /// <returns>False if the peer had already left.</returns>
+        /// <returns>False if the peer is unknown. One that has left is known until its event is past.</returns>
         /// <exception cref="HawserException">The text is over <see cref="Disconnection.MaxTextSize"/>.</exception>
         public bool Disconnect(Peer peer, string? text = null, uint code = 0) => Raw.Disconnect(peer, text, code);
 
@@ -130,6 +131,7 @@ namespace Hawser
         public PeerInfo? GetPeerInfo(Peer peer) => Describe(peer);
 
         /// <summary>One peer's figures, or null if it has left.</summary>
+        /// <remarks>They are zero while that peer's disconnect is being handled.</remarks>
         public NetworkStats? GetStats(Peer peer) => Raw.GetStats(peer);
 
         internal bool Has(Peer peer) => !IsDisposed && _peers.Contains(peer);

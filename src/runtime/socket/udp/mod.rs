@@ -277,8 +277,8 @@ impl UdpSocket {
     }
 
     /// Some kernels and drivers reject control messages or segmentation, and a datagram to a
-    /// broadcast address cannot be answered from it. Nothing is remembered, so that one such
-    /// failure cannot take batching from every peer.
+    /// broadcast address cannot be answered from it. One such failure must not take batching
+    /// from every peer, so at most it pauses segmentation.
     fn retry_plainly(&self, run: &Run, bytes: &[u8], error: &io::Error) -> u64 {
         match error.kind() {
             ErrorKind::WouldBlock => run.split(bytes).count() as u64,

@@ -117,7 +117,7 @@ impl Caller {
     }
 }
 
-/// Every failure has a text, and none is a panic.
+/// No call panics, and after a failure the last error can be read.
 fn check(status: HawserStatus) -> HawserStatus {
     assert!(status <= HAWSER_OK && status != HAWSER_ERR_PANIC, "status {status}");
     assert!(status == HAWSER_OK || unsafe { hawser_last_error(std::ptr::null_mut(), 0) } > 0);

@@ -5,7 +5,7 @@ using Hawser.Samples.Lockstep;
 
 namespace Hawser.Tests.Examples
 {
-    /// <summary>The first example of docs/lockstep.md.</summary>
+    /// <summary>The two-player match of docs/lockstep.md.</summary>
     internal static class TwoPlayerMatch
     {
         internal static async Task RunAsync()

@@ -3,7 +3,7 @@
 namespace Hawser
 {
     /// <summary>One of a client's connects, from the call to its <c>Disconnected</c> event.</summary>
-    /// <remarks>The client's lock guards it.</remarks>
+    /// <remarks>The lock of <see cref="Attempts"/> guards it.</remarks>
     internal sealed class Attempt
     {
         internal Attempt(Peer peer) => Peer = peer;

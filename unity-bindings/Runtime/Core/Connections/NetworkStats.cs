@@ -88,7 +88,7 @@ namespace Hawser
         /// <summary>Packets dropped because they belong to no connection.</summary>
         public long DroppedUnknownPeer => (long)_native.dropped_unknown_peer;
 
-        /// <summary>Handshakes dropped because too many came at once.</summary>
+        /// <summary>Handshakes or pings dropped because too many came at once.</summary>
         public long DroppedRateLimited => (long)_native.dropped_rate_limited;
 
         /// <summary>Unreliable messages dropped because the game was not polling.</summary>
@@ -109,7 +109,7 @@ namespace Hawser
         /// <summary>Packets that the link simulator dropped. Endpoint only.</summary>
         public long DroppedByLink => (long)_native.dropped_by_link;
 
-        /// <summary>Datagrams from new senders that were dropped because the server was full. Endpoint only.</summary>
+        /// <summary>Newcomers turned away at a limit on peers, on wires that cannot say so. Endpoint only.</summary>
         public long DroppedServerFull => (long)_native.dropped_server_full;
 
         /// <summary>The main figures on one line, for a log or an overlay.</summary>

@@ -28,7 +28,7 @@ namespace Hawser
         }
 
         /// <summary>Opens a port on one local address.</summary>
-        /// <param name="address">An IP address: "127.0.0.1" talks only to this machine, and "" means all.</param>
+        /// <param name="address">An IP address: on "127.0.0.1" only this machine reaches it; "" means all.</param>
         /// <param name="port">The port, or 0 for any free one.</param>
         /// <param name="settings">The wire and the limits.</param>
         /// <exception cref="HawserException">The port is in use, or the address is not this machine's.</exception>
@@ -56,7 +56,7 @@ namespace Hawser
             remove => _received.Remove(value);
         }
 
-        /// <summary>The local port, which datagrams also leave from.</summary>
+        /// <summary>The local port. Datagrams leave from it, unless its address cannot reach theirs.</summary>
         public int Port { get; }
 
         /// <summary>Queues a datagram for an address.</summary>

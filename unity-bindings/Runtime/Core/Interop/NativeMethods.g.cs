@@ -870,9 +870,9 @@ namespace Hawser.Interop
         ///  Sends a request to a lobby, which is a peer of an endpoint of `HAWSER_WIRE_COMMAND_TCP`. The reply
         ///  is a `HAWSER_EVENT_MESSAGE` with the service `HAWSER_LOBBY_SERVICE` and this `tag`.
         ///
-        ///  `action` is a `HAWSER_LOBBY_ACTION_` value. `room_name` has up to 64 bytes; letter case and spaces
-        ///  around and between words make no difference. `settings`, for a room that the request creates, and
-        ///  `secret`, the 16 bytes needed to rejoin or start, may be NULL.
+        ///  `action` is a `HAWSER_LOBBY_ACTION_` value. `room_name` has up to 64 bytes; letter case, spaces
+        ///  around it and repeated spaces make no difference. `settings`, for a room that the request creates,
+        ///  and `secret`, the 16 bytes needed to rejoin or start, may be NULL.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "hawser_ask_lobby", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int hawser_ask_lobby(ulong h, uint peer, uint tag, uint action, byte* room_name, HawserMatchSettings* settings, byte* secret);

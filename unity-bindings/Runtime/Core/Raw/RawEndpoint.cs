@@ -163,7 +163,7 @@ namespace Hawser
         /// <summary>
         /// Ends a connection once its reliable messages have arrived, or cancels a connect. It returns at once.
         /// </summary>
-        /// <returns>False if the peer had already left.</returns>
+        /// <returns>False if the peer is unknown. One that has left is known until its event is past.</returns>
         public bool Disconnect(Peer peer) => Found(hawser_disconnect(_handle, (uint)peer.Id));
 
         /// <inheritdoc cref="HawserServer.Disconnect"/>

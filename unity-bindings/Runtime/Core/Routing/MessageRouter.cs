@@ -20,7 +20,7 @@ namespace Hawser
     {
         private const long AnyKey = -1;
 
-        private readonly Handlers _endpoint;
+        private readonly Handlers _handlers;
         private readonly RouteTable<MessageRoute> _incoming = new();
         private readonly RouteTable<LostRoute> _lost = new();
         private readonly HandlerList<MessageHandler> _unhandled = new();
@@ -28,7 +28,7 @@ namespace Hawser
         private long _unhandledCount;
         private long _parseFailureCount;
 
-        internal MessageRouter(Handlers endpoint) => _endpoint = endpoint;
+        internal MessageRouter(Handlers handlers) => _handlers = handlers;
 
         /// <summary>A message arrived that no handler of this router was registered for.</summary>
         public event MessageHandler? Unhandled
@@ -106,7 +106,7 @@ namespace Hawser
             if (byId.Length + byService.Length + any.Length == 0)
             {
                 Interlocked.Increment(ref _unhandledCount);
-                _endpoint.Raise(_unhandled, message);
+                _handlers.Raise(_unhandled, message);
                 return;
             }
 
@@ -117,7 +117,7 @@ namespace Hawser
             if (parseFailure != null)
             {
                 Interlocked.Increment(ref _parseFailureCount);
-                _endpoint.Raise(_parseFailed, message, parseFailure, (handler, each, error) => handler(error, each));
+                _handlers.Raise(_parseFailed, message, parseFailure, (handler, each, error) => handler(error, each));
             }
         }
 
@@ -134,7 +134,7 @@ namespace Hawser
                 }
                 catch (Exception error)
                 {
-                    _endpoint.Report(error);
+                    _handlers.Report(error);
                 }
             }
         }
@@ -146,7 +146,7 @@ namespace Hawser
         private static long KeyOf<T>(MessageType<T> type) =>
             IdKey(Check.NotNull(type, nameof(type)).Options.Service, type.Options.MessageId);
 
-        private bool IsLive(Route route) => !route.IsRemoved && !_endpoint.IsClosed;
+        private bool IsLive(Route route) => !route.IsRemoved && !_handlers.IsClosed;
 
         private void Deliver(MessageRoute[] routes, in Message message, ref Exception? parseFailure)
         {
@@ -161,7 +161,7 @@ namespace Hawser
                 }
                 catch (Exception error)
                 {
-                    _endpoint.Report(error);
+                    _handlers.Report(error);
                 }
             }
         }

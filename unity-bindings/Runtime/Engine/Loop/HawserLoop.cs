@@ -36,7 +36,7 @@ namespace Hawser.Engine
             PlayerLoopSystem loop = PlayerLoop.GetCurrentPlayerLoop();
             loop.PutLast(typeof(Phases.EarlyUpdate), typeof(HawserPoll), PollWhilePlaying);
 
-            // Netcode for GameObjects sends in this phase, which comes after the one that runs LateUpdate.
+            // This phase follows LateUpdate. The Mirror and Netcode transports flush their own endpoints.
             loop.PutLast(typeof(Phases.PostLateUpdate), typeof(HawserFlush), FlushWhilePlaying);
             PlayerLoop.SetPlayerLoop(loop);
 

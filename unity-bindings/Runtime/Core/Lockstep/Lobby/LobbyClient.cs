@@ -17,7 +17,7 @@ namespace Hawser
     /// So does that of a player who leaves: only <see cref="RejoinAsync"/> leads back to it.
     /// </para>
     /// <para>
-    /// A name has up to 64 bytes of UTF-8. Letter case and spaces around and between words make no difference.
+    /// A name has up to 64 bytes of UTF-8. Letter case, spaces around it and repeated spaces make no difference.
     /// The lobby is not encrypted and admits anyone, so it is for development and LANs.
     /// </para>
     /// </remarks>
