@@ -40,10 +40,7 @@ namespace Hawser.Engine.Tests
             runner.Rejoin();
             Assert.Contains("no seat", UnityConsole.Take(LogType.Error).Single());
 
-            var game = new SumGame();
-            runner.Game = game;
-            runner.Join(new MatchSettings { Seats = 1, Tick = TimeSpan.FromMilliseconds(20) });
-            player.RunUntil(() => game.Frames > 2);
+            SumGame game = PlayAlone(player, runner);
             runner.Rejoin();
             int starts = 0;
             runner.MatchStarted.AddListener(_ => starts++);
@@ -59,10 +56,7 @@ namespace Hawser.Engine.Tests
             using var player = UnityPlayer.Start();
             using var host = new LockstepHost();
             HawserLockstepBehaviour runner = AddRunnerFor(host);
-            var game = new SumGame();
-            runner.Game = game;
-            runner.Join(new MatchSettings { Seats = 1, Tick = TimeSpan.FromMilliseconds(20) });
-            player.RunUntil(() => game.Frames > 2);
+            SumGame game = PlayAlone(player, runner);
             runner.Leave();
             player.RunUntil(() => runner.Client.State == ConnectionState.Disconnected);
 
@@ -96,6 +90,15 @@ namespace Hawser.Engine.Tests
             var runner = new GameObject().AddComponent<HawserLockstepBehaviour>();
             runner.Port = host.OpenLobby(Stage.Loopback, 0);
             return runner;
+        }
+
+        private static SumGame PlayAlone(UnityPlayer player, HawserLockstepBehaviour runner)
+        {
+            var game = new SumGame();
+            runner.Game = game;
+            runner.Join(new MatchSettings { Seats = 1, Tick = TimeSpan.FromMilliseconds(20) });
+            player.RunUntil(() => game.Frames > 2);
+            return game;
         }
     }
 }
