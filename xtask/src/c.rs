@@ -11,7 +11,7 @@ use crate::library::Library;
 use crate::tools::system;
 use crate::workspace::Workspace;
 
-pub const TESTS: &str = "tests/c";
+const TESTS: &str = "tests/c";
 const INCLUDE: &str = "include";
 /// Holds the header of ABI version 1, which is never edited.
 const FROZEN: &str = "tests/c/frozen";

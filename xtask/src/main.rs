@@ -29,7 +29,7 @@ use workspace::Workspace;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Command {
-    /// Run the checks and tests, but not the benchmark's own, or only the steps named
+    /// Run the steps named, or all of them. The benchmark's own tests are not among them
     Test {
         steps: Vec<Step>,
         /// Instead, run the shipped binaries: natively, under Wine, qemu and Mono's full AOT
