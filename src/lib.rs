@@ -37,6 +37,7 @@ mod runtime;
 mod services;
 #[cfg(feature = "testing")]
 #[doc(hidden)]
+#[path = "../tests/harness/mod.rs"]
 pub mod testing;
 
 pub use base::address::ServerAddress;

@@ -163,4 +163,5 @@ impl Outages {
 }
 
 #[cfg(test)]
+#[path = "../../tests/unit/link.rs"]
 mod tests;

@@ -13,6 +13,7 @@ mod inbox;
 mod io_thread;
 mod keys;
 #[cfg(all(test, hawser_loom))]
+#[path = "../../tests/harness/model/mod.rs"]
 mod model;
 mod outbox;
 pub mod platform;

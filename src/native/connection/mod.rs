@@ -249,4 +249,5 @@ fn outcome_handler(
 }
 
 #[cfg(test)]
+#[path = "../../../tests/unit/connection.rs"]
 mod tests;

@@ -286,6 +286,8 @@ impl Endpoint {
 }
 
 #[cfg(all(test, hawser_loom))]
+#[path = "../../../tests/harness/model/interleavings.rs"]
 mod interleavings;
 #[cfg(test)]
+#[path = "../../../tests/unit/endpoint.rs"]
 mod tests;

@@ -115,4 +115,5 @@ impl Drop for Recorder {
 }
 
 #[cfg(all(test, target_os = "linux"))]
+#[path = "../../../tests/unit/recorder.rs"]
 mod tests;

@@ -343,4 +343,5 @@ fn is_about_one_peer(error: &io::Error) -> bool {
 }
 
 #[cfg(test)]
+#[path = "../../../../tests/unit/udp_socket.rs"]
 mod tests;
