@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 use std::net::SocketAddr;
 
 use super::config::Config;
-use super::event::EventKind;
 use super::origin::OriginCounts;
 use super::peer::{PeerId, PeerInfo};
 use super::reason::{CloseReason, Reason};
+use super::report::Report;
 use super::time::Time;
 use super::wire::{Context, Notice};
 
@@ -99,13 +99,13 @@ impl Context {
     pub fn report_request(&mut self, peer: PeerId, info: PeerInfo, payload: &[u8]) {
         self.admissions.requests.push_back((peer, self.now + self.config.approval_timeout));
         info.address.inspect(|&address| self.admissions.requesters.place(peer, address));
-        self.events.push_newcomer(EventKind::ConnectRequest, peer, info.player_id, payload);
+        self.events.raise(peer, Report::ConnectRequest { player_id: info.player_id, payload });
         self.notices.push(Notice::Requested(peer, Box::new(info)));
     }
 
     pub fn report_request_ended(&mut self, peer: PeerId, close: &CloseReason) {
         self.admissions.close_request(peer);
-        self.events.push_ending(EventKind::RequestEnded, peer, close);
+        self.events.raise(peer, Report::RequestEnded(close));
         self.notices.push(Notice::Closed(peer));
     }
 

@@ -2,7 +2,8 @@
 
 use super::message::{Delivery, Message};
 use super::peer::PeerId;
-use super::reason::{CloseReason, Reason};
+use super::reason::Reason;
+use super::report::Report;
 use super::trim::Trim;
 
 /// What happened. Ignore kinds that you don't know.
@@ -28,34 +29,26 @@ pub enum EventKind {
     LinkGood = 8,
     /// The ack wire's link has gone bad. The tag is the suggested number of sends a second.
     LinkBad = 9,
-    /// A match has started, or this client has joined one that had.
-    /// The data is a [`MatchInfo`](crate::lockstep::MatchInfo).
+    /// A match has started, or this client has joined one that had. The data is a `MatchInfo`.
     MatchStarted = 10,
-    /// The next frame of a match. The tag is its number.
-    /// The data is a [`Frame`](crate::lockstep::Frame).
+    /// The next frame of a match. The tag is its number. The data is a `Frame`.
     Frame = 11,
     /// An input came too late. The tag is its number, counting from 1 on this connection.
     InputDropped = 12,
-    /// The players' checksums differ.
-    /// The data is a [`MatchInfo`](crate::lockstep::MatchInfo).
+    /// The players' checksums differ. The data is a `MatchInfo`.
     Desync = 13,
-    /// A match has ended. A client has had its last frame.
-    /// The data is a [`MatchInfo`](crate::lockstep::MatchInfo).
+    /// A match has ended. A client has had its last frame. The data is a `MatchInfo`.
     MatchEnded = 14,
-    /// On a host, the first token for a room has come.
-    /// The data is a [`MatchInfo`](crate::lockstep::MatchInfo).
+    /// On a host, the first token for a room has come. The data is a `MatchInfo`.
     RoomOpened = 15,
-    /// On a host, the peer has taken a seat or begun to watch.
-    /// The data is a [`MatchInfo`](crate::lockstep::MatchInfo).
+    /// On a host, the peer has taken a seat or begun to watch. The data is a `MatchInfo`.
     RoomJoined = 16,
-    /// On a host, a room has been freed.
-    /// The data is a [`MatchInfo`](crate::lockstep::MatchInfo).
+    /// On a host, a room has been freed. The data is a `MatchInfo`.
     RoomClosed = 17,
-    /// On a host, a match's replay is complete.
-    /// The data is a [`MatchInfo`](crate::lockstep::MatchInfo).
+    /// On a host, a match's replay is complete. The data is a `MatchInfo`.
     RecordingSaved = 18,
     /// On a host, a replay could not be written any further. The match goes on.
-    /// The data is a [`MatchInfo`](crate::lockstep::MatchInfo).
+    /// The data is a `MatchInfo`.
     RecordingFailed = 19,
     /// On a server with `requires_approval`, a newcomer waits to be accepted or refused. The data is
     /// its connect payload. Exactly one `Connected` or `RequestEnded` follows.
@@ -179,41 +172,21 @@ impl Events {
     }
 
     /// Adds an event whose data `write` appends, and returns the size of that data.
-    pub(crate) fn push_written(&mut self, event: Event, write: impl FnOnce(&mut Vec<u8>)) -> usize {
+    pub(crate) fn raise_written(
+        &mut self,
+        peer: PeerId,
+        report: Report<'_>,
+        write: impl FnOnce(&mut Vec<u8>),
+    ) -> usize {
         let start = self.data.len();
         write(&mut self.data);
-        self.entries.push((event, (self.data.len() - start) as u32));
+        self.entries.push((report.flatten(peer).0, (self.data.len() - start) as u32));
         self.data.len() - start
     }
 
-    pub(crate) fn push_newcomer(
-        &mut self,
-        kind: EventKind,
-        peer: PeerId,
-        player_id: u64,
-        payload: &[u8],
-    ) {
-        let tag = u32::try_from(player_id).unwrap_or(0);
-        self.push(Event::about(kind, &Message::to(peer).labels(0, 0, tag)), payload);
-    }
-
-    pub(crate) fn push_state(&mut self, kind: EventKind, peer: PeerId, tag: u32) {
-        self.push(Event::about(kind, &Message::to(peer).labels(0, 0, tag)), &[]);
-    }
-
-    pub(crate) fn push_disconnected(&mut self, peer: PeerId, close: &CloseReason) {
-        self.push_ending(EventKind::Disconnected, peer, close);
-    }
-
-    pub(crate) fn push_unavailable(&mut self, peer: PeerId, close: &CloseReason) {
-        self.push_ending(EventKind::Unavailable, peer, close);
-    }
-
-    pub(crate) fn push_ending(&mut self, kind: EventKind, peer: PeerId, close: &CloseReason) {
-        let CloseReason { reason, code, text } = close;
-        let event = Event::about(kind, &Message::to(peer).labels(0, 0, *code));
-        let text = if text.is_empty() { reason.text() } else { text };
-        self.push(Event { reason: Some(*reason), ..event }, text.as_bytes());
+    pub(crate) fn raise(&mut self, peer: PeerId, report: Report<'_>) {
+        let (event, data) = report.flatten(peer);
+        self.push(event, data);
     }
 
     /// Reports a message's fate, if it asked for a receipt.

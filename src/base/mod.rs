@@ -19,6 +19,7 @@ pub mod peer_table;
 pub mod prefetch;
 pub mod range_set;
 pub mod reason;
+pub mod report;
 pub mod routes;
 pub mod sequence;
 pub mod short_queue;

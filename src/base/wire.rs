@@ -10,12 +10,13 @@ use super::admission::Admissions;
 use super::backlog::Amount;
 use super::config::Config;
 use super::datagrams::{Arrived, Datagrams};
-use super::event::{EventKind, Events};
+use super::event::Events;
 use super::files::{Piece, Written};
 use super::memory::{SharedBody, UploadSlots};
 use super::message::Message;
 use super::peer::{ConnectOptions, PeerId, PeerIds, PeerInfo};
 use super::reason::CloseReason;
+use super::report::Report;
 use super::routes::Routes;
 use super::stats::{Abandoned, Stats};
 use super::stream::StreamWire;
@@ -241,13 +242,13 @@ impl Context {
 
     /// Announces that a connect has succeeded.
     pub fn report_connected(&mut self, peer: PeerId, info: PeerInfo, payload: &[u8]) {
-        self.events.push_newcomer(EventKind::Connected, peer, info.player_id, payload);
+        self.events.raise(peer, Report::Connected { player_id: info.player_id, payload });
         self.notices.push(Notice::Described(peer, Box::new(info)));
     }
 
     /// Announces that a lost connection has been made again.
     pub fn report_available(&mut self, peer: PeerId, info: PeerInfo) {
-        self.events.push_state(EventKind::Available, peer, 0);
+        self.events.raise(peer, Report::Available);
         self.notices.push(Notice::Described(peer, Box::new(info)));
     }
 
@@ -255,7 +256,7 @@ impl Context {
         self.peer_count -= 1;
         self.targets.remove(&peer);
         self.admissions.peers.remove(peer);
-        self.events.push_disconnected(peer, close);
+        self.events.raise(peer, Report::Disconnected(close));
         self.notices.push(Notice::Closed(peer));
     }
 }

@@ -3,9 +3,9 @@
 
 use super::udp::{Dialect, Remote, Sender, Session};
 use crate::base::config::Config;
-use crate::base::event::EventKind;
 use crate::base::message::{Delivery, Message};
 use crate::base::reason::Reason;
+use crate::base::report::Report;
 use crate::base::time::Time;
 use crate::base::wire::Context;
 
@@ -48,8 +48,8 @@ impl Datagram {
 
     fn set_available(&mut self, cx: &mut Context, remote: &Remote, is_available: bool) {
         if std::mem::replace(&mut self.is_available, is_available) != is_available {
-            let kind = if is_available { EventKind::Available } else { EventKind::Unavailable };
-            cx.events.push_state(kind, remote.peer, 0);
+            let report = if is_available { Report::Available } else { Report::Unavailable(None) };
+            cx.events.raise(remote.peer, report);
         }
     }
 

@@ -15,6 +15,7 @@ use crate::base::config::Config;
 use crate::base::error::{Error, panic_text};
 use crate::base::event::Events;
 use crate::base::reason::{CloseReason, Reason};
+use crate::base::report::Report;
 use crate::base::wire::Notice;
 
 pub struct Shared {
@@ -89,8 +90,9 @@ impl Shared {
         let mut events = Events::new();
         let mut outbox = self.outbox.lock();
         outbox.accounting.receipts.abandon(&mut events);
-        for (peer, ending) in outbox.accounting.present_peers() {
-            events.push_ending(ending, peer, &close);
+        for (peer, is_request) in outbox.accounting.present_peers() {
+            let ending = if is_request { Report::RequestEnded } else { Report::Disconnected };
+            events.raise(peer, ending(&close));
             outbox.accounting.handle_notice(Notice::Closed(peer));
         }
         self.inbox.publish(&mut events);

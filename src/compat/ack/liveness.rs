@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use crate::base::config::Config;
-use crate::base::event::EventKind;
 use crate::base::reason::Reason;
+use crate::base::report::Report;
 use crate::base::time::Time;
 use crate::base::wire::Context;
 use crate::compat::udp::Remote;
@@ -54,8 +54,10 @@ impl Liveness {
         let unavailable_at = since + timeout.min(MAX_UNREPORTED_SILENCE);
         let was_unavailable = std::mem::replace(&mut self.is_unavailable, cx.now >= unavailable_at);
         match (was_unavailable, self.is_unavailable) {
-            (false, true) => cx.events.push_unavailable(remote.peer, &Reason::Timeout.into()),
-            (true, false) => cx.events.push_state(EventKind::Available, remote.peer, 0),
+            (false, true) => {
+                cx.events.raise(remote.peer, Report::Unavailable(Some(&Reason::Timeout.into())))
+            }
+            (true, false) => cx.events.raise(remote.peer, Report::Available),
             _ => {}
         }
         Ok(if self.is_unavailable { ends_at } else { unavailable_at })

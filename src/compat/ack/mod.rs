@@ -21,6 +21,7 @@ use crate::base::config::Config;
 use crate::base::event::EventKind;
 use crate::base::message::{Delivery, Message};
 use crate::base::reason::Reason;
+use crate::base::report::Report;
 use crate::base::stats::Stats;
 use crate::base::time::Time;
 use crate::base::wire::Context;
@@ -172,8 +173,9 @@ impl Ack {
             self.quality.handle_silence();
         }
         if self.quality.finish_sweep(cx.now, &cx.config.ack) {
-            let kind = if self.quality.is_bad { EventKind::LinkBad } else { EventKind::LinkGood };
-            cx.events.push_state(kind, remote.peer, self.quality.send_rate(&cx.config.ack));
+            let (is_bad, sends_per_second) =
+                (self.quality.is_bad, self.quality.send_rate(&cx.config.ack));
+            cx.events.raise(remote.peer, Report::LinkQuality { is_bad, sends_per_second });
         }
     }
 

@@ -11,6 +11,7 @@ use crate::base::drain::Drain;
 use crate::base::message::{Delivery, Message};
 use crate::base::peer::{PeerId, PeerInfo};
 use crate::base::reason::{CloseReason, Reason};
+use crate::base::report::Report;
 use crate::base::stats::{RateMeter, Stats};
 use crate::base::stream::Request;
 use crate::base::time::Time;
@@ -259,7 +260,7 @@ impl Connection {
                 self.splitter = Splitter::default();
                 self.output.rewind();
                 if self.back_off(cx, close) {
-                    cx.events.push_unavailable(self.peer, close);
+                    cx.events.raise(self.peer, Report::Unavailable(Some(close)));
                 }
             }
             _ => self.close(cx, close),

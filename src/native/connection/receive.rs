@@ -3,9 +3,9 @@
 use super::{Connection, Ending, Stage, outcome_handler};
 
 use crate::base::datagrams::Path;
-use crate::base::event::EventKind;
 use crate::base::key::Entropy;
 use crate::base::reason::Reason;
+use crate::base::report::Report;
 use crate::base::wire::Context;
 use crate::native::codec::Reader;
 use crate::native::frame::Frame;
@@ -61,7 +61,7 @@ impl Connection {
         }
         if self.is_unavailable {
             self.is_unavailable = false;
-            cx.events.push_state(EventKind::Available, self.peer, 0);
+            cx.events.raise(self.peer, Report::Available);
         }
         match self.handle_frames(cx, path, opened.arrival.number, opened.frames) {
             Ok(outcome) => {

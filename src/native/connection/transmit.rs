@@ -6,6 +6,7 @@ use super::{Connection, Ending, Stage, outcome_handler};
 
 use crate::base::message::Message;
 use crate::base::reason::{CloseReason, Reason};
+use crate::base::report::Report;
 use crate::base::time::{Time, millis};
 use crate::base::wire::{Context, Notice, QueueUse};
 use crate::native::frame;
@@ -137,7 +138,7 @@ impl Connection {
                 self.is_unavailable = true;
                 let silence =
                     CloseReason { text: SILENCE_TEXT.to_owned(), ..Reason::Timeout.into() };
-                cx.events.push_unavailable(self.peer, &silence);
+                cx.events.raise(self.peer, Report::Unavailable(Some(&silence)));
             }
             _ => {}
         }

@@ -11,7 +11,6 @@ use rustc_hash::FxHashMap;
 
 use crate::base::config::Config;
 use crate::base::error::Error;
-use crate::base::event::EventKind;
 use crate::base::memory::SharedBytes;
 use crate::base::message::Message;
 use crate::base::peer::{PeerId, PeerIds, PeerInfo};
@@ -251,14 +250,10 @@ impl SendAccounting {
         peer.as_ref().map_or_else(|| self.charged.iter().map(waiting).sum(), waiting)
     }
 
-    /// Each peer or request whose end has yet to be reported, with the event that reports it.
-    pub fn present_peers(&self) -> Vec<(PeerId, EventKind)> {
+    /// Each peer whose end has yet to be reported, and whether it is only a request.
+    pub fn present_peers(&self) -> Vec<(PeerId, bool)> {
         let present = self.accounts.iter().filter(|(_, account)| account.state != State::Gone);
-        let ending = |account: &Account| match account.is_request {
-            true => EventKind::RequestEnded,
-            false => EventKind::Disconnected,
-        };
-        present.map(|(&peer, account)| (peer, ending(account))).collect()
+        present.map(|(&peer, account)| (peer, account.is_request)).collect()
     }
 }
 

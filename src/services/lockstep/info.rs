@@ -5,9 +5,9 @@ use prost::Message as _;
 use super::schema;
 use super::settings::MatchSettings;
 use crate::base::error::Error;
-use crate::base::event::{Event, EventKind, Events};
-use crate::base::message::Message;
+use crate::base::event::{EventKind, Events};
 use crate::base::peer::PeerId;
+use crate::base::report::Report;
 
 /// Why a match ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -106,9 +106,6 @@ impl MatchInfo {
             is_replay,
             text,
         };
-        events.push(
-            Event::about(kind, &Message::to(peer).labels(0, 0, frame)),
-            &data.encode_to_vec(),
-        );
+        events.raise(peer, Report::Match { kind, frame, info: &data.encode_to_vec() });
     }
 }

@@ -8,6 +8,7 @@ use crate::base::event::EventKind;
 use crate::base::message::Delivery;
 use crate::base::peer::PeerId;
 use crate::base::reason::Reason;
+use crate::base::report::Report;
 use crate::base::time::Time;
 use crate::base::wire::Notice;
 use crate::lockstep::bulk::{Bulky, split_counted};
@@ -85,7 +86,7 @@ impl Live {
             self.playout.info.as_ref().filter(|_| self.unpolled_reports <= MAX_UNPOLLED_REPORTS)
         {
             for &number in &message.dropped_inputs {
-                out.cx.events.push_state(EventKind::InputDropped, self.peer, number);
+                out.cx.events.raise(self.peer, Report::InputDropped { number });
             }
             if let Some(schema::Desync { frame, seats }) = message.desync {
                 MatchInfo { frame, seats, ..info.clone() }.report(

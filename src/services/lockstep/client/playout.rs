@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use prost::Message as _;
 
 use crate::base::backlog::footprint;
-use crate::base::event::{Event, EventKind};
-use crate::base::message::Message;
+use crate::base::event::EventKind;
 use crate::base::peer::PeerId;
 use crate::base::reason::Reason;
+use crate::base::report::Report;
 use crate::base::wire::Context;
 use crate::lockstep::info::{MatchEnd, MatchInfo};
 use crate::lockstep::schema;
@@ -145,10 +145,10 @@ impl Playout {
         let present = frame.present.unwrap_or(self.present);
         event.present_before = std::mem::replace(&mut self.present, present);
         (event.number, event.newest) = (self.synced, self.newest.max(self.synced));
-        let labels = Message::to(self.peer).labels(0, 0, self.synced);
-        let size = cx.events.push_written(Event::about(EventKind::Frame, &labels), |data| {
-            event.encode(data).expect("a Vec has room for anything")
-        });
+        let size =
+            cx.events.raise_written(self.peer, Report::Frame { number: self.synced }, |data| {
+                event.encode(data).expect("a Vec has room for anything")
+            });
         self.unpolled_bytes += footprint(size);
         Ok(())
     }

@@ -1,0 +1,57 @@
+//! Events as wires and services raise them, with each figure under its own name.
+
+use super::event::{Event, EventKind};
+use super::message::Message;
+use super::peer::PeerId;
+use super::reason::CloseReason;
+
+/// Any event but a message's own, whose fields are the message's.
+#[derive(Clone, Copy, Debug)]
+pub enum Report<'a> {
+    ConnectRequest { player_id: u64, payload: &'a [u8] },
+    RequestEnded(&'a CloseReason),
+    Connected { player_id: u64, payload: &'a [u8] },
+    Disconnected(&'a CloseReason),
+    Unavailable(Option<&'a CloseReason>),
+    Available,
+    LinkQuality { is_bad: bool, sends_per_second: u32 },
+    Frame { number: u32 },
+    InputDropped { number: u32 },
+    Match { kind: EventKind, frame: u32, info: &'a [u8] },
+}
+
+impl<'a> Report<'a> {
+    /// The flat form that the public API shares with the C ABI, and its data.
+    pub(super) fn flatten(self, peer: PeerId) -> (Event, &'a [u8]) {
+        let flat = |kind, tag, data: &'a [u8]| {
+            (Event::about(kind, &Message::to(peer).labels(0, 0, tag)), data)
+        };
+        let ending = |kind, CloseReason { reason, code, text }: &'a CloseReason| {
+            let text = if text.is_empty() { reason.text() } else { text };
+            let (event, data) = flat(kind, *code, text.as_bytes());
+            (Event { reason: Some(*reason), ..event }, data)
+        };
+        let player = |id| u32::try_from(id).unwrap_or(0);
+        match self {
+            Self::ConnectRequest { player_id, payload } => {
+                flat(EventKind::ConnectRequest, player(player_id), payload)
+            }
+            Self::RequestEnded(close) => ending(EventKind::RequestEnded, close),
+            Self::Connected { player_id, payload } => {
+                flat(EventKind::Connected, player(player_id), payload)
+            }
+            Self::Disconnected(close) => ending(EventKind::Disconnected, close),
+            Self::Unavailable(Some(close)) => ending(EventKind::Unavailable, close),
+            Self::Unavailable(None) => flat(EventKind::Unavailable, 0, &[]),
+            Self::Available => flat(EventKind::Available, 0, &[]),
+            Self::LinkQuality { is_bad, sends_per_second } => flat(
+                if is_bad { EventKind::LinkBad } else { EventKind::LinkGood },
+                sends_per_second,
+                &[],
+            ),
+            Self::Frame { number } => flat(EventKind::Frame, number, &[]),
+            Self::InputDropped { number } => flat(EventKind::InputDropped, number, &[]),
+            Self::Match { kind, frame, info } => flat(kind, frame, info),
+        }
+    }
+}
