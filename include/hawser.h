@@ -105,6 +105,29 @@
 /// As `HAWSER_REDUNDANCY_AUTO`, but two copies even on a clean link.
 #define HAWSER_REDUNDANCY_ALWAYS 2
 
+/// A server listens on UDP and TCP, on one port number. A client uses UDP whenever that works, and
+/// a WebSocket while it does not.
+#define HAWSER_CARRIER_CHOICE_AUTO 0
+
+/// UDP only.
+#define HAWSER_CARRIER_CHOICE_UDP 1
+
+/// A WebSocket only.
+#define HAWSER_CARRIER_CHOICE_WEB_SOCKET 2
+
+/// As `HAWSER_CARRIER_CHOICE_AUTO`, but a client uses a WebSocket if it can, and changes carrier
+/// only if its own fails.
+#define HAWSER_CARRIER_CHOICE_WEB_SOCKET_FIRST 3
+
+/// A peer's packets travel as UDP datagrams.
+#define HAWSER_CARRIER_UDP 0
+
+/// A peer's packets travel in a WebSocket over TCP.
+#define HAWSER_CARRIER_WEB_SOCKET 1
+
+/// A peer's packets travel in a plain TCP stream, on the wires that speak it.
+#define HAWSER_CARRIER_TCP 2
+
 /// The wire's usual mode: reliable and ordered on the native wire and TCP, else unreliable.
 #define HAWSER_DELIVERY_DEFAULT 0
 
@@ -193,6 +216,10 @@
 
 /// A request has ended without a connection. The reason, `tag` and payload are as for a disconnect.
 #define HAWSER_EVENT_REQUEST_ENDED 21
+
+/// A server could not have the TCP port of its UDP port's number, so it lacks the WebSocket
+/// carrier there. The peer is 0, and the payload is UTF-8 that says why.
+#define HAWSER_EVENT_UDP_ONLY 22
 
 /// The event is not a disconnect.
 #define HAWSER_REASON_NONE 0
@@ -310,6 +337,9 @@
 
 /// The server has a public address, and the connect had neither its key nor a token. Nothing was sent.
 #define HAWSER_REASON_SERVER_UNVERIFIED 38
+
+/// The server has restarted with the same key, and has proved so.
+#define HAWSER_REASON_SERVER_RESTARTED 39
 
 /// The most seats in a room. A set of seats is a `uint64_t` with bit n for seat n.
 #define HAWSER_MAX_SEATS 64
@@ -515,6 +545,12 @@ typedef struct HawserConfig {
     uint32_t approval_timeout_ms;
     /// Lockstep: the most bytes that the histories of all matches may take together.
     uint64_t max_total_history_size;
+    /// Native wire: a `HAWSER_CARRIER_CHOICE_` value.
+    uint32_t carrier;
+    /// Native wire: the web origins, such as `https://play.example.com`, whose pages may connect
+    /// from a local address, as NUL-terminated text with commas or spaces between them. `*` allows
+    /// all. Pages that are themselves local need no entry.
+    uint8_t allowed_origins[1020];
 } HawserConfig;
 
 /// Names an endpoint. Zero, a destroyed handle and a made-up one are all `HAWSER_ERR_INVALID_HANDLE`.
@@ -788,6 +824,10 @@ typedef struct HawserPeerInfo {
     uint8_t server_key[32];
     /// The game's data from the client's token.
     uint8_t token_data[256];
+    /// A `HAWSER_CARRIER_` value. On the native wire it can change during a connection.
+    uint32_t carrier;
+    /// Always 0.
+    uint32_t reserved;
 } HawserPeerInfo;
 
 /// Figures for one peer, or for the whole endpoint.

@@ -27,7 +27,9 @@
 //! ```
 #![deny(unsafe_code)]
 
+#[allow(dead_code)]
 mod base;
+mod carriers;
 mod compat;
 #[allow(unsafe_code)]
 pub mod ffi;
@@ -42,8 +44,10 @@ pub mod testing;
 
 pub use base::address::ServerAddress;
 pub use base::admission::Refusals;
+pub use base::carrier::Carrier;
 pub use base::config::{
-    AckConfig, Cipher, Config, LockstepConfig, PingConfig, ReconnectConfig, Redundancy, WireKind,
+    AckConfig, CarrierChoice, Cipher, Config, LockstepConfig, PingConfig, ReconnectConfig,
+    Redundancy, WireKind,
 };
 pub use base::error::Error;
 pub use base::event::{Event, EventKind, Events};

@@ -2,6 +2,9 @@
 
 use std::net::{IpAddr, SocketAddr};
 
+use super::carrier::Carrier;
+use super::stream::StreamId;
+
 /// The most that one segmentation-offload send can carry.
 const MAX_RUN_SIZE: usize = 65_000;
 const MAX_RUN_SEGMENTS: usize = 64;
@@ -11,7 +14,7 @@ const MAX_SEGMENT_SIZE: usize = 1452;
 const BATCH_SIZE: usize = 256 << 10;
 const BATCH_RUNS: usize = 256;
 
-/// Both ends of a datagram's journey.
+/// A carrier, and both ends of a datagram's journey on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Path {
     pub remote: SocketAddr,
@@ -21,11 +24,23 @@ pub struct Path {
     pub socket: Option<u8>,
     /// False if that socket was only opened to connect out, and so must admit no newcomer.
     pub is_listening: bool,
+    /// `None` for UDP.
+    pub stream: Option<StreamId>,
 }
 
 impl Path {
     pub fn to(remote: SocketAddr) -> Self {
-        Self { remote, local_ip: None, socket: None, is_listening: true }
+        Self { remote, local_ip: None, socket: None, is_listening: true, stream: None }
+    }
+
+    pub fn carrier(&self) -> Carrier {
+        if self.stream.is_some() { Carrier::WebSocket } else { Carrier::Udp }
+    }
+
+    /// Whether both lead to one address by one carrier, whichever socket they use.
+    #[inline]
+    pub fn is_same(&self, other: &Self) -> bool {
+        (self.remote, self.stream) == (other.remote, other.stream)
     }
 }
 
@@ -57,6 +72,7 @@ pub struct Datagrams {
     bytes: Vec<u8>,
     used: usize,
     runs: Vec<Run>,
+    has_stream_packets: bool,
 }
 
 impl Datagrams {
@@ -72,6 +88,7 @@ impl Datagrams {
         match self.runs.last_mut() {
             Some(run) if run.can_take(path, length) => run.length += length,
             _ => {
+                self.has_stream_packets |= path.stream.is_some();
                 self.runs.push(Run { path: *path, segment_size: length, start: self.used, length })
             }
         }
@@ -95,6 +112,11 @@ impl Datagrams {
         self.runs.is_empty()
     }
 
+    /// A stream must take them before more are made, or it could not say in time that it is full.
+    pub fn has_stream_packets(&self) -> bool {
+        self.has_stream_packets
+    }
+
     pub fn is_full(&self) -> bool {
         self.used >= BATCH_SIZE || self.runs.len() >= BATCH_RUNS
     }
@@ -107,8 +129,16 @@ impl Datagrams {
         self.runs().flat_map(|(run, bytes)| run.split(bytes).map(|datagram| (&run.path, datagram)))
     }
 
+    pub fn drain(&mut self, mut handle: impl FnMut(Arrived<'_>)) {
+        for Run { path, segment_size, start, length } in self.runs.drain(..) {
+            let datagrams = self.bytes[start..start + length].chunks_mut(segment_size.max(1));
+            datagrams.for_each(|bytes| handle(Arrived { path, bytes }));
+        }
+        self.clear();
+    }
+
     pub fn clear(&mut self) {
-        self.used = 0;
+        (self.used, self.has_stream_packets) = (0, false);
         self.runs.clear();
     }
 }

@@ -55,6 +55,9 @@ pub enum EventKind {
     ConnectRequest = 20,
     /// A request has ended without a connection. The reason, tag and data are as for `Disconnected`.
     RequestEnded = 21,
+    /// A server could not have the TCP port of its UDP port's number, so it lacks the WebSocket
+    /// carrier there. The peer is 0, and the data is UTF-8 that says why.
+    UdpOnly = 22,
 }
 
 impl EventKind {

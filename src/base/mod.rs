@@ -4,6 +4,7 @@ pub mod address;
 pub mod admission;
 pub mod backlog;
 pub mod bucket;
+pub mod carrier;
 pub mod config;
 pub mod datagrams;
 pub mod drain;

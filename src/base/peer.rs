@@ -5,7 +5,8 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::config::Config;
+use super::carrier::Carrier;
+use super::config::{Config, WireKind};
 use super::key::PublicKey;
 
 /// Names one connection of one endpoint. Ids count up from 1 and fit an `i32`, so a stale id
@@ -57,6 +58,8 @@ pub struct PeerInfo {
     pub max_reliable_size: u32,
     /// The largest unreliable message that both ends allow.
     pub max_unreliable_size: u32,
+    /// What moves its packets now. On the native wire it can change during a connection.
+    pub carrier: Carrier,
 }
 
 impl PeerInfo {
@@ -64,7 +67,8 @@ impl PeerInfo {
     pub(crate) fn new(config: &Config) -> Self {
         let max_reliable_size = config.max_reliable_size.min(config.max_body_size());
         let max_unreliable_size = config.max_unreliable_size.min(config.max_body_size());
-        Self { max_reliable_size, max_unreliable_size, ..Self::default() }
+        let carrier = if config.wire == WireKind::CommandTcp { Carrier::Tcp } else { Carrier::Udp };
+        Self { max_reliable_size, max_unreliable_size, carrier, ..Self::default() }
     }
 }
 

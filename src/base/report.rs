@@ -18,6 +18,7 @@ pub enum Report<'a> {
     Frame { number: u32 },
     InputDropped { number: u32 },
     Match { kind: EventKind, frame: u32, info: &'a [u8] },
+    UdpOnly(&'a str),
 }
 
 impl<'a> Report<'a> {
@@ -52,6 +53,7 @@ impl<'a> Report<'a> {
             Self::Frame { number } => flat(EventKind::Frame, number, &[]),
             Self::InputDropped { number } => flat(EventKind::InputDropped, number, &[]),
             Self::Match { kind, frame, info } => flat(kind, frame, info),
+            Self::UdpOnly(cause) => flat(EventKind::UdpOnly, 0, cause.as_bytes()),
         }
     }
 }

@@ -2,14 +2,24 @@
 
 use std::net::SocketAddr;
 
-use super::peer::PeerId;
 use super::reason::CloseReason;
 use super::wire::Context;
 
-/// What a wire wants done with a peer's stream.
+/// Names a stream. Like a peer's id, it counts up from 1 and fits an `i32`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct StreamId(pub u32);
+
+impl StreamId {
+    pub fn advance(&mut self) -> Self {
+        self.0 = self.0 % i32::MAX as u32 + 1;
+        *self
+    }
+}
+
+/// What a wire wants done with a stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Request {
-    /// Try to open a stream, beside any other tries for the peer. The first to open ends the rest.
+    /// Try to open a stream, beside any other tries under its id. The first to open ends the rest.
     Dial(SocketAddr),
     /// Its output, or its wish for input, may have changed.
     Serve,
@@ -29,20 +39,25 @@ pub enum StreamEvent<'a> {
     Closed(CloseReason),
 }
 
-/// The part of a [`Wire`](super::wire::Wire) that deals in streams instead of datagrams.
+/// The part of a [`Wire`](super::wire::Wire) or a carrier that deals in streams.
 pub trait StreamWire {
     /// `None` refuses the stream.
-    fn handle_accepted(&mut self, cx: &mut Context, address: SocketAddr) -> Option<PeerId>;
+    fn handle_accepted(&mut self, cx: &mut Context, address: SocketAddr) -> Option<StreamId>;
 
     /// The system has no descriptor left for a newcomer.
     fn make_room(&mut self, _cx: &mut Context) {}
 
-    fn handle_event(&mut self, cx: &mut Context, peer: PeerId, event: StreamEvent<'_>);
+    fn handle_event(&mut self, cx: &mut Context, id: StreamId, event: StreamEvent<'_>);
 
-    fn poll_request(&mut self) -> Option<(PeerId, Request)>;
+    fn poll_request(&mut self) -> Option<(StreamId, Request)>;
 
     /// While this is false the stream is not read, and TCP holds the sender back.
-    fn wants_input(&mut self, peer: PeerId) -> bool;
+    fn wants_input(&mut self, id: StreamId) -> bool;
 
-    fn output(&mut self, peer: PeerId) -> &[u8];
+    /// While this is true no stream is served, and those that wait keep their turn.
+    fn is_full(&self) -> bool {
+        false
+    }
+
+    fn output(&mut self, id: StreamId) -> &[u8];
 }

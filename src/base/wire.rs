@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::admission::Admissions;
 use super::backlog::Amount;
+use super::carrier::{Carrier, StreamPaths};
 use super::config::Config;
-use super::datagrams::{Arrived, Datagrams};
+use super::datagrams::{Arrived, Datagrams, Path};
 use super::event::Events;
 use super::files::{Piece, Written};
 use super::memory::{SharedBody, UploadSlots};
@@ -134,7 +135,7 @@ pub struct Lookup {
 pub enum Notice {
     Requested(PeerId, Box<PeerInfo>),
     Described(PeerId, Box<PeerInfo>),
-    Moved(PeerId, SocketAddr),
+    Moved(PeerId, SocketAddr, Carrier),
     /// The bytes that a peer holds now. It follows every send.
     Holding {
         peer: PeerId,
@@ -183,6 +184,7 @@ pub struct Context {
     pub notices: Vec<Notice>,
     pub lookups: Vec<Lookup>,
     pub datagrams: Datagrams,
+    pub stream_paths: StreamPaths,
     pub pieces: Vec<Piece>,
     pub admissions: Admissions,
     /// What the connections that have ended left unconfirmed. The wires add to it.
@@ -207,6 +209,7 @@ impl Context {
             notices: Vec::new(),
             lookups: Vec::new(),
             datagrams: Datagrams::default(),
+            stream_paths: StreamPaths::default(),
             pieces: Vec::new(),
             targets: FxHashMap::default(),
             admissions: Admissions::default(),
@@ -232,12 +235,17 @@ impl Context {
         self.lookups.extend(self.targets.get(&peer).cloned());
     }
 
-    /// Announces that a peer has a new address.
-    pub fn report_moved(&mut self, peer: PeerId, address: SocketAddr) {
+    /// The name that the game has connected to.
+    pub fn host_of(&self, peer: PeerId) -> Option<&str> {
+        self.targets.get(&peer).map(|target| &target.host[..])
+    }
+
+    /// Announces that a peer has a new address or carrier.
+    pub fn report_moved(&mut self, peer: PeerId, path: &Path) {
         if !self.targets.contains_key(&peer) {
-            self.admissions.peers.place(peer, address);
+            self.admissions.peers.place(peer, path.remote);
         }
-        self.notices.push(Notice::Moved(peer, address));
+        self.notices.push(Notice::Moved(peer, path.remote, path.carrier()));
     }
 
     /// Announces that a connect has succeeded.

@@ -1,13 +1,14 @@
 //! `HawserConfig`.
 
+use std::ffi::CStr;
 use std::time::Duration;
 
 use super::args::{self, Input, flag, ms, share};
 use super::constants::*;
 use super::guard::{Failure, guard};
 use crate::{
-    AckConfig, Cipher, Config, LockstepConfig, PingConfig, ReconnectConfig, Redundancy, SecretKey,
-    WireKind,
+    AckConfig, CarrierChoice, Cipher, Config, Error, LockstepConfig, PingConfig, ReconnectConfig,
+    Redundancy, SecretKey, WireKind,
 };
 
 /// An endpoint's settings. Fill it with `hawser_config_init`, then change fields.
@@ -126,6 +127,12 @@ pub struct HawserConfig {
     pub approval_timeout_ms: u32,
     /// Lockstep: the most bytes that the histories of all matches may take together.
     pub max_total_history_size: u64,
+    /// Native wire: a `HAWSER_CARRIER_CHOICE_` value.
+    pub carrier: u32,
+    /// Native wire: the web origins, such as `https://play.example.com`, whose pages may connect
+    /// from a local address, as NUL-terminated text with commas or spaces between them. `*` allows
+    /// all. Pages that are themselves local need no entry.
+    pub allowed_origins: [u8; 1020],
 }
 
 impl Input for HawserConfig {
@@ -163,6 +170,8 @@ impl HawserConfig {
             server_id: config.server_id,
             cipher: config.cipher as u32,
             redundancy: config.redundancy as u32,
+            carrier: config.carrier as u32,
+            allowed_origins: [0; 1020],
             max_peers_per_address: config.max_peers_per_address,
             requires_approval: config.requires_approval.into(),
             allow_unverified_server: config.allow_unverified_server.into(),
@@ -215,6 +224,14 @@ impl HawserConfig {
                 "allow_unverified_server",
                 self.allow_unverified_server.into(),
             )?,
+            carrier: match self.carrier {
+                HAWSER_CARRIER_CHOICE_AUTO => CarrierChoice::Auto,
+                HAWSER_CARRIER_CHOICE_UDP => CarrierChoice::Udp,
+                HAWSER_CARRIER_CHOICE_WEB_SOCKET => CarrierChoice::WebSocket,
+                HAWSER_CARRIER_CHOICE_WEB_SOCKET_FIRST => CarrierChoice::WebSocketFirst,
+                other => return Err(Failure::UnknownConstant("carrier", other.into())),
+            },
+            allowed_origins: vec![terminated("allowed_origins", &self.allowed_origins)?.to_owned()],
 
             max_peers: self.max_peers,
             max_peers_per_address: self.max_peers_per_address,
@@ -279,6 +296,11 @@ impl HawserConfig {
             },
         })
     }
+}
+
+fn terminated<'a>(name: &str, field: &'a [u8]) -> Result<&'a str, Error> {
+    let text = CStr::from_bytes_until_nul(field).ok().and_then(|text| text.to_str().ok());
+    text.ok_or_else(|| Error::InvalidArgument(format!("{name} is not NUL-terminated UTF-8")))
 }
 
 fn wire_kind(wire: u32) -> Result<WireKind, Failure> {

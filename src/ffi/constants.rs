@@ -95,6 +95,24 @@ pub const HAWSER_REDUNDANCY_OFF: u32 = 1;
 /// As `HAWSER_REDUNDANCY_AUTO`, but two copies even on a clean link.
 pub const HAWSER_REDUNDANCY_ALWAYS: u32 = 2;
 
+/// A server listens on UDP and TCP, on one port number. A client uses UDP whenever that works, and
+/// a WebSocket while it does not.
+pub const HAWSER_CARRIER_CHOICE_AUTO: u32 = 0;
+/// UDP only.
+pub const HAWSER_CARRIER_CHOICE_UDP: u32 = 1;
+/// A WebSocket only.
+pub const HAWSER_CARRIER_CHOICE_WEB_SOCKET: u32 = 2;
+/// As `HAWSER_CARRIER_CHOICE_AUTO`, but a client uses a WebSocket if it can, and changes carrier
+/// only if its own fails.
+pub const HAWSER_CARRIER_CHOICE_WEB_SOCKET_FIRST: u32 = 3;
+
+/// A peer's packets travel as UDP datagrams.
+pub const HAWSER_CARRIER_UDP: u32 = 0;
+/// A peer's packets travel in a WebSocket over TCP.
+pub const HAWSER_CARRIER_WEB_SOCKET: u32 = 1;
+/// A peer's packets travel in a plain TCP stream, on the wires that speak it.
+pub const HAWSER_CARRIER_TCP: u32 = 2;
+
 /// The wire's usual mode: reliable and ordered on the native wire and TCP, else unreliable.
 pub const HAWSER_DELIVERY_DEFAULT: u8 = 0;
 /// Exactly once, in the order sent on its channel.
@@ -159,6 +177,9 @@ pub const HAWSER_EVENT_RECORDING_FAILED: u32 = 19;
 pub const HAWSER_EVENT_CONNECT_REQUEST: u32 = 20;
 /// A request has ended without a connection. The reason, `tag` and payload are as for a disconnect.
 pub const HAWSER_EVENT_REQUEST_ENDED: u32 = 21;
+/// A server could not have the TCP port of its UDP port's number, so it lacks the WebSocket
+/// carrier there. The peer is 0, and the payload is UTF-8 that says why.
+pub const HAWSER_EVENT_UDP_ONLY: u32 = 22;
 
 /// The event is not a disconnect.
 pub const HAWSER_REASON_NONE: u32 = 0;
@@ -238,6 +259,8 @@ pub const HAWSER_REASON_DENIED: u32 = 36;
 pub const HAWSER_REASON_APPROVAL_TIMEOUT: u32 = 37;
 /// The server has a public address, and the connect had neither its key nor a token. Nothing was sent.
 pub const HAWSER_REASON_SERVER_UNVERIFIED: u32 = 38;
+/// The server has restarted with the same key, and has proved so.
+pub const HAWSER_REASON_SERVER_RESTARTED: u32 = 39;
 
 /// The most seats in a room. A set of seats is a `uint64_t` with bit n for seat n.
 pub const HAWSER_MAX_SEATS: u32 = 64;

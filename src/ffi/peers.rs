@@ -31,6 +31,10 @@ pub struct HawserPeerInfo {
     pub server_key: [u8; 32],
     /// The game's data from the client's token.
     pub token_data: [u8; 256],
+    /// A `HAWSER_CARRIER_` value. On the native wire it can change during a connection.
+    pub carrier: u32,
+    /// Always 0.
+    pub reserved: u32,
 }
 
 impl From<PeerInfo> for HawserPeerInfo {
@@ -47,6 +51,8 @@ impl From<PeerInfo> for HawserPeerInfo {
             address: args::padded(ip.as_bytes()),
             server_key: info.server_key.map_or([0; 32], |key| key.0),
             token_data: args::padded(token_data),
+            carrier: info.carrier as u32,
+            reserved: 0,
         }
     }
 }

@@ -9,11 +9,13 @@ use arrayvec::ArrayVec;
 
 use super::conditioner::Conditioner;
 use super::inbox::Inbox;
+use super::listening;
 use super::outbox::{Batch, Command, Connect, Life, Outbox, Setting, Urgency};
 use super::platform::{Platform, Received};
 use super::seam::Faults;
 use super::sync::Mutex;
 use crate::base::admission::Refusals;
+use crate::base::carrier::StreamCarrier;
 use crate::base::datagrams::Arrived;
 use crate::base::error::Error;
 use crate::base::message::Message;
@@ -58,6 +60,7 @@ pub struct Turn {
 
 pub struct Driver {
     wire: Box<dyn Wire>,
+    carrier: Option<Box<dyn StreamCarrier>>,
     platform: Box<dyn Platform>,
     cx: Context,
     batch: Batch,
@@ -70,10 +73,16 @@ pub struct Driver {
 }
 
 impl Driver {
-    pub fn new(wire: Box<dyn Wire>, platform: Box<dyn Platform>, cx: Context) -> Self {
+    pub fn new(
+        wire: Box<dyn Wire>,
+        carrier: Option<Box<dyn StreamCarrier>>,
+        platform: Box<dyn Platform>,
+        cx: Context,
+    ) -> Self {
         let batch = Batch::default();
         Self {
             wire,
+            carrier,
             platform,
             cx,
             batch,
@@ -87,8 +96,8 @@ impl Driver {
     }
 
     pub fn listen(&mut self, address: SocketAddr) -> Result<SocketAddr, Error> {
-        let bound =
-            self.platform.listen(address).map_err(Error::io(format!("listen on {address}")))?;
+        let bound = listening::listen(&mut *self.platform, &mut self.cx, address)
+            .map_err(Error::io(format!("listen on {address}")))?;
         self.wire.listen();
         self.first_address.get_or_insert(bound);
         Ok(bound)
@@ -195,7 +204,10 @@ impl Driver {
             if let Some(streams) = self.wire.as_streams() {
                 self.platform.serve_streams(streams, &mut self.cx);
             }
-            if self.cx.datagrams.is_full() || self.wire.poll_deadline() > self.cx.now {
+            if self.cx.datagrams.is_full()
+                || self.cx.datagrams.has_stream_packets()
+                || self.wire.poll_deadline() > self.cx.now
+            {
                 self.transmit();
             }
             if self.wire.poll_deadline() > self.cx.now {
@@ -209,10 +221,12 @@ impl Driver {
 
         let link_deadline =
             self.conditioner.as_ref().map_or(Time::NEVER, |link| link.poll_deadline());
-        let deadline = if received.has_more || !self.cx.lookups.is_empty() {
+        let carrier_deadline = self.carrier.as_ref().map_or(Time::NEVER, |it| it.poll_deadline());
+        let has_queued = !self.cx.lookups.is_empty() || !self.cx.stream_paths.is_empty();
+        let deadline = if received.has_more || has_queued {
             Time::START
         } else {
-            (self.wire.poll_deadline().min(link_deadline))
+            (self.wire.poll_deadline().min(link_deadline).min(carrier_deadline))
                 .min(self.platform.poll_deadline())
                 .min(self.cx.admissions.poll_deadline())
         };
@@ -308,7 +322,7 @@ impl Driver {
         if is_closing && !std::mem::replace(&mut self.is_closing, true) {
             cx.abandoned = Abandoned::default();
             wire.shut_down(cx);
-            if wire.as_streams().is_none() {
+            if wire.as_streams().is_none() && self.carrier.is_none() {
                 platform.close_streams();
             }
         }
@@ -316,17 +330,23 @@ impl Driver {
     }
 
     fn receive(&mut self) -> Received {
-        let Self { wire, platform, cx, .. } = self;
+        let Self { wire, carrier, platform, cx, conditioner, .. } = self;
         cx.now = platform.now();
         self.next_read_for_flush = cx.now + FLUSH_READ_INTERVAL;
-        let Some(conditioner) = &mut self.conditioner else {
-            return platform.receive(&mut |batch| wire.handle_datagrams(cx, batch));
-        };
-        let received = platform.receive(&mut |batch| {
-            batch.iter().for_each(|datagram| {
+        if let Some(carrier) = carrier {
+            platform.serve_streams(&mut **carrier, cx);
+        }
+        let mut handle = |batch: &mut [Arrived<'_>]| match conditioner {
+            None => wire.handle_datagrams(cx, batch),
+            Some(conditioner) => batch.iter().for_each(|datagram| {
                 conditioner.inbound.send(cx.now, &datagram.path, datagram.bytes)
-            })
-        });
+            }),
+        };
+        let received = platform.receive(&mut handle);
+        if let Some(carrier) = carrier {
+            carrier.arrived().drain(|datagram| handle(&mut [datagram]));
+        }
+        let Some(conditioner) = conditioner else { return received };
         while let Some((path, datagram)) = conditioner.inbound.poll_arrived(cx.now) {
             wire.handle_datagrams(cx, &mut [Arrived { path: *path, bytes: datagram }]);
         }
@@ -340,6 +360,10 @@ impl Driver {
             conditioner.delay(self.cx.now, until, &mut self.cx.datagrams);
         }
         self.dropped_by_socket += self.platform.send(&self.cx.datagrams);
+        if let Some(carrier) = &mut self.carrier {
+            self.dropped_by_socket += carrier.send(&mut self.cx);
+            self.platform.serve_streams(&mut **carrier, &mut self.cx);
+        }
         self.cx.datagrams.clear();
     }
 

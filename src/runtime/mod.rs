@@ -12,6 +12,7 @@ pub mod fork;
 mod inbox;
 mod io_thread;
 mod keys;
+mod listening;
 #[cfg(all(test, hawser_loom))]
 #[path = "../../tests/harness/model/mod.rs"]
 mod model;

@@ -44,8 +44,11 @@ pub trait Platform: Routes + Send {
     /// is off until an endpoint needs to sleep.
     fn watch_sockets(&mut self, _is_on: bool) {}
 
-    /// Opens a socket for incoming peers, and returns its address.
+    /// Opens a UDP socket for incoming peers, and returns its address.
     fn listen(&mut self, address: SocketAddr) -> io::Result<SocketAddr>;
+
+    /// Takes back the last [`Platform::listen`], before any turn.
+    fn unlisten(&mut self) {}
 
     /// Opens the UDP socket that connects leave from, and returns its address. It keeps its port.
     fn bind(&mut self, address: SocketAddr) -> io::Result<SocketAddr> {
@@ -67,14 +70,14 @@ pub trait Platform: Routes + Send {
     /// Returns how many datagrams could not be sent.
     fn send(&mut self, datagrams: &Datagrams) -> u64;
 
-    /// Does what a TCP wire has asked for, and tells it what its streams have done.
+    /// Does what a TCP wire or a carrier has asked for, and tells it what its streams have done.
     fn serve_streams(&mut self, _wire: &mut dyn StreamWire, _cx: &mut Context) {}
 
     fn close_streams(&mut self) {}
 
-    /// Opens a TCP socket for a lobby, beside the UDP ones.
-    fn listen_for_streams(&mut self, _address: SocketAddr) -> io::Result<SocketAddr> {
-        Err(io::ErrorKind::Unsupported.into())
+    /// Opens a TCP socket for incoming peers, and returns its address.
+    fn listen_for_streams(&mut self, address: SocketAddr) -> io::Result<SocketAddr> {
+        Ok(address)
     }
 
     fn start_recording(&mut self, folder: PathBuf) -> io::Result<()>;

@@ -48,8 +48,8 @@ impl Sleeper {
     }
 
     /// Passes on the streams' readiness. A turn that no wait came before needs a look of its own.
-    pub fn collect(&self, handle: impl FnMut(Event)) {
-        if self.ready.lock().is_empty() {
+    pub fn collect(&self, must_look: bool, handle: impl FnMut(Event)) {
+        if must_look && self.ready.lock().is_empty() {
             self.sleep(Some(Duration::ZERO));
         }
         self.ready.lock().drain(..).for_each(handle);

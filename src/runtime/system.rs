@@ -30,8 +30,6 @@ use crate::base::stream::StreamWire;
 use crate::base::time::Time;
 use crate::base::wire::Context;
 
-/// Besides these, there is one for connecting out in each address family.
-const MAX_LISTENERS: usize = 8;
 /// The system's waits stand still while it sleeps, and nothing announces a resume or the death of a
 /// listener. So no wait is longer than this.
 const CHECK_INTERVAL: Duration = Duration::from_secs(1);
@@ -42,9 +40,8 @@ pub struct SystemPlatform {
     registry: Registry,
     wire: WireKind,
     sockets: Sockets,
-    /// Set for a wire over TCP, which has no use for `sockets`, and for a lobby.
+    /// Made when it is first needed.
     streams: Option<Box<Streams>>,
-    listeners: usize,
     resolver: Resolver,
     recorder: Option<Recorder>,
     sleeper: Arc<Sleeper>,
@@ -61,8 +58,7 @@ impl SystemPlatform {
             registry,
             wire,
             sockets: Sockets::new(wire.is_native(), Arc::clone(&faults)),
-            streams: (wire == WireKind::CommandTcp).then(|| Streams::new(&sleeper, &faults)),
-            listeners: 0,
+            streams: None,
             resolver: Resolver::new(Arc::downgrade(&sleeper), Arc::clone(&faults)),
             recorder: None,
             sleeper: Arc::clone(&sleeper),
@@ -103,10 +99,10 @@ impl Platform for SystemPlatform {
     }
 
     fn start_turn(&mut self) {
-        if let Some(streams) = &mut self.streams {
-            streams.collect_readiness();
-        }
         let now = self.now();
+        if let Some(streams) = &mut self.streams {
+            streams.collect_readiness(now);
+        }
         if now >= self.check_at {
             self.check_at = now + CHECK_INTERVAL;
             self.streams.iter_mut().for_each(|streams| streams.check_listeners());
@@ -127,17 +123,11 @@ impl Platform for SystemPlatform {
     }
 
     fn listen(&mut self, address: SocketAddr) -> io::Result<SocketAddr> {
-        if self.listeners == MAX_LISTENERS {
-            return Err(io::Error::other(format!(
-                "an endpoint listens on at most {MAX_LISTENERS} addresses"
-            )));
-        }
-        let bound = match self.wire {
-            WireKind::CommandTcp => self.listen_for_streams(address)?,
-            _ => self.sockets.open(&self.registry, address, Role::Listening)?,
-        };
-        self.listeners += 1;
-        Ok(bound)
+        self.sockets.open(&self.registry, address, Role::Listening)
+    }
+
+    fn unlisten(&mut self) {
+        self.sockets.close_last();
     }
 
     fn bind(&mut self, address: SocketAddr) -> io::Result<SocketAddr> {
@@ -171,9 +161,8 @@ impl Platform for SystemPlatform {
     }
 
     fn serve_streams(&mut self, wire: &mut dyn StreamWire, cx: &mut Context) {
-        if let Some(streams) = &mut self.streams {
-            streams.serve(wire, cx, &self.registry);
-        }
+        let streams = self.streams.get_or_insert_with(|| Streams::new(&self.sleeper, &self.faults));
+        streams.serve(wire, cx, &self.registry);
     }
 
     fn close_streams(&mut self) {

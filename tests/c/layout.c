@@ -66,7 +66,9 @@ FIELD(HawserConfig, requires_approval, 272, 274);
 FIELD(HawserConfig, allow_unverified_server, 274, 276);
 FIELD(HawserConfig, approval_timeout_ms, 276, 280);
 FIELD(HawserConfig, max_total_history_size, 280, 288);
-SIZE(HawserConfig, 288);
+FIELD(HawserConfig, carrier, 288, 292);
+FIELD(HawserConfig, allowed_origins, 292, 1312);
+SIZE(HawserConfig, 1312);
 
 FIELD(HawserAbandoned, messages, 0, 8);
 FIELD(HawserAbandoned, bytes, 8, 16);
@@ -131,7 +133,13 @@ FIELD(HawserPeerInfo, token_data_length, 20, 24);
 FIELD(HawserPeerInfo, address, 24, 88);
 FIELD(HawserPeerInfo, server_key, 88, 120);
 FIELD(HawserPeerInfo, token_data, 120, 376);
+#if HAWSER_ABI_VERSION >= 2
+FIELD(HawserPeerInfo, carrier, 376, 380);
+FIELD(HawserPeerInfo, reserved, 380, 384);
+SIZE(HawserPeerInfo, 384);
+#else
 SIZE(HawserPeerInfo, 376);
+#endif
 
 FIELD(HawserStats, rtt_us, 0, 4);
 FIELD(HawserStats, jitter_us, 4, 8);

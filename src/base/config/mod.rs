@@ -100,6 +100,22 @@ pub enum Redundancy {
     Always = 2,
 }
 
+/// Which [carriers](crate::Carrier) the native wire uses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CarrierChoice {
+    /// A server listens on both, on one port number. A client uses UDP whenever that works, and a
+    /// WebSocket while it does not.
+    #[default]
+    Auto = 0,
+    /// UDP only.
+    Udp = 1,
+    /// A WebSocket only.
+    WebSocket = 2,
+    /// As `Auto`, but a client uses a WebSocket if it can, and changes carrier only if its own fails.
+    WebSocketFirst = 3,
+}
+
 /// An endpoint's settings. Start from [`Config::new`] and change fields. Sizes are in bytes.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -119,6 +135,11 @@ pub struct Config {
     /// A client of the native wire may connect to a public address with neither the server's key nor
     /// a token. Anyone on the path can then pose as the server.
     pub allow_unverified_server: bool,
+    /// Which carriers the native wire uses.
+    pub carrier: CarrierChoice,
+    /// The web origins, such as `https://play.example.com`, whose pages may connect from a local
+    /// address. `*` allows all. Pages that are themselves local need no entry.
+    pub allowed_origins: Vec<String>,
 
     /// The most connections at once.
     pub max_peers: u32,
@@ -205,6 +226,8 @@ impl Config {
             requires_approval: false,
             approval_timeout: millis(4000),
             allow_unverified_server: false,
+            carrier: CarrierChoice::Auto,
+            allowed_origins: Vec::new(),
 
             max_peers: 4096,
             max_peers_per_address: 256,
@@ -282,6 +305,9 @@ impl Config {
                 "{} has no tokens, so token_key would keep nobody out",
                 self.wire
             )));
+        }
+        if !self.wire.is_native() && self.carrier != CarrierChoice::Auto {
+            return Err(Error::Unsupported(format!("{} has no choice of carrier", self.wire)));
         }
         if let (Some(secret), Some(token_key)) = (&self.secret_key, &self.token_key) {
             token_key.check_token_key(secret.public_key())?;

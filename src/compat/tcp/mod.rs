@@ -20,7 +20,7 @@ use crate::base::peer_table::PeerTable;
 use crate::base::reason::CloseReason;
 use crate::base::routes::Routes;
 use crate::base::stats::Stats;
-use crate::base::stream::{Request, StreamEvent, StreamWire};
+use crate::base::stream::{Request, StreamEvent, StreamId, StreamWire};
 use crate::base::time::Time;
 use crate::base::wire::{Context, Wire};
 
@@ -139,9 +139,10 @@ impl Wire for TcpWire {
     }
 }
 
+/// A stream has its peer's number.
 impl StreamWire for TcpWire {
-    fn handle_accepted(&mut self, cx: &mut Context, address: SocketAddr) -> Option<PeerId> {
-        self.add_newcomer(cx, address)
+    fn handle_accepted(&mut self, cx: &mut Context, address: SocketAddr) -> Option<StreamId> {
+        self.add_newcomer(cx, address).map(|peer| StreamId(peer.0))
     }
 
     fn make_room(&mut self, cx: &mut Context) {
@@ -149,15 +150,15 @@ impl StreamWire for TcpWire {
         self.evict(cx, oldest);
     }
 
-    fn handle_event(&mut self, cx: &mut Context, peer: PeerId, event: StreamEvent<'_>) {
-        let Some(connection) = self.table.touch(peer) else { return };
+    fn handle_event(&mut self, cx: &mut Context, id: StreamId, event: StreamEvent<'_>) {
+        let Some(connection) = self.table.touch(PeerId(id.0)) else { return };
         match event {
             StreamEvent::Connected(address) => connection.handle_connected(cx, address),
             StreamEvent::Received(bytes) => {
                 let was_mute = connection.is_mute();
                 connection.handle_received(cx, bytes);
                 if was_mute && !connection.is_mute() {
-                    self.waiting.forget(peer);
+                    self.waiting.forget(PeerId(id.0));
                 }
             }
             StreamEvent::Sent(count) => connection.handle_sent(cx.now, count),
@@ -168,15 +169,15 @@ impl StreamWire for TcpWire {
         }
     }
 
-    fn poll_request(&mut self) -> Option<(PeerId, Request)> {
-        self.requests.pop_front()
+    fn poll_request(&mut self) -> Option<(StreamId, Request)> {
+        self.requests.pop_front().map(|(peer, request)| (StreamId(peer.0), request))
     }
 
-    fn wants_input(&mut self, peer: PeerId) -> bool {
-        self.table.get(peer).is_some_and(Connection::wants_input)
+    fn wants_input(&mut self, id: StreamId) -> bool {
+        self.table.get(PeerId(id.0)).is_some_and(Connection::wants_input)
     }
 
-    fn output(&mut self, peer: PeerId) -> &[u8] {
-        self.table.get(peer).map_or(&[], Connection::output)
+    fn output(&mut self, id: StreamId) -> &[u8] {
+        self.table.get(PeerId(id.0)).map_or(&[], Connection::output)
     }
 }

@@ -48,7 +48,7 @@ impl Directory {
         let earlier = self.by_address.insert(server, peer);
         let session = self.successor_of(cx, earlier, false);
         if old_path.is_some() {
-            cx.report_moved(peer, server);
+            cx.report_moved(peer, &Path::to(server));
         } else if let Some(connection) = self.table.get_mut(peer) {
             connection.open(cx, session);
             cx.report_connected(peer, connection.info(cx), &[]);
@@ -103,7 +103,7 @@ impl Directory {
             self.by_address.insert(path.remote, peer);
             connection.remote.move_to(*path);
             connection.session.handle_moved();
-            cx.report_moved(peer, path.remote);
+            cx.report_moved(peer, path);
         }
         Found::Peer(peer)
     }

@@ -95,7 +95,7 @@ impl Connection {
         {
             self.move_to(cx, *from, cx.now - candidate.since);
             self.roaming = None;
-            cx.report_moved(self.peer, from.remote);
+            cx.report_moved(self.peer, from);
         }
     }
 
@@ -115,7 +115,7 @@ impl Connection {
         let has_ended = self.has_ended();
         let (Stage::Open(session), false) = (&mut self.stage, has_ended) else { return };
         if session.path().remote != server {
-            cx.report_moved(self.peer, server);
+            cx.report_moved(self.peer, &Path::to(server));
         }
         let (path, (rtt, _)) = (Path::to(server), session.timing());
         // With the ping that follows, this pays for a challenge.

@@ -149,6 +149,7 @@ impl Session {
     pub fn peer_info(&self) -> PeerInfo {
         PeerInfo {
             address: Some(self.path.remote),
+            carrier: self.path.carrier(),
             max_reliable_size: self.limits.max_reliable_size,
             max_unreliable_size: self.limits.max_unreliable_size,
             ..PeerInfo::default()

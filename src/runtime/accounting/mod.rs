@@ -183,7 +183,10 @@ impl SendAccounting {
                 (account.state, account.is_request) = (State::Requested, true);
             }
             Notice::Described(peer, info) => self.describe(peer, info),
-            Notice::Moved(peer, address) => self.account(peer).info.address = Some(address),
+            Notice::Moved(peer, address, carrier) => {
+                let info = &mut self.account(peer).info;
+                (info.address, info.carrier) = (Some(address), carrier);
+            }
             Notice::Holding { peer, sending, receiving } => {
                 self.set_holding(peer, sending, receiving)
             }

@@ -17,10 +17,13 @@ use crate::runtime::wires;
 impl Endpoint {
     /// Accepts connections on a local IP address, and returns it with its port.
     ///
-    /// An empty `host` means every address of IPv4 and IPv6. Port 0 picks a free port.
+    /// An empty `host` means every address of IPv4 and IPv6. Port 0 picks a free port. The native
+    /// wire listens on UDP and TCP; if only UDP can be had, `UdpOnly` follows.
     pub fn listen(&self, host: &str, port: u16) -> Result<SocketAddr, Error> {
         drop(self.shared.running_outbox()?);
-        listen_on(host, port, |address| self.shared.with_driver(|driver| driver.listen(address))?)
+        let listen = |address| self.shared.with_driver(|driver| driver.listen(address))?;
+        // It may have raised an event.
+        listen_on(host, port, listen).inspect(|_| self.shared.wake())
     }
 
     /// Chooses the local address that a UDP client sends from and receives at, and returns it with

@@ -78,8 +78,10 @@ impl Endpoint {
         let identity =
             config.secret_key.clone().unwrap_or_else(|| SecretKey::from_bytes(entropy.bytes()));
         let (public_key, peer_ids) = (identity.public_key(), PeerIds::default());
+        let carrier = crate::carriers::make(&config, &mut *entropy)?;
         let wire = wires::make(&config, identity, entropy);
-        let driver = Driver::new(wire, platform, Context::new(config.clone(), peer_ids.clone()));
+        let cx = Context::new(config.clone(), peer_ids.clone());
+        let driver = Driver::new(wire, carrier, platform, cx);
         let shared = Arc::new(Shared::new(config, driver, sleeper));
         Ok(Self {
             shared,

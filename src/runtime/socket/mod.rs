@@ -28,6 +28,14 @@ const PAUSE: Duration = millis(10);
 /// The most servers that an ephemeral socket remembers. Past it, it keeps all dials.
 const MAX_DIALLED: usize = 4096;
 
+/// Besides these, there is a socket for connecting out in each address family.
+const MAX_LISTENERS: usize = 8;
+
+pub fn check_listeners(open: usize) -> io::Result<()> {
+    let problem = || format!("an endpoint listens on at most {MAX_LISTENERS} addresses");
+    if open < MAX_LISTENERS { Ok(()) } else { Err(io::Error::other(problem())) }
+}
+
 /// A socket and its successors.
 struct Slot {
     /// `None` from its death until a new one can be had.
@@ -40,7 +48,7 @@ struct Slot {
 }
 
 pub struct Sockets {
-    /// Never removed, so an index names a slot for good.
+    /// Never removed once used, so an index names a slot for good.
     slots: Vec<Slot>,
     is_native: bool,
     is_watching: bool,
@@ -70,6 +78,9 @@ impl Sockets {
         address: SocketAddr,
         role: Role,
     ) -> io::Result<SocketAddr> {
+        if role == Role::Listening {
+            check_listeners(self.slots.iter().filter(|slot| slot.options.role == role).count())?;
+        }
         let (index, may_fragment) = (self.slots.len() as u8, !self.is_native);
         let options = Options { address, index, role, may_fragment, may_batch: true };
         let socket = self.bind(registry, options)?;
@@ -77,6 +88,11 @@ impl Sockets {
         let (renewal, dialled) = Default::default();
         self.slots.push(Slot { socket: Some(socket), options, is_dual_stack, renewal, dialled });
         Ok(options.address)
+    }
+
+    /// Takes back the last [`Sockets::open`].
+    pub fn close_last(&mut self) {
+        self.slots.pop();
     }
 
     pub fn first_port(&self) -> Option<u16> {
@@ -113,6 +129,9 @@ impl Sockets {
 
     /// The slot that a datagram leaves by. An endpoint that listens dials new servers from that port.
     fn route(&self, path: &Path) -> Option<usize> {
+        if path.stream.is_some() {
+            return None;
+        }
         path.socket.map(usize::from).or_else(|| {
             if let [only] = &self.slots[..] {
                 return only.can_reach(path.remote).then_some(0);

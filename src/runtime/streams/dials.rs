@@ -1,4 +1,4 @@
-//! Streams that are being opened. A peer may have several, one for each of its addresses.
+//! Streams that are being opened. An id may have several, one for each address.
 
 use std::io::{self, ErrorKind};
 use std::net::SocketAddr;
@@ -8,11 +8,11 @@ use mio::net::TcpStream;
 use mio::{Interest, Registry, Token};
 use rustc_hash::FxHashMap;
 
-use crate::base::peer::PeerId;
+use crate::base::stream::StreamId;
 use crate::runtime::seam::Faults;
 use crate::runtime::sleeper::FIRST_STREAM_TOKEN;
 
-/// Above the token of any peer, and leaving room on a 32-bit machine.
+/// Above the token of any stream, and leaving room on a 32-bit machine.
 pub const FIRST_DIAL_TOKEN: usize = FIRST_STREAM_TOKEN + (1 << 31);
 const DIAL_TOKENS: usize = 1 << 30;
 
@@ -21,8 +21,8 @@ pub type Outcome = io::Result<(TcpStream, SocketAddr)>;
 
 #[derive(Default)]
 pub struct Dials {
-    sockets: FxHashMap<Token, (PeerId, TcpStream)>,
-    tokens: FxHashMap<PeerId, Vec<Token>>,
+    sockets: FxHashMap<Token, (StreamId, TcpStream)>,
+    tokens: FxHashMap<StreamId, Vec<Token>>,
     started: usize,
     /// What the system has said about them, and whether that they can be written to.
     news: Vec<(Token, bool)>,
@@ -33,7 +33,7 @@ impl Dials {
         &mut self,
         registry: &Registry,
         faults: &Faults,
-        peer: PeerId,
+        id: StreamId,
         address: SocketAddr,
     ) -> io::Result<()> {
         self.started = (self.started + 1) % DIAL_TOKENS;
@@ -41,13 +41,17 @@ impl Dials {
         let mut socket = TcpStream::connect(address)?;
         faults.note_dial(&socket);
         registry.register(&mut socket, token, Interest::READABLE | Interest::WRITABLE)?;
-        self.sockets.insert(token, (peer, socket));
-        self.tokens.entry(peer).or_default().push(token);
+        self.sockets.insert(token, (id, socket));
+        self.tokens.entry(id).or_default().push(token);
         Ok(())
     }
 
-    pub fn cancel(&mut self, peer: PeerId) {
-        for token in self.tokens.remove(&peer).unwrap_or_default() {
+    pub fn is_empty(&self) -> bool {
+        self.sockets.is_empty()
+    }
+
+    pub fn cancel(&mut self, id: StreamId) {
+        for token in self.tokens.remove(&id).unwrap_or_default() {
             self.sockets.remove(&token);
         }
     }
@@ -56,18 +60,18 @@ impl Dials {
         self.news.push((event.token(), event.is_writable()));
     }
 
-    /// The next dial that has ended. One that has opened ends its peer's others.
-    pub fn poll(&mut self, registry: &Registry) -> Option<(PeerId, Outcome)> {
+    /// The next dial that has ended. One that has opened ends the others of its id.
+    pub fn poll(&mut self, registry: &Registry) -> Option<(StreamId, Outcome)> {
         loop {
             let (token, is_writable) = self.news.pop()?;
             let Some((_, socket)) = self.sockets.get(&token) else { continue };
             let Some(result) = progress(socket, is_writable).transpose() else { continue };
-            let (peer, mut socket) = self.sockets.remove(&token)?;
+            let (id, mut socket) = self.sockets.remove(&token)?;
             let outcome = registry.deregister(&mut socket).and(result);
             if outcome.is_ok() {
-                self.cancel(peer);
+                self.cancel(id);
             }
-            return Some((peer, outcome.map(|address| (socket, address))));
+            return Some((id, outcome.map(|address| (socket, address))));
         }
     }
 }

@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use dials::{Dials, FIRST_DIAL_TOKEN};
 use listener::Listener;
@@ -18,23 +19,25 @@ use stream::{Stream, close};
 
 use super::seam::Faults;
 use super::sleeper::{FIRST_STREAM_TOKEN, Sleeper};
-use super::socket;
-use crate::base::peer::PeerId;
-use crate::base::stream::{Request, StreamEvent, StreamWire};
+use super::socket::{self, check_listeners};
+use crate::base::stream::{Request, StreamEvent, StreamId, StreamWire};
 use crate::base::time::Time;
 use crate::base::wire::Context;
 
-/// Peer ids start at 1, so no stream has this token.
+/// Ids start at 1, so no stream has this token.
 const LISTENER_TOKEN: Token = Token(FIRST_STREAM_TOKEN);
+/// A busy UDP server with no stream open should not pay a system call a turn for its listener.
+const IDLE_LOOK_INTERVAL: Duration = Duration::from_millis(4);
 
 pub struct Streams {
     sleeper: Arc<Sleeper>,
     faults: Arc<Faults>,
     listeners: Vec<Listener>,
     accept_at: Time,
+    look_at: Time,
     dials: Dials,
-    streams: FxHashMap<PeerId, Stream>,
-    queue: VecDeque<PeerId>,
+    streams: FxHashMap<StreamId, Stream>,
+    queue: VecDeque<StreamId>,
     buffer: Vec<u8>,
 }
 
@@ -46,6 +49,7 @@ impl Streams {
             faults: Arc::clone(faults),
             listeners,
             accept_at: Time::NEVER,
+            look_at: Time::START,
             dials,
             streams,
             queue,
@@ -54,24 +58,29 @@ impl Streams {
     }
 
     pub fn listen(&mut self, address: SocketAddr, registry: &Registry) -> io::Result<SocketAddr> {
+        check_listeners(self.listeners.len())?;
         let listener = Listener::bind(address, registry, &self.faults)?;
         let bound = listener.address;
         self.listeners.push(listener);
         Ok(bound)
     }
 
-    pub fn collect_readiness(&mut self) {
-        self.sleeper.collect(|event| {
-            let peer = PeerId((event.token().0 - FIRST_STREAM_TOKEN) as u32);
+    pub fn collect_readiness(&mut self, now: Time) {
+        let must_look = !self.streams.is_empty() || !self.dials.is_empty() || now >= self.look_at;
+        if must_look {
+            self.look_at = now + IDLE_LOOK_INTERVAL;
+        }
+        self.sleeper.collect(must_look, |event| {
+            let id = StreamId((event.token().0 - FIRST_STREAM_TOKEN) as u32);
             if event.token() == LISTENER_TOKEN {
                 self.accept_at = Time::START;
             } else if event.token().0 >= FIRST_DIAL_TOKEN {
                 self.dials.handle_readiness(&event);
-            } else if let Some(stream) = self.streams.get_mut(&peer) {
+            } else if let Some(stream) = self.streams.get_mut(&id) {
                 stream.is_readable |=
                     event.is_readable() || event.is_read_closed() || event.is_error();
                 stream.is_writable |= event.is_writable();
-                enqueue(&mut self.queue, peer, stream);
+                enqueue(&mut self.queue, id, stream);
             }
         });
     }
@@ -87,7 +96,7 @@ impl Streams {
     pub fn handle_network_changed(&mut self) {
         self.check_listeners();
         let mut verdicts = FxHashMap::default();
-        for (&peer, stream) in &mut self.streams {
+        for (&id, stream) in &mut self.streams {
             let is_stranded = stream.socket.local_addr().is_ok_and(|local| {
                 let verdict = verdicts.entry(local.ip());
                 !*verdict
@@ -97,7 +106,7 @@ impl Streams {
                 stream.fail(io::ErrorKind::ConnectionAborted.into());
             }
             stream.is_readable = true;
-            enqueue(&mut self.queue, peer, stream);
+            enqueue(&mut self.queue, id, stream);
         }
     }
 
@@ -107,26 +116,28 @@ impl Streams {
 
     pub fn serve(&mut self, wire: &mut dyn StreamWire, cx: &mut Context, registry: &Registry) {
         self.run_requests(wire, cx, registry);
-        while let Some((peer, outcome)) = self.dials.poll(registry) {
+        while let Some((id, outcome)) = self.dials.poll(registry) {
             let adopted = outcome.and_then(|(socket, address)| {
-                self.adopt(cx, registry, peer, socket).map(|()| socket::canonical(address))
+                self.adopt(cx, registry, id, socket).map(|()| socket::canonical(address))
             });
             let event = match adopted {
                 Ok(address) => StreamEvent::Connected(address),
                 Err(error) => StreamEvent::DialFailed(close(&error)),
             };
-            wire.handle_event(cx, peer, event);
+            wire.handle_event(cx, id, event);
         }
         for _ in 0..self.queue.len() {
-            let Some(peer) = self.queue.pop_front() else { break };
-            let Some(stream) = self.streams.get_mut(&peer) else { continue };
+            let Some(id) = (!wire.is_full()).then(|| self.queue.pop_front()).flatten() else {
+                break;
+            };
+            let Some(stream) = self.streams.get_mut(&id) else { continue };
             stream.is_queued = false;
-            match stream.serve(peer, wire, cx, &mut self.buffer) {
-                Ok(true) => enqueue(&mut self.queue, peer, stream),
+            match stream.serve(id, wire, cx, &mut self.buffer) {
+                Ok(true) => enqueue(&mut self.queue, id, stream),
                 Ok(false) => {}
                 Err(close) => {
-                    self.streams.remove(&peer);
-                    wire.handle_event(cx, peer, StreamEvent::Closed(close));
+                    self.streams.remove(&id);
+                    wire.handle_event(cx, id, StreamEvent::Closed(close));
                 }
             }
         }
@@ -136,22 +147,22 @@ impl Streams {
     }
 
     fn run_requests(&mut self, wire: &mut dyn StreamWire, cx: &mut Context, registry: &Registry) {
-        while let Some((peer, request)) = wire.poll_request() {
-            match (request, self.streams.get_mut(&peer)) {
+        while let Some((id, request)) = wire.poll_request() {
+            match (request, self.streams.get_mut(&id)) {
                 (Request::Dial(address), None) => {
-                    if let Err(error) = self.dials.start(registry, &self.faults, peer, address) {
-                        wire.handle_event(cx, peer, StreamEvent::DialFailed(close(&error)));
+                    if let Err(error) = self.dials.start(registry, &self.faults, id, address) {
+                        wire.handle_event(cx, id, StreamEvent::DialFailed(close(&error)));
                     }
                 }
                 (Request::Close, _) => {
-                    self.dials.cancel(peer);
-                    self.streams.remove(&peer);
+                    self.dials.cancel(id);
+                    self.streams.remove(&id);
                 }
                 (Request::Serve | Request::Finish, Some(stream)) => {
                     if request == Request::Finish {
                         stream.finish();
                     }
-                    enqueue(&mut self.queue, peer, stream);
+                    enqueue(&mut self.queue, id, stream);
                 }
                 _ => {}
             }
@@ -162,10 +173,10 @@ impl Streams {
         let (mut listeners, faults) = (std::mem::take(&mut self.listeners), self.faults.clone());
         let retries = listeners.iter_mut().map(|listener| {
             listener.accept(cx.now, registry, &faults, |socket, address| {
-                if let Some(peer) = wire.handle_accepted(cx, address)
-                    && let Err(error) = self.adopt(cx, registry, peer, socket)
+                if let Some(id) = wire.handle_accepted(cx, address)
+                    && let Err(error) = self.adopt(cx, registry, id, socket)
                 {
-                    wire.handle_event(cx, peer, StreamEvent::Closed(close(&error)));
+                    wire.handle_event(cx, id, StreamEvent::Closed(close(&error)));
                 }
             })
         });
@@ -180,17 +191,17 @@ impl Streams {
         &mut self,
         cx: &Context,
         registry: &Registry,
-        peer: PeerId,
+        id: StreamId,
         socket: TcpStream,
     ) -> io::Result<()> {
-        let token = Token(FIRST_STREAM_TOKEN + peer.0 as usize);
-        self.streams.insert(peer, Stream::new(socket, cx.config.keepalive, registry, token)?);
+        let token = Token(FIRST_STREAM_TOKEN + id.0 as usize);
+        self.streams.insert(id, Stream::new(socket, cx.config.keepalive, registry, token)?);
         Ok(())
     }
 }
 
-fn enqueue(queue: &mut VecDeque<PeerId>, peer: PeerId, stream: &mut Stream) {
+fn enqueue(queue: &mut VecDeque<StreamId>, id: StreamId, stream: &mut Stream) {
     if !std::mem::replace(&mut stream.is_queued, true) {
-        queue.push_back(peer);
+        queue.push_back(id);
     }
 }

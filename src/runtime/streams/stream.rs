@@ -8,9 +8,8 @@ use mio::net::TcpStream;
 use mio::{Interest, Registry, Token};
 use socket2::{SockRef, TcpKeepalive};
 
-use crate::base::peer::PeerId;
 use crate::base::reason::{CloseReason, Reason};
-use crate::base::stream::{StreamEvent, StreamWire};
+use crate::base::stream::{StreamEvent, StreamId, StreamWire};
 use crate::base::wire::Context;
 
 /// Then the other streams get their turn.
@@ -55,21 +54,21 @@ impl Stream {
     /// Returns whether there is more to do, or how the stream has ended.
     pub fn serve(
         &mut self,
-        peer: PeerId,
+        id: StreamId,
         wire: &mut dyn StreamWire,
         cx: &mut Context,
         buffer: &mut [u8],
     ) -> Result<bool, CloseReason> {
-        let has_more_to_write = (0..CALLS_PER_VISIT).all(|_| self.write(peer, wire, cx));
+        let has_more_to_write = (0..CALLS_PER_VISIT).all(|_| self.write(id, wire, cx));
         for _ in 0..CALLS_PER_VISIT {
-            if !self.is_readable || !wire.wants_input(peer) {
+            if !self.is_readable || !wire.wants_input(id) {
                 return Ok(has_more_to_write);
             }
             match self.socket.read(buffer) {
                 Ok(0) => {
                     return Err(self.failure.as_ref().map_or(Reason::ClosedByPeer.into(), close));
                 }
-                Ok(count) => wire.handle_event(cx, peer, StreamEvent::Received(&buffer[..count])),
+                Ok(count) => wire.handle_event(cx, id, StreamEvent::Received(&buffer[..count])),
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Err(error) if error.kind() == ErrorKind::WouldBlock => match &self.failure {
                     Some(error) => return Err(close(error)),
@@ -82,14 +81,14 @@ impl Stream {
     }
 
     /// Says whether another write is worth trying.
-    fn write(&mut self, peer: PeerId, wire: &mut dyn StreamWire, cx: &mut Context) -> bool {
-        let output = wire.output(peer);
+    fn write(&mut self, id: StreamId, wire: &mut dyn StreamWire, cx: &mut Context) -> bool {
+        let output = wire.output(id);
         if output.is_empty() || !self.is_writable || self.failure.is_some() {
             return false;
         }
         // A plain write asks for no SIGPIPE. A vectored one would not.
         match self.socket.write(output) {
-            Ok(count) => wire.handle_event(cx, peer, StreamEvent::Sent(count)),
+            Ok(count) => wire.handle_event(cx, id, StreamEvent::Sent(count)),
             Err(error) if error.kind() == ErrorKind::Interrupted => {}
             Err(error) if error.kind() == ErrorKind::WouldBlock => self.is_writable = false,
             Err(error) => self.fail(error),

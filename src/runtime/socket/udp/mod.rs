@@ -166,6 +166,7 @@ impl UdpSocket {
                     local_ip,
                     socket: Some(self.options.index),
                     is_listening: self.options.role == Role::Listening,
+                    stream: None,
                 };
                 // An empty datagram is still a datagram.
                 let empty = (meta.len == 0).then_some(&mut [][..]);

@@ -14,9 +14,9 @@ use super::host::Host;
 use crate::base::backlog::Amount;
 use crate::base::config::{Config, WireKind};
 use crate::base::event::{EventKind, Events};
-use crate::base::peer::{PeerId, PeerIds};
+use crate::base::peer::PeerIds;
 use crate::base::reason::Reason;
-use crate::base::stream::{Request, StreamEvent, StreamWire};
+use crate::base::stream::{Request, StreamEvent, StreamId, StreamWire};
 use crate::base::time::Time;
 use crate::base::wire::{Context, Notice, Wire};
 
@@ -95,7 +95,7 @@ impl Lobby {
 }
 
 impl StreamWire for Lobby {
-    fn handle_accepted(&mut self, outer: &mut Context, address: SocketAddr) -> Option<PeerId> {
+    fn handle_accepted(&mut self, outer: &mut Context, address: SocketAddr) -> Option<StreamId> {
         self.cx.now = outer.now;
         self.wire.as_streams()?.handle_accepted(&mut self.cx, address)
     }
@@ -107,22 +107,22 @@ impl StreamWire for Lobby {
         }
     }
 
-    fn handle_event(&mut self, outer: &mut Context, peer: PeerId, event: StreamEvent<'_>) {
+    fn handle_event(&mut self, outer: &mut Context, peer: StreamId, event: StreamEvent<'_>) {
         self.cx.now = outer.now;
         if let Some(streams) = self.wire.as_streams() {
             streams.handle_event(&mut self.cx, peer, event);
         }
     }
 
-    fn poll_request(&mut self) -> Option<(PeerId, Request)> {
+    fn poll_request(&mut self) -> Option<(StreamId, Request)> {
         self.wire.as_streams()?.poll_request()
     }
 
-    fn wants_input(&mut self, peer: PeerId) -> bool {
+    fn wants_input(&mut self, peer: StreamId) -> bool {
         self.wire.as_streams().is_some_and(|streams| streams.wants_input(peer))
     }
 
-    fn output(&mut self, peer: PeerId) -> &[u8] {
+    fn output(&mut self, peer: StreamId) -> &[u8] {
         self.wire.as_streams().map_or(&[], |streams| streams.output(peer))
     }
 }

@@ -55,10 +55,6 @@ impl Platform for Arc<Mutex<Machine>> {
         Ok(address)
     }
 
-    fn listen_for_streams(&mut self, address: SocketAddr) -> io::Result<SocketAddr> {
-        Ok(address)
-    }
-
     fn resolve(&mut self, peer: PeerId, name: &str, port: u16) {
         let found = match name.parse() {
             Ok(ip) => Ok(vec![SocketAddr::new(ip, port)]),

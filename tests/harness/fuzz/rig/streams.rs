@@ -3,9 +3,8 @@
 use std::collections::VecDeque;
 use std::net::SocketAddr;
 
-use crate::base::peer::PeerId;
 use crate::base::reason::Reason;
-use crate::base::stream::{Request, StreamEvent, StreamWire};
+use crate::base::stream::{Request, StreamEvent, StreamId, StreamWire};
 use crate::base::wire::Context;
 
 #[derive(Default)]
@@ -17,7 +16,7 @@ pub struct Streams {
 
 #[derive(Default)]
 pub struct Stream {
-    peer: PeerId,
+    id: StreamId,
     /// Set until a dial has been answered, which the first bytes either way do.
     dialled: Option<SocketAddr>,
     /// Each of these comes in a read of its own.
@@ -30,25 +29,25 @@ pub struct Stream {
 
 impl Streams {
     pub fn serve(&mut self, wire: &mut dyn StreamWire, cx: &mut Context) {
-        while let Some((peer, request)) = wire.poll_request() {
+        while let Some((id, request)) = wire.poll_request() {
             match request {
                 Request::Dial(address) => {
-                    self.open.push(Stream { peer, dialled: Some(address), ..Stream::default() })
+                    self.open.push(Stream { id, dialled: Some(address), ..Stream::default() })
                 }
-                Request::Close => self.open.retain(|stream| stream.peer != peer),
+                Request::Close => self.open.retain(|stream| stream.id != id),
                 Request::Serve | Request::Finish => {}
             }
         }
         while let Some(stream) = self.open.iter_mut().find(|stream| stream.is_answered())
             && let Some(address) = stream.dialled.take()
         {
-            let peer = stream.peer;
-            self.open.retain(|other| other.peer != peer || other.dialled.is_none());
-            wire.handle_event(cx, peer, StreamEvent::Connected(address));
+            let id = stream.id;
+            self.open.retain(|other| other.id != id || other.dialled.is_none());
+            wire.handle_event(cx, id, StreamEvent::Connected(address));
         }
         self.open.retain_mut(|stream| stream.serve(wire, cx));
         let accepted = self.knocking.drain(..).filter_map(|from| wire.handle_accepted(cx, from));
-        self.open.extend(accepted.map(|peer| Stream { peer, ..Stream::default() }));
+        self.open.extend(accepted.map(|id| Stream { id, ..Stream::default() }));
     }
 }
 
@@ -59,17 +58,17 @@ impl Stream {
 
     /// Returns whether it is still open.
     fn serve(&mut self, wire: &mut dyn StreamWire, cx: &mut Context) -> bool {
-        let peer = self.peer;
+        let id = self.id;
 
-        while let count @ 1.. = wire.output(peer).len().min(self.room) {
-            self.written.extend_from_slice(&wire.output(peer)[..count]);
+        while let count @ 1.. = wire.output(id).len().min(self.room) {
+            self.written.extend_from_slice(&wire.output(id)[..count]);
             self.room -= count;
-            wire.handle_event(cx, peer, StreamEvent::Sent(count));
+            wire.handle_event(cx, id, StreamEvent::Sent(count));
         }
-        while wire.wants_input(peer)
+        while wire.wants_input(id)
             && let Some(bytes) = self.unread.pop_front()
         {
-            wire.handle_event(cx, peer, StreamEvent::Received(&bytes));
+            wire.handle_event(cx, id, StreamEvent::Received(&bytes));
         }
         let has_ended = self.is_ending && self.unread.is_empty();
         if has_ended {
@@ -77,7 +76,7 @@ impl Stream {
                 Some(_) => StreamEvent::DialFailed(Reason::Refused.into()),
                 None => StreamEvent::Closed(Reason::Reset.into()),
             };
-            wire.handle_event(cx, peer, event);
+            wire.handle_event(cx, id, event);
         }
         !has_ended
     }

@@ -133,6 +133,36 @@ namespace Hawser.Interop
         /// </summary>
         internal const uint HAWSER_REDUNDANCY_ALWAYS = 2;
         /// <summary>
+        ///  A server listens on UDP and TCP, on one port number. A client uses UDP whenever that works, and
+        ///  a WebSocket while it does not.
+        /// </summary>
+        internal const uint HAWSER_CARRIER_CHOICE_AUTO = 0;
+        /// <summary>
+        ///  UDP only.
+        /// </summary>
+        internal const uint HAWSER_CARRIER_CHOICE_UDP = 1;
+        /// <summary>
+        ///  A WebSocket only.
+        /// </summary>
+        internal const uint HAWSER_CARRIER_CHOICE_WEB_SOCKET = 2;
+        /// <summary>
+        ///  As `HAWSER_CARRIER_CHOICE_AUTO`, but a client uses a WebSocket if it can, and changes carrier
+        ///  only if its own fails.
+        /// </summary>
+        internal const uint HAWSER_CARRIER_CHOICE_WEB_SOCKET_FIRST = 3;
+        /// <summary>
+        ///  A peer's packets travel as UDP datagrams.
+        /// </summary>
+        internal const uint HAWSER_CARRIER_UDP = 0;
+        /// <summary>
+        ///  A peer's packets travel in a WebSocket over TCP.
+        /// </summary>
+        internal const uint HAWSER_CARRIER_WEB_SOCKET = 1;
+        /// <summary>
+        ///  A peer's packets travel in a plain TCP stream, on the wires that speak it.
+        /// </summary>
+        internal const uint HAWSER_CARRIER_TCP = 2;
+        /// <summary>
         ///  The wire's usual mode: reliable and ordered on the native wire and TCP, else unreliable.
         /// </summary>
         internal const byte HAWSER_DELIVERY_DEFAULT = 0;
@@ -247,6 +277,11 @@ namespace Hawser.Interop
         ///  A request has ended without a connection. The reason, `tag` and payload are as for a disconnect.
         /// </summary>
         internal const uint HAWSER_EVENT_REQUEST_ENDED = 21;
+        /// <summary>
+        ///  A server could not have the TCP port of its UDP port's number, so it lacks the WebSocket
+        ///  carrier there. The peer is 0, and the payload is UTF-8 that says why.
+        /// </summary>
+        internal const uint HAWSER_EVENT_UDP_ONLY = 22;
         /// <summary>
         ///  The event is not a disconnect.
         /// </summary>
@@ -403,6 +438,10 @@ namespace Hawser.Interop
         ///  The server has a public address, and the connect had neither its key nor a token. Nothing was sent.
         /// </summary>
         internal const uint HAWSER_REASON_SERVER_UNVERIFIED = 38;
+        /// <summary>
+        ///  The server has restarted with the same key, and has proved so.
+        /// </summary>
+        internal const uint HAWSER_REASON_SERVER_RESTARTED = 39;
         /// <summary>
         ///  The most seats in a room. A set of seats is a `uint64_t` with bit n for seat n.
         /// </summary>
@@ -1231,6 +1270,16 @@ namespace Hawser.Interop
         ///  Lockstep: the most bytes that the histories of all matches may take together.
         /// </summary>
         public ulong max_total_history_size;
+        /// <summary>
+        ///  Native wire: a `HAWSER_CARRIER_CHOICE_` value.
+        /// </summary>
+        public uint carrier;
+        /// <summary>
+        ///  Native wire: the web origins, such as `https://play.example.com`, whose pages may connect
+        ///  from a local address, as NUL-terminated text with commas or spaces between them. `*` allows
+        ///  all. Pages that are themselves local need no entry.
+        /// </summary>
+        public fixed byte allowed_origins[1020];
     }
 
     /// <summary>
@@ -1465,6 +1514,14 @@ namespace Hawser.Interop
         ///  The game's data from the client's token.
         /// </summary>
         public fixed byte token_data[256];
+        /// <summary>
+        ///  A `HAWSER_CARRIER_` value. On the native wire it can change during a connection.
+        /// </summary>
+        public uint carrier;
+        /// <summary>
+        ///  Always 0.
+        /// </summary>
+        public uint reserved;
     }
 
     /// <summary>

@@ -1,0 +1,92 @@
+//! The seam between the native protocol and what moves its packets.
+//!
+//! A UDP path is always there to send on. A path over a stream must be opened, and can fill or end.
+
+use std::net::SocketAddr;
+
+use super::datagrams::{Datagrams, Path};
+use super::peer::PeerId;
+use super::reason::CloseReason;
+use super::stream::{StreamId, StreamWire};
+use super::time::Time;
+use super::wire::Context;
+
+/// What moves a connection's packets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Carrier {
+    /// UDP datagrams.
+    #[default]
+    Udp = 0,
+    /// A WebSocket over TCP. One lost segment holds up all that follows it.
+    WebSocket = 1,
+    /// A plain TCP stream, on the wires that speak it.
+    Tcp = 2,
+}
+
+/// What a wire wants done with a stream.
+#[derive(Debug)]
+pub enum PathRequest {
+    /// Dial this path, for a server that the game knows as `host`.
+    Open { path: Path, owner: PeerId, host: String },
+    /// A connection has come to use an accepted stream, which would otherwise soon be closed.
+    Keep(StreamId, PeerId),
+    /// Close it, once what has been sent on it has left.
+    Close(StreamId),
+}
+
+/// What has happened to a stream that a connection has opened or kept.
+#[derive(Debug)]
+pub enum PathEvent {
+    Opened,
+    /// Whether it holds bytes that the system would not take.
+    Blocked(bool),
+    Closed(CloseReason),
+}
+
+/// What passes between a wire and the stream carrier. Each empties its queue in every turn.
+#[derive(Debug, Default)]
+pub struct StreamPaths {
+    pub requests: Vec<PathRequest>,
+    pub events: Vec<(PeerId, StreamId, PathEvent)>,
+    pub last_id: StreamId,
+}
+
+impl StreamPaths {
+    pub fn is_empty(&self) -> bool {
+        self.requests.is_empty() && self.events.is_empty()
+    }
+}
+
+impl Context {
+    /// Starts to open a stream to a peer's server. `Opened` or `Closed` follows.
+    pub fn open_stream(&mut self, owner: PeerId, server: SocketAddr) -> Path {
+        let path = Path { stream: Some(self.stream_paths.last_id.advance()), ..Path::to(server) };
+        let host = self.host_of(owner).unwrap_or_default().to_owned();
+        self.stream_paths.requests.push(PathRequest::Open { path, owner, host });
+        path
+    }
+
+    /// Does nothing for a UDP path.
+    pub fn keep_stream(&mut self, path: &Path, owner: PeerId) {
+        self.stream_paths.requests.extend(path.stream.map(|id| PathRequest::Keep(id, owner)));
+    }
+
+    /// Does nothing for a UDP path.
+    pub fn close_stream(&mut self, path: &Path) {
+        self.stream_paths.requests.extend(path.stream.map(PathRequest::Close));
+    }
+}
+
+/// Carries packets over TCP streams. Like a wire, it does no I/O and reads no clock.
+pub trait StreamCarrier: StreamWire + Send {
+    /// Runs its timers, and takes the requests and those of the context's datagrams that are for a
+    /// stream. Returns how many it had to drop.
+    fn send(&mut self, cx: &mut Context) -> u64;
+
+    /// What has arrived. The caller empties it.
+    fn arrived(&mut self) -> &mut Datagrams;
+
+    /// When it next has work.
+    fn poll_deadline(&self) -> Time;
+}

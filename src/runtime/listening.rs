@@ -1,0 +1,57 @@
+//! Which sockets a listen opens.
+
+use std::io::{self, ErrorKind};
+use std::net::SocketAddr;
+
+use super::platform::Platform;
+use crate::base::config::{CarrierChoice, WireKind};
+use crate::base::peer::PeerId;
+use crate::base::report::Report;
+use crate::base::wire::Context;
+
+/// How often the system is asked for another free UDP port, if TCP's of that number is taken.
+const PORT_DRAWS: usize = 16;
+
+pub fn listen(
+    platform: &mut dyn Platform,
+    cx: &mut Context,
+    address: SocketAddr,
+) -> io::Result<SocketAddr> {
+    match (cx.config.wire, cx.config.carrier) {
+        (WireKind::CommandTcp, _) | (_, CarrierChoice::WebSocket) => {
+            platform.listen_for_streams(address)
+        }
+        (WireKind::Native, CarrierChoice::Auto | CarrierChoice::WebSocketFirst) => {
+            listen_on_both(platform, cx, address)
+        }
+        _ => platform.listen(address),
+    }
+}
+
+fn listen_on_both(
+    platform: &mut dyn Platform,
+    cx: &mut Context,
+    address: SocketAddr,
+) -> io::Result<SocketAddr> {
+    let mut draws_left = if address.port() == 0 { PORT_DRAWS } else { 0 };
+    loop {
+        let bound = platform.listen(address)?;
+        match platform.listen_for_streams(bound) {
+            Ok(_) => {}
+            Err(error) if error.kind() == ErrorKind::AddrInUse && draws_left > 0 => {
+                draws_left -= 1;
+                platform.unlisten();
+                continue;
+            }
+            Err(error) => {
+                let text = format!(
+                    "The server listens on UDP only, so players whose network blocks UDP cannot \
+                     join. TCP port {} could not be had: {error}",
+                    bound.port()
+                );
+                cx.events.raise(PeerId::default(), Report::UdpOnly(&text));
+            }
+        }
+        return Ok(bound);
+    }
+}
