@@ -341,6 +341,9 @@
 /// The server has restarted with the same key, and has proved so.
 #define HAWSER_REASON_SERVER_RESTARTED 39
 
+/// A web page was turned away for its origin. Only `hawser_refusals` reports it.
+#define HAWSER_REASON_ORIGIN_REFUSED 40
+
 /// The most seats in a room. A set of seats is a `uint64_t` with bit n for seat n.
 #define HAWSER_MAX_SEATS 64
 

@@ -261,6 +261,8 @@ pub const HAWSER_REASON_APPROVAL_TIMEOUT: u32 = 37;
 pub const HAWSER_REASON_SERVER_UNVERIFIED: u32 = 38;
 /// The server has restarted with the same key, and has proved so.
 pub const HAWSER_REASON_SERVER_RESTARTED: u32 = 39;
+/// A web page was turned away for its origin. Only `hawser_refusals` reports it.
+pub const HAWSER_REASON_ORIGIN_REFUSED: u32 = 40;
 
 /// The most seats in a room. A set of seats is a `uint64_t` with bit n for seat n.
 pub const HAWSER_MAX_SEATS: u32 = 64;

@@ -76,6 +76,12 @@ namespace Hawser.Tests
             AssertMirrors<Wire>("HAWSER_WIRE_");
             AssertMirrors<Cipher>("HAWSER_CIPHER_");
             AssertMirrors<Redundancy>("HAWSER_REDUNDANCY_");
+            AssertMirrors<CarrierChoice>("HAWSER_CARRIER_CHOICE_");
+            Assert.Sequence(
+                Literals(typeof(Carrier)).Select(carrier => carrier.Value),
+                NativeMethods.HAWSER_CARRIER_UDP,
+                NativeMethods.HAWSER_CARRIER_WEB_SOCKET,
+                NativeMethods.HAWSER_CARRIER_TCP);
             AssertMirrors<Delivery>("HAWSER_DELIVERY_");
             AssertMirrors<EventKind>("HAWSER_EVENT_");
             AssertMirrors<DisconnectReason>("HAWSER_REASON_");

@@ -11,6 +11,9 @@ namespace Hawser.EditorTools
 
         internal int Peers { get; private set; }
 
+        /// <summary>What carries its connections, such as "UDP" or "3 on UDP, 1 on WebSocket".</summary>
+        internal string Carriers { get; set; } = "";
+
         internal History RoundTripMilliseconds { get; } = new History();
 
         internal History LossPercent { get; } = new History();

@@ -2,6 +2,7 @@
 
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using System.Runtime.CompilerServices;
 
 namespace Hawser.EditorTools
@@ -40,6 +41,29 @@ namespace Hawser.EditorTools
                 _lastNumber = 0;
             }
         }
+
+        /// <summary>It makes garbage for each peer, so only an open window asks for it.</summary>
+        internal void UpdateCarriers() => HawserEndpoint.ForEach(endpoint =>
+        {
+            if (_known.TryGetValue(endpoint, out EndpointTrace trace))
+            {
+                trace.Carriers = DescribeCarriers(endpoint);
+            }
+        });
+
+        private static string DescribeCarriers(HawserEndpoint endpoint) => endpoint switch
+        {
+            HawserClient client when client.GetServerInfo() is { Address: not null } server => NameOf(server.Carrier),
+            HawserServer server => string.Join(
+                ", ",
+                server.Peers.ToArray().Select(server.GetPeerInfo).OfType<PeerInfo>()
+                    .GroupBy(peer => peer.Carrier).OrderBy(peers => peers.Key)
+                    .Select(peers => $"{peers.Count()} on {NameOf(peers.Key)}")),
+            _ => "",
+        };
+
+        private static string NameOf(Carrier carrier) =>
+            carrier == Carrier.WebSocket ? "WebSocket" : carrier.ToString().ToUpperInvariant();
 
         private void Visit(HawserEndpoint endpoint)
         {

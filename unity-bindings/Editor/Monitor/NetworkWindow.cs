@@ -36,6 +36,7 @@ namespace Hawser.EditorTools
             EditorGUILayout.Space();
             string link = trace.Link.IsPerfect ? "" : ", simulated link";
             EditorGUILayout.LabelField($"{trace.Name}: {trace.Peers} connected{link}", EditorStyles.boldLabel);
+            EditorGUILayout.LabelField("Carrier", trace.Carriers);
             Graph.Draw("Round trip", "ms", trace.RoundTripMilliseconds);
             Graph.Draw("Loss", "%", trace.LossPercent);
             Graph.Draw("Sent", "kB/s", trace.KilobytesUp);
@@ -54,6 +55,7 @@ namespace Hawser.EditorTools
                 EditorGUILayout.HelpBox("No client or server is running. Press Play.", MessageType.Info);
             }
 
+            EditorLifecycle.Monitor.UpdateCarriers();
             foreach (EndpointTrace trace in EditorLifecycle.Monitor.Traces)
             {
                 DrawEndpoint(trace);

@@ -2,6 +2,7 @@
 
 using System;
 using System.Diagnostics.CodeAnalysis;
+using System.Text;
 using System.Threading;
 using Hawser.Dispatch;
 using Hawser.Interop;
@@ -339,6 +340,9 @@ namespace Hawser
                     break;
                 case EventKind.LinkGood or EventKind.LinkBad:
                     Handlers.Raise(Handlers.LinkStateChanged, new LinkState(raw));
+                    break;
+                case EventKind.UdpOnly:
+                    Handlers.Raise(Handlers.UdpOnly, Encoding.UTF8.GetString(raw.Data));
                     break;
                 default:
                     OnOtherEvent(raw);

@@ -54,6 +54,16 @@ namespace Hawser
             remove => _approvals.Ended.Remove(value);
         }
 
+        /// <summary>
+        /// A listen could not have the TCP port of its UDP port's number, so players whose network blocks UDP cannot
+        /// join there. The text says why. It comes at the first poll after that listen.
+        /// </summary>
+        public event Action<string>? UdpOnly
+        {
+            add => Handlers.UdpOnly.Add(value);
+            remove => Handlers.UdpOnly.Remove(value);
+        }
+
         /// <summary>Groups peers by name, so that a message can go to one group.</summary>
         public Rooms Rooms { get; }
 

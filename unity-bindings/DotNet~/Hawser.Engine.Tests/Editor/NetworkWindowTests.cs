@@ -79,6 +79,8 @@ namespace Hawser.Tests.Editor
             Assert.Contains(
                 FormattableString.Invariant($"{trace.RoundTripMilliseconds.Latest:0.0} ms"),
                 (string)window.Values["Round trip"]);
+            Assert.Sequence(EditorLifecycle.Monitor.Traces.Select(each => each.Carriers), "1 on UDP", "UDP");
+            Assert.Equal("UDP", (string)window.Values["Carrier"]);
             Assert.Equal(8, window.Lines.Count);
             foreach ((Rect area, Vector3[] line) in window.Fills.Zip(window.Lines, (fill, line) => (fill.Area, line)))
             {

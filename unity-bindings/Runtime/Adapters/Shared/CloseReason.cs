@@ -5,7 +5,7 @@ namespace Hawser.Adapters
     /// <summary>Why a connection ended, in the few kinds that the frameworks tell apart.</summary>
     internal enum CloseKind
     {
-        /// <summary>The other end left or shut down.</summary>
+        /// <summary>The other end left, shut down or restarted.</summary>
         Left,
         TimedOut,
         NoAnswer,
@@ -54,7 +54,8 @@ namespace Hawser.Adapters
         {
             _ when code == CongestedCode => CloseKind.Congested,
             _ when code == TooLargeCode => CloseKind.ProtocolError,
-            DisconnectReason.ClosedByPeer or DisconnectReason.PeerShutDown => CloseKind.Left,
+            DisconnectReason.ClosedByPeer or DisconnectReason.PeerShutDown or DisconnectReason.ServerRestarted =>
+                CloseKind.Left,
             DisconnectReason.Timeout => CloseKind.TimedOut,
             DisconnectReason.NoAnswer or DisconnectReason.HandshakeTimeout => CloseKind.NoAnswer,
             DisconnectReason.NameNotResolved => CloseKind.NameNotResolved,

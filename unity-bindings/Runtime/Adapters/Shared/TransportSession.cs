@@ -298,6 +298,9 @@ namespace Hawser.Adapters
                 case EventKind.ConnectRequest:
                     Judge(taken.Peer);
                     return false;
+                case EventKind.UdpOnly:
+                    Debug.LogWarning($"Hawser: {Encoding.UTF8.GetString(raw.Data)}");
+                    return false;
                 default:
                     // Unavailable and Available among them: neither framework has a word for a silence that may pass.
                     return false;

@@ -22,7 +22,7 @@ namespace Hawser.Adapters
         private const int MostQueueKiB = 1024 * 1024;
         private const long MostServerMemory = 1L << 30;
 
-        [Tooltip("The UDP port that a server listens on and a client connects to. 0 gives a server any free port.")]
+        [Tooltip("The port that a server listens on and a client connects to. 0 gives a server any free port.")]
         [SerializeField] private ushort _port = 7777;
 
         [Tooltip("The server's own IP address. Leave it empty for all, or use 127.0.0.1 for this machine alone.")]
@@ -30,6 +30,12 @@ namespace Hawser.Adapters
 
         [Tooltip("Let other devices connect to a server that runs in the Editor. A build always does.")]
         [SerializeField] private bool _allowRemoteConnections;
+
+        [Tooltip("Auto uses UDP, and a WebSocket on the same port number where UDP is blocked.")]
+        [SerializeField] private CarrierChoice _carrier;
+
+        [Tooltip("The web origins whose pages may reach this server from a local address, with commas between them.")]
+        [SerializeField] private string _allowedOrigins = "";
 
         [Tooltip("How many seconds a connect may take, and how long the other end may be silent.")]
         [SerializeField, Min(0.1f)] private float _timeoutSeconds = 10;
@@ -55,7 +61,7 @@ namespace Hawser.Adapters
         [Tooltip("A bad network to try the game on. Switch it on at one end only.")]
         [SerializeField] private TransportSimulator _simulator = new TransportSimulator();
 
-        /// <summary>The UDP port to listen on or connect to. 0 gives a server any free port.</summary>
+        /// <summary>The port to listen on or connect to. 0 gives a server any free port.</summary>
         public ushort Port { get => _port; set => _port = value; }
 
         /// <summary>The server's own IP address, or empty for all of them.</summary>
@@ -63,6 +69,12 @@ namespace Hawser.Adapters
 
         /// <summary>Whether other devices can connect to a server in the Editor too.</summary>
         public bool AllowRemoteConnections { get => _allowRemoteConnections; set => _allowRemoteConnections = value; }
+
+        /// <inheritdoc cref="EndpointSettings.Carrier"/>
+        public CarrierChoice Carrier { get => _carrier; set => _carrier = value; }
+
+        /// <inheritdoc cref="EndpointSettings.AllowedOrigins"/>
+        public string AllowedOrigins { get => _allowedOrigins; set => _allowedOrigins = value ?? ""; }
 
         /// <summary>How long a connect may take, and how long the other end may be silent.</summary>
         public float TimeoutSeconds { get => _timeoutSeconds; set => _timeoutSeconds = value; }
@@ -116,6 +128,7 @@ namespace Hawser.Adapters
             EndpointSettings settings = ForClient();
             settings.MaxPeers = maxPlayers;
             settings.MaxPeersPerAddress = _maxPlayersPerAddress;
+            settings.AllowedOrigins = _allowedOrigins;
 
             // A framework cannot send again later, and its broadcast is a copy for each client.
             long allQueues = (long)maxPlayers * settings.SendQueueSize;
@@ -140,6 +153,7 @@ namespace Hawser.Adapters
                 MaxUnreliableSize = MaxUnreliableSize,
                 SendQueueSize = _sendQueueKiB * Kibibyte,
                 AllowUnverifiedServer = _allowUnverifiedServer,
+                Carrier = _carrier,
             };
         }
 

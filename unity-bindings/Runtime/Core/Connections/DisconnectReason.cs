@@ -123,5 +123,11 @@ namespace Hawser
 
         /// <summary>The server's address is public, and the connect had neither its key nor a token.</summary>
         ServerUnverified = (int)HAWSER_REASON_SERVER_UNVERIFIED,
+
+        /// <summary>The server has restarted with the same key, and has proved so.</summary>
+        ServerRestarted = (int)HAWSER_REASON_SERVER_RESTARTED,
+
+        /// <summary>A web page was turned away for its origin. Only a server's count of refusals has it.</summary>
+        OriginRefused = (int)HAWSER_REASON_ORIGIN_REFUSED,
     }
 }

@@ -23,10 +23,14 @@ namespace Hawser
             ServerKey = KeyFormat.IsUnset(serverKey) ? null : PublicKey.FromBytes(serverKey);
             MaxReliableSize = (int)native->max_reliable_size;
             MaxUnreliableSize = (int)native->max_unreliable_size;
+            Carrier = (Carrier)native->carrier;
         }
 
         /// <summary>The peer's IP address and port, or null until the connection is made.</summary>
         public IPEndPoint? Address { get; }
+
+        /// <summary>What moves its packets. On the native wire it can change during a connection.</summary>
+        public Carrier Carrier { get; }
 
         /// <summary>
         /// The id in the client's token, or else the <see cref="EndpointSettings.PlayerId"/> that it claims.

@@ -38,6 +38,8 @@ namespace Hawser.Dispatch
 
         internal HandlerList<Action<LinkState>> LinkStateChanged { get; } = new();
 
+        internal HandlerList<Action<string>> UdpOnly { get; } = new();
+
         internal HandlerList<Action<Exception>> HandlerFailed { get; } = new();
 
         /// <summary>Whether no more handlers may run.</summary>

@@ -443,6 +443,10 @@ namespace Hawser.Interop
         /// </summary>
         internal const uint HAWSER_REASON_SERVER_RESTARTED = 39;
         /// <summary>
+        ///  A web page was turned away for its origin. Only `hawser_refusals` reports it.
+        /// </summary>
+        internal const uint HAWSER_REASON_ORIGIN_REFUSED = 40;
+        /// <summary>
         ///  The most seats in a room. A set of seats is a `uint64_t` with bit n for seat n.
         /// </summary>
         internal const uint HAWSER_MAX_SEATS = 64;

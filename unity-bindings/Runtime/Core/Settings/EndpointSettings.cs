@@ -1,6 +1,7 @@
 #nullable enable
 
 using System;
+using System.Text;
 using Hawser.Interop;
 
 namespace Hawser
@@ -13,9 +14,12 @@ namespace Hawser
     /// </remarks>
     public class EndpointSettings
     {
+        private const int OriginsSize = 1020;
+
         private readonly byte[] _channelPriorities;
         private HawserConfig _native;
         private Delivery _defaultDelivery;
+        private string _allowedOrigins = "";
 
         /// <summary>The defaults of the native wire.</summary>
         /// <exception cref="LibraryLoadException">The native library is missing or too old.</exception>
@@ -114,6 +118,27 @@ namespace Hawser
         {
             get => _native.allow_unverified_server != 0;
             set => _native.allow_unverified_server = value ? (ushort)1 : (ushort)0;
+        }
+
+        /// <summary>Whether the native and the lockstep wire use UDP, a WebSocket, or whichever works.</summary>
+        public CarrierChoice Carrier
+        {
+            get => (CarrierChoice)_native.carrier;
+            set => _native.carrier = (uint)value;
+        }
+
+        /// <summary>
+        /// The web origins, such as <c>https://play.example.com</c>, whose pages may connect to this server from a
+        /// local address, with commas or spaces between them. <c>*</c> allows all. Local pages need no entry.
+        /// </summary>
+        /// <exception cref="ArgumentException">The text is over 1,019 bytes of UTF-8.</exception>
+        public string AllowedOrigins
+        {
+            get => _allowedOrigins;
+            set => _allowedOrigins = NativeText.Encode(value, nameof(AllowedOrigins)).Length <= OriginsSize
+                ? value
+                : throw new ArgumentException(
+                    $"{nameof(AllowedOrigins)} is over the limit of {OriginsSize - 1} bytes.", nameof(AllowedOrigins));
         }
 
         /// <summary>The largest reliable message, sent or received. At most 64 MiB.</summary>
@@ -258,6 +283,7 @@ namespace Hawser
         {
             HawserConfig native = _native;
             ChannelPriorities.CopyTo(new Span<byte>(native.channel_priorities, SendOptions.ChannelCount));
+            Encoding.UTF8.GetBytes(_allowedOrigins, new Span<byte>(native.allowed_origins, OriginsSize));
             SecretKey?.CopyTo(native.secret_key);
             TokenKey?.CopyTo(native.token_key);
             return native;

@@ -27,6 +27,9 @@ namespace Hawser.Engine
         [Tooltip("Keep the game running while its window has no focus. Otherwise messages wait until it returns.")]
         [SerializeField] private bool _runInBackground = true;
 
+        [Tooltip("Auto uses UDP, and a WebSocket on the same port number where UDP is blocked.")]
+        [SerializeField] private CarrierChoice _carrier;
+
         [Tooltip("A connect or a listen could not start. The text says why, and is logged too.")]
         [SerializeField] private UnityEvent<string> _failed = new();
 
@@ -249,6 +252,7 @@ namespace Hawser.Engine
         private HawserEndpoint Open()
         {
             EndpointSettings settings = CreateSettings();
+            settings.Carrier = _carrier;
             _configure?.Invoke(settings);
             _endpoint = CreateEndpoint(settings);
             _endpoint.Connected += connection => Raise((HawserBehaviour each) => each._connected, connection.Peer);

@@ -35,6 +35,9 @@ namespace Hawser.Engine
         [Tooltip("How many seconds a client may be silent before it is dropped. 0 is the wire's default.")]
         [SerializeField, Min(0)] private float _timeoutSeconds;
 
+        [Tooltip("The web origins whose pages may reach this server from a local address, with commas between them.")]
+        [SerializeField] private string _allowedOrigins = "";
+
         [Tooltip("Admit only the clients that a listener of Connect Requested accepts.")]
         [SerializeField] private bool _requiresApproval;
 
@@ -133,6 +136,7 @@ namespace Hawser.Engine
         {
             var settings = new EndpointSettings(_wire) { MaxPeers = _maxPeers, RequiresApproval = _requiresApproval };
             settings.Timeout = _timeoutSeconds > 0 ? TimeSpan.FromSeconds(_timeoutSeconds) : settings.Timeout;
+            settings.AllowedOrigins = _allowedOrigins;
             return settings;
         }
 
@@ -145,6 +149,7 @@ namespace Hawser.Engine
             }
 
             var server = new HawserServer(settings);
+            server.UdpOnly += cause => Debug.LogWarning($"Hawser: {cause}", this);
             if (settings.RequiresApproval)
             {
                 server.ConnectRequested += RaiseRequest;
