@@ -99,13 +99,13 @@ impl Context {
     pub fn report_request(&mut self, peer: PeerId, info: PeerInfo, payload: &[u8]) {
         self.admissions.requests.push_back((peer, self.now + self.config.approval_timeout));
         info.address.inspect(|&address| self.admissions.requesters.place(peer, address));
-        self.events.raise(peer, Report::ConnectRequest { player_id: info.player_id, payload });
+        self.announce(peer, Report::ConnectRequest { player_id: info.player_id, payload });
         self.notices.push(Notice::Requested(peer, Box::new(info)));
     }
 
     pub fn report_request_ended(&mut self, peer: PeerId, close: &CloseReason) {
         self.admissions.close_request(peer);
-        self.events.raise(peer, Report::RequestEnded(close));
+        self.announce(peer, Report::RequestEnded(close));
         self.notices.push(Notice::Closed(peer));
     }
 
@@ -114,7 +114,8 @@ impl Context {
         self.peer_count += 1;
         self.admissions.close_request(peer);
         info.address.inspect(|&address| self.admissions.peers.place(peer, address));
-        self.report_connected(peer, info, payload);
+        self.announce(peer, Report::Connected { player_id: info.player_id, payload });
+        self.notices.push(Notice::Described(peer, Box::new(info)));
     }
 
     pub fn count_refusal(&mut self, reason: Reason, last_address: SocketAddr) {

@@ -181,6 +181,8 @@ pub struct Context {
     pub is_reachable: bool,
     pub peer_ids: PeerIds,
     pub events: Events,
+    /// The services' own messages, and the arrivals and departures that they see before the game.
+    pub service_events: Events,
     pub notices: Vec<Notice>,
     pub lookups: Vec<Lookup>,
     pub datagrams: Datagrams,
@@ -206,6 +208,7 @@ impl Context {
             is_reachable: true,
             peer_ids,
             events: Events::new(),
+            service_events: Events::new(),
             notices: Vec::new(),
             lookups: Vec::new(),
             datagrams: Datagrams::default(),
@@ -220,6 +223,12 @@ impl Context {
     #[inline]
     pub fn is_short_of_memory(&self) -> bool {
         self.receive_allowance != usize::MAX
+    }
+
+    /// Announces a peer's coming or going, by way of the services if there are any.
+    pub(super) fn announce(&mut self, peer: PeerId, report: Report<'_>) {
+        let has_services = self.config.has_services();
+        if has_services { &mut self.service_events } else { &mut self.events }.raise(peer, report);
     }
 
     /// Counts a connect, and starts its lookup.
@@ -264,7 +273,7 @@ impl Context {
         self.peer_count -= 1;
         self.targets.remove(&peer);
         self.admissions.peers.remove(peer);
-        self.events.raise(peer, Report::Disconnected(close));
+        self.announce(peer, Report::Disconnected(close));
         self.notices.push(Notice::Closed(peer));
     }
 }

@@ -4,7 +4,6 @@ use std::net::SocketAddr;
 
 use super::{Outlet, Service};
 use crate::base::backlog::Amount;
-use crate::base::config::Config;
 use crate::base::datagrams::Arrived;
 use crate::base::event::{EventKind, Events};
 use crate::base::files::Written;
@@ -17,19 +16,19 @@ use crate::base::stats::Stats;
 use crate::base::stream::StreamWire;
 use crate::base::time::Time;
 use crate::base::wire::{Call, Context, Wire};
-use crate::native::{NativeWire, Screen};
+use crate::native::NativeWire;
 
 pub struct Layer<S> {
     wire: NativeWire,
     service: S,
-    /// Takes the wire's events, to be shared out between the service and the game.
-    unsorted: Events,
+    /// The batch that is being dispatched, while the context takes the next.
+    dispatching: Events,
     buffer: Vec<u8>,
 }
 
 impl<S: Service> Layer<S> {
     pub fn new(wire: NativeWire, service: S) -> Self {
-        Self { wire, service, unsorted: Events::new(), buffer: Vec::new() }
+        Self { wire, service, dispatching: Events::new(), buffer: Vec::new() }
     }
 
     pub fn with<T>(
@@ -40,47 +39,33 @@ impl<S: Service> Layer<S> {
         work(&mut self.service, &mut Outlet::new(cx, &mut self.wire, &mut self.buffer))
     }
 
-    /// Makes a call of the wire that can raise events, and sorts them.
-    fn sorted(
-        &mut self,
-        cx: &mut Context,
-        call: impl FnOnce(&mut NativeWire, &mut Context, &mut Screen<'_>),
-    ) {
-        let Self { wire, service, unsorted, .. } = self;
-        std::mem::swap(&mut cx.events, unsorted);
-        call(wire, cx, &mut |cx, info, payload| service.screen(cx, info, payload));
-        std::mem::swap(&mut cx.events, unsorted);
-        self.sort(cx);
-    }
-
-    fn sort(&mut self, cx: &mut Context) {
-        let Self { wire, service, unsorted, buffer } = self;
-        service.prepare(unsorted);
-        for (event, data) in unsorted.iter() {
-            let is_for_service = event.channel == Config::SERVICE_CHANNEL;
-            if is_for_service && event.kind == EventKind::Message && event.delivery.is_reliable() {
-                let mut polled = Amount::default();
-                polled.add(event, data.len(), cx.config.receive_queue_size);
-                wire.handle_polled(cx, event.peer, polled);
-            }
+    /// Follows every call that can raise a service's events.
+    fn dispatch(&mut self, cx: &mut Context) {
+        let Self { wire, service, dispatching, buffer } = self;
+        while !cx.service_events.is_empty() {
+            dispatching.append(&mut cx.service_events);
+            service.prepare(dispatching);
             let out = &mut Outlet::new(cx, wire, buffer);
-            match event.kind {
-                EventKind::Message if is_for_service => {
-                    service.handle_message(out, event.peer, event.delivery, data)
+            for (event, data) in dispatching.iter() {
+                match event.kind {
+                    EventKind::Message => {
+                        out.return_credit(event, data);
+                        service.handle_message(out, event.peer, event.delivery, data)
+                    }
+                    EventKind::ConnectRequest => out.cx.events.push(*event, &[]),
+                    EventKind::Connected => {
+                        out.cx.events.push(*event, &[]);
+                        service.handle_connected(out, event.peer);
+                    }
+                    EventKind::Disconnected => {
+                        service.handle_disconnected(out, event.peer);
+                        out.cx.events.push(*event, data);
+                    }
+                    _ => out.cx.events.push(*event, data),
                 }
-                EventKind::ConnectRequest => out.cx.events.push(*event, &[]),
-                EventKind::Connected => {
-                    out.cx.events.push(*event, &[]);
-                    service.handle_connected(out, event.peer);
-                }
-                EventKind::Disconnected => {
-                    service.handle_disconnected(out, event.peer);
-                    out.cx.events.push(*event, data);
-                }
-                _ => out.cx.events.push(*event, data),
             }
+            dispatching.clear();
         }
-        unsorted.clear();
     }
 }
 
@@ -95,11 +80,16 @@ impl<S: Service> Wire for Layer<S> {
     }
 
     fn answer(&mut self, cx: &mut Context, peer: PeerId, verdict: Result<(), CloseReason>) {
-        self.sorted(cx, |wire, cx, screen| wire.answer_screened(cx, peer, verdict, screen));
+        let Self { wire, service, .. } = self;
+        wire.answer_screened(cx, peer, verdict, &mut |cx, info, payload| {
+            service.screen(cx, info, payload)
+        });
+        self.dispatch(cx);
     }
 
     fn handle_lookup_failed(&mut self, cx: &mut Context, peer: PeerId, close: CloseReason) {
-        self.sorted(cx, |wire, cx, _| wire.handle_lookup_failed(cx, peer, close));
+        self.wire.handle_lookup_failed(cx, peer, close);
+        self.dispatch(cx);
     }
 
     fn handle_addresses(
@@ -109,7 +99,8 @@ impl<S: Service> Wire for Layer<S> {
         addresses: Vec<SocketAddr>,
         routes: &dyn Routes,
     ) {
-        self.sorted(cx, |wire, cx, _| wire.handle_addresses(cx, peer, addresses, routes));
+        self.wire.handle_addresses(cx, peer, addresses, routes);
+        self.dispatch(cx);
     }
 
     fn handle_network_changed(&mut self, cx: &mut Context, routes: &dyn Routes) {
@@ -131,11 +122,13 @@ impl<S: Service> Wire for Layer<S> {
     fn disconnect(&mut self, cx: &mut Context, peer: PeerId, close: CloseReason, deadline: Time) {
         self.with(cx, |service, out| service.handle_dismissed(out, peer, &close));
         self.wire.disconnect(cx, peer, close, deadline);
+        self.dispatch(cx);
     }
 
     fn abort(&mut self, cx: &mut Context, peer: PeerId, close: CloseReason) {
         self.with(cx, |service, out| service.handle_dismissed(out, peer, &close));
-        self.sorted(cx, |wire, cx, _| wire.abort(cx, peer, close));
+        self.wire.abort(cx, peer, close);
+        self.dispatch(cx);
     }
 
     fn shut_down(&mut self, cx: &mut Context) {
@@ -165,15 +158,18 @@ impl<S: Service> Wire for Layer<S> {
     fn handle_datagrams(&mut self, cx: &mut Context, batch: &mut [Arrived<'_>]) {
         let mut taken = 0;
         while taken < batch.len() {
-            self.sorted(cx, |wire, cx, screen| {
-                taken += wire.handle_screened(cx, &mut batch[taken..], screen)
+            let Self { wire, service, .. } = self;
+            taken += wire.handle_screened(cx, &mut batch[taken..], &mut |cx, info, payload| {
+                service.screen(cx, info, payload)
             });
+            self.dispatch(cx);
         }
     }
 
     fn poll_transmit(&mut self, cx: &mut Context) {
         self.with(cx, S::poll);
-        self.sorted(cx, |wire, cx, _| wire.poll_transmit(cx));
+        self.wire.poll_transmit(cx);
+        self.dispatch(cx);
     }
 
     fn poll_deadline(&self) -> Time {

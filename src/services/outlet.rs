@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
+use crate::base::backlog::Amount;
 use crate::base::config::Config;
+use crate::base::event::Event;
 use crate::base::message::{Delivery, Message};
 use crate::base::peer::PeerId;
 use crate::base::reason::CloseReason;
@@ -26,6 +28,16 @@ impl<'a> Outlet<'a> {
         buffer: &'a mut Vec<u8>,
     ) -> Self {
         Self { cx, wire, buffer }
+    }
+
+    /// A service takes each message at once, so its sender need not wait for the game to poll.
+    #[inline]
+    pub(super) fn return_credit(&mut self, message: &Event, data: &[u8]) {
+        if message.delivery.is_reliable() {
+            let mut polled = Amount::default();
+            polled.add(message, data.len(), self.cx.config.receive_queue_size);
+            self.wire.handle_polled(self.cx, message.peer, polled);
+        }
     }
 
     /// The smoothed round trip, and its mean deviation.

@@ -206,10 +206,16 @@ impl Config {
 
     pub(crate) const SERVICE_CHANNEL: u8 = 31;
 
+    /// Whether services stand between the protocol and the game.
+    #[inline]
+    pub(crate) fn has_services(&self) -> bool {
+        self.wire == WireKind::Lockstep
+    }
+
     /// Whether a channel's messages are for a service, which takes them at once, and not the game.
     #[inline]
     pub(crate) fn is_own_channel(&self, channel: u8) -> bool {
-        self.wire == WireKind::Lockstep && channel == Self::SERVICE_CHANNEL
+        self.has_services() && channel == Self::SERVICE_CHANNEL
     }
 
     /// What each lane may hold, however full the others have made the send queue.

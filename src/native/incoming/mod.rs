@@ -41,6 +41,7 @@ struct Sink<'a> {
     config: &'a Config,
     receive_allowance: usize,
     events: &'a mut Events,
+    service_events: &'a mut Events,
     stats: &'a mut Stats,
     backlog: &'a mut Backlog,
 }
@@ -56,11 +57,13 @@ impl Sink<'_> {
         let Header { service, msg_id, tag, .. } = record.header;
         let message =
             Message { peer: self.peer, service, msg_id, tag, channel, delivery, receipt: 0 };
-        if self.config.is_own_channel(channel) && !delivery.is_reliable() {
-            self.stats.messages_received += 1;
-            self.events.push(Event::about(EventKind::Message, &message), record.body);
-        } else {
+        if !self.config.is_own_channel(channel) {
             self.backlog.deliver(self.events, self.stats, &message, record.body);
+        } else if delivery.is_reliable() {
+            self.backlog.deliver(self.service_events, self.stats, &message, record.body);
+        } else {
+            self.stats.messages_received += 1;
+            self.service_events.push(Event::about(EventKind::Message, &message), record.body);
         }
     }
 
@@ -137,7 +140,7 @@ impl Incoming {
         packet: u64,
         frame: &Frame<'_>,
     ) -> Result<Outcome, Reason> {
-        let Context { now, config, events, receive_allowance, .. } = cx;
+        let Context { now, config, events, service_events, receive_allowance, .. } = cx;
         let sink = &mut Sink {
             peer: self.peer,
             now: *now,
@@ -145,6 +148,7 @@ impl Incoming {
             config,
             receive_allowance: *receive_allowance,
             events,
+            service_events,
             stats,
             backlog: &mut self.backlog,
         };

@@ -66,7 +66,7 @@ impl Service for Lockstep {
     }
 
     fn handle_connected(&mut self, out: &mut Outlet<'_>, peer: PeerId) {
-        if let Some(newcomer) = self.screened.take_if(|_| self.clients.get(peer).is_none()) {
+        if let Some(newcomer) = self.screened.take() {
             self.host.admit(out, peer, &newcomer);
         }
     }
