@@ -36,4 +36,7 @@ pub struct Join {
     /// The id that the client claims. A token's id overrides it.
     #[prost(uint32, tag = "4")]
     pub player_id: u32,
+    /// 0 for a player. Otherwise the client needs no token, and is a guest of this service: 1 is the lobby.
+    #[prost(uint32, tag = "15")]
+    pub service: u32,
 }

@@ -13,6 +13,30 @@ use super::wire::{Context, Notice};
 
 /// The most newcomers that wait for the game's answer.
 const MAX_REQUESTS: u32 = 1024;
+/// The most [guests](PeerId::is_guest), in all and from one origin. They take no player's place.
+pub const MAX_GUESTS: u32 = 1024;
+const MAX_GUESTS_PER_ADDRESS: u32 = 64;
+/// The most bytes that may be queued to and from one guest.
+pub const MAX_GUEST_MEMORY: usize = 64 << 10;
+
+/// A newcomer whose token, if it needs one, is good.
+pub struct Applicant<'a> {
+    /// The service that it would be a guest of, or 0.
+    pub service: u32,
+    pub info: &'a PeerInfo,
+    pub payload: &'a [u8],
+}
+
+impl Applicant<'_> {
+    /// The verdict where no service speaks for it.
+    pub fn check_is_player(&self, cx: &Context) -> Result<(), CloseReason> {
+        match (self.service, &cx.config.token_key) {
+            (0, _) => Ok(()),
+            (_, Some(_)) => Err(Reason::TokenRequired.into()),
+            (_, None) => Err(CloseReason::because(Reason::Denied, "it has no such service")),
+        }
+    }
+}
 
 /// The newcomers that a server has turned away for one reason.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +53,7 @@ pub struct Refusals {
 #[derive(Debug, Default)]
 pub struct Admissions {
     pub(super) peers: OriginCounts,
+    pub(super) guests: OriginCounts,
     requesters: OriginCounts,
     /// The open requests and their deadlines, oldest first.
     requests: VecDeque<(PeerId, Time)>,
@@ -76,7 +101,26 @@ impl Context {
         }
     }
 
+    /// `tracked` counts the guests with those that are still being seen off.
+    pub fn check_guest_room(&self, address: SocketAddr, tracked: usize) -> Result<(), Reason> {
+        if tracked >= MAX_GUESTS as usize {
+            Err(Reason::ServerFull)
+        } else if !self.has_guest_room_at(address, None) {
+            Err(Reason::TooManyFromAddress)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn has_guest_room_at(&self, address: SocketAddr, in_place_of: Option<PeerId>) -> bool {
+        let limit = self.config.max_peers_per_address.min(MAX_GUESTS_PER_ADDRESS);
+        self.admissions.guests.has_room(address, in_place_of, limit, MAX_GUESTS)
+    }
+
     pub fn has_room_at(&self, address: SocketAddr, in_place_of: Option<PeerId>) -> bool {
+        if in_place_of.is_some_and(PeerId::is_guest) {
+            return self.has_guest_room_at(address, in_place_of);
+        }
         let Config { max_peers_per_address, max_peers, .. } = self.config;
         self.admissions.peers.has_room(address, in_place_of, max_peers_per_address, max_peers)
     }
@@ -111,10 +155,14 @@ impl Context {
 
     /// Announces a peer that came to us.
     pub fn report_accepted(&mut self, peer: PeerId, info: PeerInfo, payload: &[u8]) {
+        self.announce(peer, Report::Connected { player_id: info.player_id, payload });
+        if peer.is_guest() {
+            info.address.inspect(|&address| self.admissions.guests.place(peer, address));
+            return;
+        }
         self.peer_count += 1;
         self.admissions.close_request(peer);
         info.address.inspect(|&address| self.admissions.peers.place(peer, address));
-        self.announce(peer, Report::Connected { player_id: info.player_id, payload });
         self.notices.push(Notice::Described(peer, Box::new(info)));
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::carrier::Carrier;
-use super::config::{Config, WireKind};
+use super::config::{CarrierChoice, Config, WireKind};
 use super::key::PublicKey;
 
 /// Names one connection of one endpoint. Ids count up from 1 and fit an `i32`, so a stale id
@@ -15,6 +15,19 @@ use super::key::PublicKey;
 pub struct PeerId(pub u32);
 
 impl PeerId {
+    const GUEST: u32 = 1 << 31;
+
+    /// A guest has come for one of the server's services. The game never learns of it, and its ids
+    /// lie outside the game's.
+    #[inline]
+    pub(crate) fn is_guest(self) -> bool {
+        self.0 & Self::GUEST != 0
+    }
+
+    pub(crate) fn to_guest(self) -> Self {
+        Self(self.0 | Self::GUEST)
+    }
+
     /// Whether it was handed out after `other`, also once the ids have wrapped.
     pub(crate) fn is_newer_than(self, other: Self) -> bool {
         (self.0.wrapping_sub(other.0) << 1) as i32 > 0
@@ -82,6 +95,11 @@ pub struct ConnectOptions {
     pub token: Option<Vec<u8>>,
     /// Up to 512 bytes that the server gets with its `Connected` event.
     pub payload: Vec<u8>,
+    /// The service to be a guest of, or 0.
+    pub(crate) service: u32,
+    /// Takes the place of the endpoint's setting.
+    #[allow(dead_code)]
+    pub(crate) carrier: Option<CarrierChoice>,
 }
 
 impl ConnectOptions {

@@ -251,7 +251,9 @@ impl Context {
 
     /// Announces that a peer has a new address or carrier.
     pub fn report_moved(&mut self, peer: PeerId, path: &Path) {
-        if !self.targets.contains_key(&peer) {
+        if peer.is_guest() {
+            return self.admissions.guests.place(peer, path.remote);
+        } else if !self.targets.contains_key(&peer) {
             self.admissions.peers.place(peer, path.remote);
         }
         self.notices.push(Notice::Moved(peer, path.remote, path.carrier()));
@@ -270,10 +272,13 @@ impl Context {
     }
 
     pub fn report_disconnected(&mut self, peer: PeerId, close: &CloseReason) {
+        self.announce(peer, Report::Disconnected(close));
+        if peer.is_guest() {
+            return self.admissions.guests.remove(peer);
+        }
         self.peer_count -= 1;
         self.targets.remove(&peer);
         self.admissions.peers.remove(peer);
-        self.announce(peer, Report::Disconnected(close));
         self.notices.push(Notice::Closed(peer));
     }
 }

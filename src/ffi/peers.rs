@@ -110,7 +110,8 @@ pub unsafe extern "C" fn hawser_connect_with(
             )
         };
         let token = (!token.is_empty()).then(|| token.to_vec());
-        let options = ConnectOptions { server_key, token, payload: payload.to_vec() };
+        let options =
+            ConnectOptions { server_key, token, payload: payload.to_vec(), ..Default::default() };
         out.set(endpoint.connect_with(host, port, options)?.0);
         Ok(())
     })

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::connection::Connection;
 use super::handshake::{Admission, AdmissionPolicy};
 use super::packet::{ConnectionId, DataHeader};
-use crate::base::peer::PeerId;
+use crate::base::peer::{PeerId, PeerIds};
 use crate::base::peer_table::{PeerTable, Place};
 use crate::base::reason::Reason;
 use crate::base::stats::Stats;
@@ -23,6 +23,9 @@ pub struct Connections {
     /// The context bounds them.
     requests: FxHashMap<PeerId, Box<Admission>>,
     requests_by_id: FxHashMap<ConnectionId, PeerId>,
+    /// How many in the table are guests.
+    guests: usize,
+    guest_ids: PeerIds,
 }
 
 impl Connections {
@@ -32,6 +35,11 @@ impl Connections {
     }
 
     pub fn handle_admission(&mut self, cx: &mut Context, admission: Box<Admission>) {
+        if admission.service != 0 {
+            let id = self.guest_ids.next(|id| self.table.place(id.to_guest()).is_some());
+            self.guests += 1;
+            return self.accept(cx, id.to_guest(), *admission);
+        }
         let is_taken = |id| self.table.place(id).is_some() || self.requests.contains_key(&id);
         let peer = cx.peer_ids.next(is_taken);
         if cx.config.requires_approval {
@@ -98,6 +106,7 @@ impl Connections {
 
     pub fn forget(&mut self, connection: &Connection) {
         self.by_id.remove(&connection.local_id);
+        self.guests -= usize::from(connection.peer.is_guest());
         if let Some(player) = connection.player_id
             && self.by_player.get(&player) == Some(&connection.peer)
         {
@@ -117,6 +126,10 @@ impl AdmissionPolicy for Connections {
         address: SocketAddr,
         player_id: Option<u64>,
     ) -> Result<(), Reason> {
-        cx.check_room(address, self.peer_of(player_id), self.table.len())
+        cx.check_room(address, self.peer_of(player_id), self.table.len() - self.guests)
+    }
+
+    fn check_guest_room(&self, cx: &Context, address: SocketAddr) -> Result<(), Reason> {
+        cx.check_guest_room(address, self.guests)
     }
 }

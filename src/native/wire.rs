@@ -65,7 +65,7 @@ impl NativeWire {
         let verdict = verdict
             .and_then(|()| Ok(connections.check_is_latest(peer, player)?))
             .and_then(|()| Ok(connections.check_room(cx, address, player)?))
-            .and_then(|()| screen(cx, &admission.info, &admission.payload));
+            .and_then(|()| screen(cx, &admission.applicant()));
         match verdict {
             Ok(()) => connections.accept(cx, peer, admission),
             Err(close) => {
@@ -207,7 +207,7 @@ impl Wire for NativeWire {
     }
 
     fn answer(&mut self, cx: &mut Context, peer: PeerId, verdict: Result<(), CloseReason>) {
-        self.answer_screened(cx, peer, verdict, &mut |_, _, _| Ok(()));
+        self.answer_screened(cx, peer, verdict, &mut |cx, it| it.check_is_player(cx));
     }
 
     fn handle_addresses(
@@ -276,7 +276,8 @@ impl Wire for NativeWire {
     fn handle_datagrams(&mut self, cx: &mut Context, batch: &mut [Arrived<'_>]) {
         let mut taken = 0;
         while taken < batch.len() {
-            taken += self.handle_screened(cx, &mut batch[taken..], &mut |_, _, _| Ok(()));
+            taken +=
+                self.handle_screened(cx, &mut batch[taken..], &mut |cx, it| it.check_is_player(cx));
         }
     }
 

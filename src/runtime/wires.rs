@@ -59,7 +59,7 @@ pub fn check_message(config: &Config, message: &Message, data: &[u8]) -> Result<
 }
 
 pub fn check_options(config: &Config, options: &ConnectOptions) -> Result<(), Error> {
-    let ConnectOptions { server_key, token, payload } = options;
+    let ConnectOptions { server_key, token, payload, .. } = options;
     if config.wire == WireKind::Lockstep && !payload.is_empty() {
         return Err(Error::Unsupported(
             "the lockstep wire has its own use for the connect payload".to_owned(),

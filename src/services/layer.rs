@@ -81,9 +81,7 @@ impl<S: Service> Wire for Layer<S> {
 
     fn answer(&mut self, cx: &mut Context, peer: PeerId, verdict: Result<(), CloseReason>) {
         let Self { wire, service, .. } = self;
-        wire.answer_screened(cx, peer, verdict, &mut |cx, info, payload| {
-            service.screen(cx, info, payload)
-        });
+        wire.answer_screened(cx, peer, verdict, &mut |cx, it| service.screen(cx, it));
         self.dispatch(cx);
     }
 
@@ -159,9 +157,8 @@ impl<S: Service> Wire for Layer<S> {
         let mut taken = 0;
         while taken < batch.len() {
             let Self { wire, service, .. } = self;
-            taken += wire.handle_screened(cx, &mut batch[taken..], &mut |cx, info, payload| {
-                service.screen(cx, info, payload)
-            });
+            taken +=
+                wire.handle_screened(cx, &mut batch[taken..], &mut |cx, it| service.screen(cx, it));
             self.dispatch(cx);
         }
     }

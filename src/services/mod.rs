@@ -7,10 +7,11 @@ mod outlet;
 pub(crate) use layer::Layer;
 pub(crate) use outlet::Outlet;
 
+use crate::base::admission::Applicant;
 use crate::base::event::Events;
 use crate::base::files::Written;
 use crate::base::message::Delivery;
-use crate::base::peer::{PeerId, PeerInfo};
+use crate::base::peer::PeerId;
 use crate::base::reason::CloseReason;
 use crate::base::stream::StreamWire;
 use crate::base::time::Time;
@@ -20,7 +21,7 @@ use crate::base::wire::{Call, Context};
 pub(crate) trait Service: Send + 'static {
     /// Judges a newcomer before the game is asked, and again when the game accepts. If the one that
     /// passed last is admitted, [`Service::handle_connected`] comes before the next is judged.
-    fn screen(&mut self, cx: &Context, info: &PeerInfo, payload: &[u8]) -> Result<(), CloseReason>;
+    fn screen(&mut self, cx: &Context, applicant: &Applicant<'_>) -> Result<(), CloseReason>;
 
     /// The game has begun to connect.
     fn handle_connect(&mut self, peer: PeerId, payload: &[u8]);

@@ -47,6 +47,7 @@ fn feed(payloads: &[Vec<u8>]) -> Events {
         session: session(0),
         info: PeerInfo::default(),
         payload: Vec::new(),
+        service: 0,
     };
     let (mut connection, mut peer) =
         (Connection::accept(&mut cx, PeerId(1), admission), session(1));

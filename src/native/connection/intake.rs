@@ -48,6 +48,9 @@ impl Connection {
         let (unpolled, unfinished) = self.incoming.reliable_bytes();
         if self.ending.is_some() {
             Intake::Ended
+        } else if self.peer.is_guest() {
+            // It holds little, and must take no player's upload slot.
+            Intake::Open
         } else if unpolled > cx.receive_allowance {
             Intake::Paused
         } else if unfinished <= cx.receive_allowance {

@@ -222,7 +222,7 @@ impl Connection {
         stats.receive_queue_bytes = self.incoming.held_bytes() as u64;
         if let Stage::Open(session) = &self.stage {
             session.measure(now, &mut stats);
-            stats.peers = (!self.has_ended()).into();
+            stats.peers = (!self.has_ended() && !self.peer.is_guest()).into();
         }
         stats
     }

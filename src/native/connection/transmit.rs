@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::{Connection, Ending, Stage, outcome_handler};
 
+use crate::base::admission::MAX_GUEST_MEMORY;
 use crate::base::message::Message;
 use crate::base::reason::{CloseReason, Reason};
 use crate::base::report::Report;
@@ -103,6 +104,10 @@ impl Connection {
         self.tidy(cx.now);
         let (sending, receiving) = (self.outgoing.held_bytes(), self.incoming.held_bytes());
         if self.reported.replace((sending, receiving)) != Some((sending, receiving)) {
+            if self.peer.is_guest() && sending + receiving > MAX_GUEST_MEMORY {
+                self.close(cx, Reason::MemoryLimit.into());
+                return Some(cx.now);
+            }
             cx.notices.push(Notice::Holding { peer: self.peer, sending, receiving });
             let queue_use = (sending > 0).then(|| self.outgoing.queue_use(&cx.config));
             let queue_use = queue_use.filter(|queue_use| *queue_use != QueueUse::default());
@@ -133,6 +138,7 @@ impl Connection {
         };
         match session.check_liveness(cx.now, &cx.config) {
             Liveness::Dead => return Err(Reason::Timeout),
+            Liveness::Silent if self.peer.is_guest() => {}
             // A game that does not poll must not be left with ever more of these.
             Liveness::Silent if !self.is_unavailable && !cx.is_backlogged => {
                 self.is_unavailable = true;

@@ -233,6 +233,7 @@ impl Dial {
             token: token.map(|token| token.sealed.to_vec()).unwrap_or_default(),
             payload: std::mem::take(&mut self.options.payload),
             player_id: cx.config.uuid,
+            service: self.options.service,
         };
         let sealed =
             secrets.client.handshake_key().seal(counter_nonce(0), ticket, &join.encode_to_vec());

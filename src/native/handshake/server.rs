@@ -11,6 +11,7 @@ use super::spent_tokens::SpentTokens;
 use super::throttle::{Throttle, Verdict};
 use super::ticket::{Ticket, TicketOffice};
 use super::{offers_aes, refusal};
+use crate::base::admission::Applicant;
 use crate::base::config::Redundancy;
 use crate::base::datagrams::Path;
 use crate::base::key::{Entropy, PublicKey, SecretKey};
@@ -27,8 +28,8 @@ use crate::native::token::{self, Claims, TokenId};
 /// Twice what the throttle lets through in a ticket's lifetime.
 const MAX_SPENT_TICKETS: usize = 1 << 17;
 
-/// A service's verdict on a newcomer, by its description and its connect payload.
-pub type Screen<'a> = dyn FnMut(&Context, &PeerInfo, &[u8]) -> Result<(), CloseReason> + 'a;
+/// A service's verdict on a newcomer.
+pub type Screen<'a> = dyn FnMut(&Context, &Applicant<'_>) -> Result<(), CloseReason> + 'a;
 
 /// What the acceptor needs to know about those already inside.
 pub trait AdmissionPolicy {
@@ -40,6 +41,7 @@ pub trait AdmissionPolicy {
         address: SocketAddr,
         player_id: Option<u64>,
     ) -> Result<(), Reason>;
+    fn check_guest_room(&self, cx: &Context, address: SocketAddr) -> Result<(), Reason>;
 }
 
 /// A client that the acceptor would let in.
@@ -50,9 +52,15 @@ pub struct Admission {
     pub session: Session,
     pub info: PeerInfo,
     pub payload: Vec<u8>,
+    /// The service that it is a guest of, or 0.
+    pub service: u32,
 }
 
 impl Admission {
+    pub fn applicant(&self) -> Applicant<'_> {
+        Applicant { service: self.service, info: &self.info, payload: &self.payload }
+    }
+
     /// The player's id, if a token vouches for it.
     pub fn vouched_id(&self) -> Option<u64> {
         self.info.token_data.is_some().then_some(self.info.player_id)
@@ -228,14 +236,18 @@ impl Acceptor {
         let join = join.ok_or(Reason::ProtocolError)?;
         let limits = join.limits.and_then(|limits| limits.agree(&cx.config));
         let limits = limits.ok_or(Reason::ProtocolError)?;
-        let token = self.check_token(cx, &join.token)?;
+        let is_guest = join.service != 0;
+        let token = if is_guest { None } else { self.check_token(cx, &join.token)? };
 
         let vouched_id = token.as_ref().map(|(_, claims)| claims.player_id);
-        policy.check_room(cx, path.remote, vouched_id)?;
+        match is_guest {
+            true => policy.check_guest_room(cx, path.remote)?,
+            false => policy.check_room(cx, path.remote, vouched_id)?,
+        }
         if !policy.is_id_free(ticket.server_id) {
             return Err(Reason::ServerFull.into());
         }
-        if cx.config.requires_approval {
+        if cx.config.requires_approval && !is_guest {
             cx.check_request_room(path.remote)?;
         }
 
@@ -254,7 +266,7 @@ impl Acceptor {
             token_data: token.as_ref().map(|(_, claims)| claims.data.clone()),
             ..session.peer_info()
         };
-        screen(cx, &info, &join.payload)?;
+        screen(cx, &Applicant { service: join.service, info: &info, payload: &join.payload })?;
         if let Some((id, claims)) = token {
             self.spent_tokens.insert(id, claims.expires_at);
         }
@@ -265,6 +277,7 @@ impl Acceptor {
             session,
             info,
             payload: join.payload,
+            service: join.service,
         })
     }
 

@@ -47,8 +47,13 @@ struct Sink<'a> {
 }
 
 impl Sink<'_> {
+    #[inline(always)]
+    fn is_for_service(&self, channel: u8) -> bool {
+        self.config.is_own_channel(channel) || self.peer.is_guest()
+    }
+
     fn has_room_for_unreliable(&self, channel: u8, length: usize) -> bool {
-        self.config.is_own_channel(channel)
+        self.is_for_service(channel)
             || (self.backlog.has_room_for(length) && !self.backlog.is_over(self.receive_allowance))
     }
 
@@ -57,7 +62,7 @@ impl Sink<'_> {
         let Header { service, msg_id, tag, .. } = record.header;
         let message =
             Message { peer: self.peer, service, msg_id, tag, channel, delivery, receipt: 0 };
-        if !self.config.is_own_channel(channel) {
+        if !self.is_for_service(channel) {
             self.backlog.deliver(self.events, self.stats, &message, record.body);
         } else if delivery.is_reliable() {
             self.backlog.deliver(self.service_events, self.stats, &message, record.body);

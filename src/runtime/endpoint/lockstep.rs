@@ -42,9 +42,9 @@ impl Endpoint {
         Envelope::parse(token)?;
         Error::check_range("synced_frame", synced_frame, 0..=1 << 24)?;
         let options = ConnectOptions {
-            server_key: None,
             token: Some(token.to_vec()),
             payload: resume_payload(synced_frame),
+            ..ConnectOptions::default()
         };
         self.dial(host, port, options)
     }

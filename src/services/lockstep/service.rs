@@ -10,11 +10,12 @@ use super::lobby::Lobby;
 use super::replay::Replay;
 use super::room::Newcomer;
 use super::schema::{Down, FrameEvent, Up};
+use crate::base::admission::Applicant;
 use crate::base::event::{EventKind, Events};
 use crate::base::files::Written;
 use crate::base::key::Entropy;
 use crate::base::message::Delivery;
-use crate::base::peer::{PeerId, PeerInfo};
+use crate::base::peer::PeerId;
 use crate::base::peer_table::PeerTable;
 use crate::base::prefetch::prefetch;
 use crate::base::reason::CloseReason;
@@ -52,8 +53,9 @@ impl Lockstep {
 }
 
 impl Service for Lockstep {
-    fn screen(&mut self, cx: &Context, info: &PeerInfo, payload: &[u8]) -> Result<(), CloseReason> {
-        let newcomer = Newcomer::parse(info, payload)
+    fn screen(&mut self, cx: &Context, applicant: &Applicant<'_>) -> Result<(), CloseReason> {
+        applicant.check_is_player(cx)?;
+        let newcomer = Newcomer::parse(applicant.info, applicant.payload)
             .and_then(|newcomer| self.host.check(cx, &newcomer).map(|()| newcomer))
             .inspect_err(|_| self.host.commons.stats.peers_expelled += 1)?;
         self.screened = Some(newcomer);

@@ -60,6 +60,7 @@ fn dial(rig: &mut Rig, script: &mut Script<'_>) -> Option<ConnectionId> {
         server_key: script.one_in(4).then_some(pinned),
         token: token.filter(|_| script.one_in(4)).map(|token| script.garble(token)),
         payload: script.filler(600),
+        ..ConnectOptions::default()
     };
     rig.dial(script, options);
     if script.one_in(2) {

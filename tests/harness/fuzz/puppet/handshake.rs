@@ -59,7 +59,8 @@ pub fn call(
     let welcome = Welcome::decode(&buffer[..length]).expect("the endpoint's welcome can be read");
     let (ticket, Secrets { client, server }) = (reader.rest(), Secrets::of(&mut noise));
 
-    let join = Join { limits: limits(script), token, payload, player_id: script.near32(0) };
+    let join =
+        Join { limits: limits(script), token, payload, player_id: script.near32(0), service: 0 };
     let sealed = client.handshake_key().seal(counter_nonce(0), ticket, &script.encode(&join));
     rig.run(script.span());
     let from = if script.one_in(32) { script.pick(&ADDRESSES) } else { address };
