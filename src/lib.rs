@@ -28,6 +28,7 @@
 #![deny(unsafe_code)]
 
 #[allow(dead_code)]
+mod assembly;
 mod base;
 mod carriers;
 mod compat;

@@ -11,22 +11,22 @@ mod endpoint;
 pub mod fork;
 mod inbox;
 mod io_thread;
-mod keys;
+pub mod keys;
 mod listening;
 #[cfg(all(test, hawser_loom))]
 #[path = "../../tests/harness/model/mod.rs"]
 mod model;
-mod outbox;
+pub mod outbox;
 pub mod platform;
 mod recorder;
-mod resolver;
+pub mod resolver;
 pub mod seam;
 mod shared;
-mod sleeper;
+pub mod sleeper;
 mod socket;
 mod streams;
 mod sync;
-mod system;
+pub mod system;
 mod wires;
 
 pub use endpoint::Endpoint;

@@ -1,44 +1,25 @@
-//! Each kind of wire: how it is made, and which requests it can honour.
+//! Which requests each kind of wire can honour.
 
 use crate::base::config::{Config, WireKind};
 use crate::base::error::Error;
-use crate::base::key::{Entropy, SecretKey};
 use crate::base::message::{CHANNELS, Delivery, Message};
 use crate::base::peer::ConnectOptions;
-use crate::base::wire::Wire;
-use crate::compat::{ACK, COMMAND_UDP, DATAGRAM, PING, TcpWire, UdpWire};
+use crate::compat::PING;
 use crate::link::LinkConfig;
-use crate::lockstep::{self, Lockstep};
-use crate::native::NativeWire;
 use crate::native::token::Envelope;
-use crate::services::Layer;
-
-pub fn make(config: &Config, identity: SecretKey, mut entropy: Box<dyn Entropy>) -> Box<dyn Wire> {
-    match config.wire {
-        WireKind::Native => Box::new(NativeWire::new(identity, entropy)),
-        WireKind::Lockstep => {
-            Box::new(Layer::new(NativeWire::new(identity, entropy.split()), Lockstep::new(entropy)))
-        }
-        WireKind::AckUdp => Box::new(UdpWire::new(&ACK)),
-        WireKind::CommandTcp => Box::new(TcpWire::new(&mut *entropy)),
-        WireKind::CommandUdp => Box::new(UdpWire::new(&COMMAND_UDP)),
-        WireKind::Datagram => Box::new(UdpWire::new(&DATAGRAM)),
-    }
-}
 
 /// The message with the delivery that it will get, if that keeps every promise it asks for.
 #[inline(always)]
 pub fn check_message(config: &Config, message: &Message, data: &[u8]) -> Result<Message, Error> {
     let wire = config.wire;
     let last_channel =
-        if wire == WireKind::Lockstep { usize::from(lockstep::CHANNEL) } else { CHANNELS } - 1;
+        if config.has_services() { usize::from(Config::SERVICE_CHANNEL) } else { CHANNELS } - 1;
     Error::check_range("channel", usize::from(message.channel), 0..=last_channel)?;
     let delivery = match (wire, message.delivery) {
-        (WireKind::Native | WireKind::Lockstep, Delivery::Default) | (WireKind::CommandTcp, _) => {
-            Delivery::ReliableOrdered
-        }
-        (WireKind::Native | WireKind::Lockstep, chosen)
-        | (WireKind::AckUdp, chosen @ Delivery::ReliableUnordered) => chosen,
+        (_, Delivery::Default) if wire.is_native() => Delivery::ReliableOrdered,
+        (_, chosen) if wire.is_native() => chosen,
+        (WireKind::CommandTcp, _) => Delivery::ReliableOrdered,
+        (WireKind::AckUdp, chosen @ Delivery::ReliableUnordered) => chosen,
         (_, Delivery::Default | Delivery::Unreliable) => Delivery::Unreliable,
         (_, chosen) => return Err(Error::Unsupported(format!("{wire} cannot deliver {chosen:?}"))),
     };
@@ -60,10 +41,9 @@ pub fn check_message(config: &Config, message: &Message, data: &[u8]) -> Result<
 
 pub fn check_options(config: &Config, options: &ConnectOptions) -> Result<(), Error> {
     let ConnectOptions { server_key, token, payload, .. } = options;
-    if config.wire == WireKind::Lockstep && !payload.is_empty() {
-        return Err(Error::Unsupported(
-            "the lockstep wire has its own use for the connect payload".to_owned(),
-        ));
+    if config.has_services() && !payload.is_empty() {
+        let text = format!("{} has its own use for the connect payload", config.wire);
+        return Err(Error::Unsupported(text));
     }
     if !config.wire.is_native() && (server_key.is_some() || token.is_some() || !payload.is_empty())
     {

@@ -62,7 +62,7 @@ impl Endpoint {
         self.dial(host, port, options)
     }
 
-    pub(super) fn dial(
+    pub(crate) fn dial(
         &self,
         host: &str,
         port: u16,

@@ -2,7 +2,6 @@
 
 mod closing;
 mod connections;
-mod lockstep;
 mod sending;
 
 use std::sync::Arc;
@@ -11,23 +10,22 @@ use std::time::{Duration, Instant};
 
 use super::driver::{Driver, Purpose, Turn};
 use super::inbox::Taken;
-use super::keys::SystemEntropy;
 use super::outbox::{Command, Outbox, Setting, Urgency};
 use super::platform::Platform;
 use super::shared::Shared;
 use super::sleeper::Sleeper;
 use super::sync::thread::{self, JoinHandle};
 use super::sync::{AtomicUsize, Mutex};
-use super::system::SystemPlatform;
 use super::{io_thread, wires};
 use crate::base::backlog::Amount;
-use crate::base::config::{Config, WireKind};
+use crate::base::carrier::StreamCarrier;
+use crate::base::config::Config;
 use crate::base::error::Error;
 use crate::base::event::{Event, Events};
-use crate::base::key::{Entropy, PublicKey, SecretKey};
+use crate::base::key::PublicKey;
 use crate::base::peer::{PeerId, PeerIds, PeerInfo};
 use crate::base::stats::Stats;
-use crate::base::wire::Context;
+use crate::base::wire::{Context, Wire};
 use crate::link::LinkConfig;
 
 /// The most turns that one call on a threadless endpoint does, so that a flood cannot keep it.
@@ -38,8 +36,8 @@ const TURNS_PER_CALL: usize = 16;
 /// Only [`Endpoint::wait`] and closing wait on the network. Dropping an endpoint closes it. In a
 /// forked child, the parent's endpoints count as closed.
 pub struct Endpoint {
-    shared: Arc<Shared>,
-    peer_ids: PeerIds,
+    pub(crate) shared: Arc<Shared>,
+    pub(crate) peer_ids: PeerIds,
     public_key: PublicKey,
     thread: Mutex<Option<JoinHandle<()>>>,
     /// The threads inside `wait` on a threadless endpoint.
@@ -47,49 +45,32 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    /// Makes an endpoint and, unless it is threadless, starts its I/O thread.
-    pub fn new(config: Config) -> Result<Self, Error> {
-        // Before the platform takes descriptors and megabytes of buffers.
-        config.validate()?;
-        let (platform, sleeper) =
-            SystemPlatform::new(config.wire).map_err(Error::io("set up the endpoint"))?;
-        let endpoint =
-            Self::on(config, Box::new(platform), Some(sleeper), Box::new(SystemEntropy::new()?))?;
-        if !endpoint.shared.config.threadless {
-            let shared = Arc::clone(&endpoint.shared);
-            let builder = thread::Builder::new().name("hawser-io".to_owned());
-            let thread = builder.spawn(move || io_thread::run(&shared));
-            *endpoint.thread.lock() = Some(thread.map_err(Error::io("start the I/O thread"))?);
-        }
-        Ok(endpoint)
-    }
-
-    pub(crate) fn on(
-        mut config: Config,
+    pub(crate) fn from_parts(
+        config: Config,
+        public_key: PublicKey,
+        (wire, carrier): (Box<dyn Wire>, Option<Box<dyn StreamCarrier>>),
         platform: Box<dyn Platform>,
         sleeper: Option<Arc<Sleeper>>,
-        mut entropy: Box<dyn Entropy>,
-    ) -> Result<Self, Error> {
-        config.validate()?;
-        if config.wire == WireKind::Lockstep {
-            // A host admits nobody without a token. With no key given, only its own lobby can issue one.
-            config.token_key.get_or_insert_with(|| SecretKey::from_bytes(entropy.bytes()));
-        }
-        let identity =
-            config.secret_key.clone().unwrap_or_else(|| SecretKey::from_bytes(entropy.bytes()));
-        let (public_key, peer_ids) = (identity.public_key(), PeerIds::default());
-        let carrier = crate::carriers::make(&config, &mut *entropy)?;
-        let wire = wires::make(&config, identity, entropy);
+    ) -> Self {
+        let peer_ids = PeerIds::default();
         let cx = Context::new(config.clone(), peer_ids.clone());
         let driver = Driver::new(wire, carrier, platform, cx);
         let shared = Arc::new(Shared::new(config, driver, sleeper));
-        Ok(Self {
+        Self {
             shared,
             peer_ids,
             public_key,
             thread: Mutex::new(None),
             waiters: AtomicUsize::new(0),
-        })
+        }
+    }
+
+    pub(crate) fn start_thread(&self) -> Result<(), Error> {
+        let shared = Arc::clone(&self.shared);
+        let builder = thread::Builder::new().name("hawser-io".to_owned());
+        let thread = builder.spawn(move || io_thread::run(&shared));
+        *self.thread.lock() = Some(thread.map_err(Error::io("start the I/O thread"))?);
+        Ok(())
     }
 
     /// The key that clients can pin to reach this endpoint.
@@ -98,7 +79,7 @@ impl Endpoint {
     }
 
     #[inline(always)]
-    fn command<T>(
+    pub(crate) fn command<T>(
         &self,
         urgency: Urgency,
         add: impl FnOnce(&mut Outbox) -> Result<T, Error>,

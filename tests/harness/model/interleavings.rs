@@ -3,6 +3,7 @@
 //! A scenario that waits for something which never comes fails as a deadlock.
 
 use super::*;
+use crate::base::config::WireKind;
 use crate::base::message::Message;
 use crate::runtime::model::platform::{ModelPlatform, Network, REMOTE};
 use crate::runtime::model::{Timeouts, check, spawn};

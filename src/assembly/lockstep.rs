@@ -3,7 +3,6 @@
 use std::net::SocketAddr;
 use std::path::Path;
 
-use super::Endpoint;
 use crate::base::address::ServerAddress;
 use crate::base::config::WireKind;
 use crate::base::error::Error;
@@ -14,6 +13,7 @@ use crate::lockstep::{
     Issuer, Lobby, Lockstep, LockstepStats, MAX_PENDING_INPUTS, Replay, call, resume_payload,
 };
 use crate::native::token::{Envelope, TokenRequest};
+use crate::runtime::Endpoint;
 use crate::runtime::keys::SystemEntropy;
 use crate::runtime::outbox::{Outbox, Urgency};
 use crate::runtime::platform::Platform;
@@ -185,7 +185,7 @@ impl Endpoint {
             return Ok((String::new(), port));
         }
         let address: ServerAddress = host.parse()?;
-        if address.key.is_some_and(|key| key != self.public_key) {
+        if address.key.is_some_and(|key| key != self.public_key()) {
             let problem = "the key in the public address is not this host's";
             return Err(Error::InvalidArgument(problem.to_owned()));
         }
@@ -193,7 +193,7 @@ impl Endpoint {
     }
 
     fn issuer(&self) -> Result<Issuer, Error> {
-        let (config, server_key) = (&self.shared.config, self.public_key);
+        let (config, server_key) = (&self.shared.config, self.public_key());
         let (token_key, server_id) = (config.token_key.clone(), config.server_id);
         let mut entropy = SystemEntropy::new()?;
         Ok(Box::new(move |unix_time, player_id, data| {

@@ -1,0 +1,68 @@
+//! Puts an [`Endpoint`] together from a protocol, a carrier, services and the runtime, and gives it
+//! the services' calls.
+
+mod lockstep;
+
+use std::sync::Arc;
+
+use crate::base::config::{Config, WireKind};
+use crate::base::error::Error;
+use crate::base::key::{Entropy, SecretKey};
+use crate::base::wire::Wire;
+use crate::compat::{ACK, COMMAND_UDP, DATAGRAM, TcpWire, UdpWire};
+use crate::lockstep::Lockstep;
+use crate::native::NativeWire;
+use crate::runtime::Endpoint;
+use crate::runtime::keys::SystemEntropy;
+use crate::runtime::platform::Platform;
+use crate::runtime::sleeper::Sleeper;
+use crate::runtime::system::SystemPlatform;
+use crate::services::Layer;
+
+impl Endpoint {
+    /// Makes an endpoint and, unless it is threadless, starts its I/O thread.
+    pub fn new(config: Config) -> Result<Self, Error> {
+        // Before the platform takes descriptors and megabytes of buffers.
+        config.validate()?;
+        let (platform, sleeper) =
+            SystemPlatform::new(config.wire).map_err(Error::io("set up the endpoint"))?;
+        let endpoint =
+            Self::on(config, Box::new(platform), Some(sleeper), Box::new(SystemEntropy::new()?))?;
+        if !endpoint.shared.config.threadless {
+            endpoint.start_thread()?;
+        }
+        Ok(endpoint)
+    }
+
+    pub(crate) fn on(
+        mut config: Config,
+        platform: Box<dyn Platform>,
+        sleeper: Option<Arc<Sleeper>>,
+        mut entropy: Box<dyn Entropy>,
+    ) -> Result<Self, Error> {
+        config.validate()?;
+        let mut new_key = || SecretKey::from_bytes(entropy.bytes());
+        if config.wire == WireKind::Lockstep {
+            // A host admits no player without a token. With no key given, only its lobby can issue one.
+            config.token_key.get_or_insert_with(&mut new_key);
+        }
+        let identity = config.secret_key.clone().unwrap_or_else(new_key);
+        let public_key = identity.public_key();
+        let carrier = crate::carriers::make(&config, &mut *entropy)?;
+        let wire = make_wire(config.wire, identity, entropy);
+        Ok(Self::from_parts(config, public_key, (wire, carrier), platform, sleeper))
+    }
+}
+
+fn make_wire(kind: WireKind, identity: SecretKey, mut entropy: Box<dyn Entropy>) -> Box<dyn Wire> {
+    match kind {
+        WireKind::Native => Box::new(NativeWire::new(identity, entropy)),
+        WireKind::Lockstep => {
+            Box::new(Layer::new(NativeWire::new(identity, entropy.split()), Lockstep::new(entropy)))
+        }
+        WireKind::AckUdp => Box::new(UdpWire::new(&ACK)),
+        WireKind::CommandTcp => Box::new(TcpWire::new(&mut *entropy)),
+        WireKind::CommandUdp => Box::new(UdpWire::new(&COMMAND_UDP)),
+        WireKind::Datagram => Box::new(UdpWire::new(&DATAGRAM)),
+    }
+}
