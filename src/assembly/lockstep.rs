@@ -1,24 +1,17 @@
 //! The calls of an endpoint on the lockstep wire.
 
-use std::net::SocketAddr;
 use std::path::Path;
 
-use crate::base::address::ServerAddress;
 use crate::base::config::WireKind;
 use crate::base::error::Error;
 use crate::base::peer::{ConnectOptions, PeerId};
 use crate::base::wire::Call;
-use crate::compat::TcpWire;
-use crate::lockstep::{
-    Issuer, Lobby, Lockstep, LockstepStats, MAX_PENDING_INPUTS, Replay, call, resume_payload,
-};
-use crate::native::token::{Envelope, TokenRequest};
+use crate::lockstep::{LockstepStats, MAX_PENDING_INPUTS, Replay, call, resume_payload};
+use crate::native::token::Envelope;
 use crate::runtime::Endpoint;
-use crate::runtime::keys::SystemEntropy;
 use crate::runtime::outbox::{Outbox, Urgency};
 use crate::runtime::platform::Platform;
-use crate::runtime::resolver::listen_on;
-use crate::services::{Layer, Outlet};
+use crate::services::{Layer, Outlet, Services};
 
 /// Only a threadless endpoint that is never polled gets this far behind.
 const MAX_COMMANDS: usize = 1 << 20;
@@ -55,7 +48,7 @@ impl Endpoint {
         let peer = self.lockstep_command(Urgency::Whenever, |outbox| {
             outbox.accounting.open(&self.shared.config, &self.peer_ids)
         })?;
-        self.with_service(|lockstep, out, _| {
+        self.with_services(|Services { lockstep, .. }, out, _| {
             lockstep.play(out.cx, peer, replay);
             Ok(peer)
         })
@@ -125,7 +118,7 @@ impl Endpoint {
         self.command(urgency, add)
     }
 
-    fn check_lockstep(&self) -> Result<(), Error> {
+    pub(super) fn check_lockstep(&self) -> Result<(), Error> {
         if self.shared.config.wire == WireKind::Lockstep {
             Ok(())
         } else {
@@ -143,75 +136,10 @@ impl Endpoint {
 
 /// A host's calls. Its rooms run on the I/O thread, and come into being with their first tokens.
 impl Endpoint {
-    /// Opens a lobby on a local TCP address, after [`Endpoint::listen`], and returns that address.
-    /// The lobby is not encrypted and admits anyone, so it is for development and LANs.
-    ///
-    /// Players are sent to `public_host` and `public_port`. An empty host means the one at which they
-    /// reached the lobby, and port 0 the one that the endpoint listens on. `public_host` is a
-    /// [`ServerAddress`], whose port counts if it has one and whose key must be this endpoint's.
-    pub fn open_lobby(
-        &self,
-        host: &str,
-        port: u16,
-        public_host: &str,
-        public_port: u16,
-    ) -> Result<SocketAddr, Error> {
-        self.check_lockstep()?;
-        let invalid = |why: &str| Error::InvalidArgument(why.to_owned());
-        let listening = self.shared.with_driver(|driver| driver.first_address())?;
-        let listening =
-            listening.ok_or_else(|| invalid("listen for players before opening a lobby"))?;
-        let public_port = if public_port == 0 { listening.port() } else { public_port };
-        let public = self.public_address(public_host, public_port)?;
-        listen_on(host, port, |address| {
-            let wire = Box::new(TcpWire::new(&mut SystemEntropy::new()?));
-            let lobby = Lobby::new(wire, self.issuer()?, public.clone(), &self.shared.config);
-            self.with_service(|lockstep, _, platform| {
-                if lockstep.lobby.is_some() {
-                    return Err(invalid("the endpoint has a lobby already"));
-                }
-                let bound = platform
-                    .listen_for_streams(address)
-                    .map_err(Error::io(format!("listen on {address}")))?;
-                lockstep.lobby = Some(lobby);
-                Ok(bound)
-            })
-        })
-    }
-
-    /// Invitations need no key, as their tokens pin it.
-    fn public_address(&self, host: &str, port: u16) -> Result<(String, u16), Error> {
-        if host.trim().is_empty() {
-            return Ok((String::new(), port));
-        }
-        let address: ServerAddress = host.parse()?;
-        if address.key.is_some_and(|key| key != self.public_key()) {
-            let problem = "the key in the public address is not this host's";
-            return Err(Error::InvalidArgument(problem.to_owned()));
-        }
-        Ok((address.host, address.port.unwrap_or(port)))
-    }
-
-    fn issuer(&self) -> Result<Issuer, Error> {
-        let (config, server_key) = (&self.shared.config, self.public_key());
-        let (token_key, server_id) = (config.token_key.clone(), config.server_id);
-        let mut entropy = SystemEntropy::new()?;
-        Ok(Box::new(move |unix_time, player_id, data| {
-            let request = TokenRequest {
-                server_key,
-                server_id,
-                player_id,
-                lifetime: Lobby::TOKEN_LIFETIME,
-                data,
-            };
-            request.seal(token_key.as_ref()?, unix_time, &mut entropy).ok()
-        }))
-    }
-
     /// Writes a replay of every match that starts from now on into `folder`, which is made if need
     /// be. Each ends in a `RecordingSaved` or a `RecordingFailed` event.
     pub fn record_matches(&self, folder: &Path) -> Result<(), Error> {
-        self.with_service(|lockstep, _, platform| {
+        self.with_services(|Services { lockstep, .. }, _, platform| {
             platform
                 .start_recording(folder.to_owned())
                 .map_err(Error::io(format!("record into {}", folder.display())))?;
@@ -222,18 +150,18 @@ impl Endpoint {
 
     /// Starts a room's match with the players that are there. The others can still join.
     pub fn start_match(&self, room: u64) -> Result<(), Error> {
-        self.with_service(|lockstep, _, _| lockstep.host.start(room))
+        self.with_services(|Services { lockstep, .. }, _, _| lockstep.host.start(room))
     }
 
     /// Ends a room's match after its newest frame, or closes a room that is still waiting.
     pub fn end_match(&self, room: u64) -> Result<(), Error> {
-        self.with_service(|lockstep, out, _| lockstep.host.end(out, room))
+        self.with_services(|Services { lockstep, .. }, out, _| lockstep.host.end(out, room))
     }
 
     /// Closes the rooms that are still waiting, and opens no more. Matches that are under way go
     /// on, and can be rejoined.
     pub fn refuse_new_matches(&self) -> Result<(), Error> {
-        self.with_service(|lockstep, out, _| {
+        self.with_services(|Services { lockstep, .. }, out, _| {
             lockstep.host.drain(out);
             Ok(())
         })
@@ -241,17 +169,17 @@ impl Endpoint {
 
     /// The host's figures. They cost time in proportion to its rooms.
     pub fn lockstep_stats(&self) -> Result<LockstepStats, Error> {
-        self.with_service(|lockstep, _, _| Ok(lockstep.host.stats()))
+        self.with_services(|Services { lockstep, .. }, _, _| Ok(lockstep.host.stats()))
     }
 
-    /// Works on the service between turns, and has the next turn follow that up.
-    fn with_service<T>(
+    /// Works on the services between turns, and has the next turn follow that up.
+    pub(super) fn with_services<T>(
         &self,
-        work: impl FnOnce(&mut Lockstep, &mut Outlet<'_>, &mut dyn Platform) -> Result<T, Error>,
+        work: impl FnOnce(&mut Services, &mut Outlet<'_>, &mut dyn Platform) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let result = self.shared.with_driver(|driver| {
-            let (layer, cx, platform) = driver.wire::<Layer<Lockstep>>()?;
-            Some(layer.with(cx, |lockstep, out| work(lockstep, out, platform)))
+            let (layer, cx, platform) = driver.wire::<Layer>()?;
+            Some(layer.with(cx, |services, out| work(services, out, platform)))
         })?;
         self.command(Urgency::Now, |_| result.ok_or_else(|| self.not_lockstep())?)
     }

@@ -1,6 +1,7 @@
 //! Puts an [`Endpoint`] together from a protocol, a carrier, services and the runtime, and gives it
 //! the services' calls.
 
+mod lobby;
 mod lockstep;
 
 use std::sync::Arc;

@@ -14,11 +14,10 @@ pub mod handshake;
 mod incoming;
 mod outgoing;
 pub mod packet;
-mod record;
+pub(crate) mod record;
 mod session;
 pub mod token;
 mod wire;
 
 pub use connection::Sending;
-pub use handshake::Screen;
 pub use wire::NativeWire;

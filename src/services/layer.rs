@@ -1,11 +1,14 @@
-//! A service on the native wire, as one wire for the runtime.
+//! The services on the native wire, as one wire for the runtime.
 
 use std::net::SocketAddr;
 
+use super::lobby::Lobby;
+use super::lockstep::Lockstep;
 use super::{Outlet, Service};
+use crate::base::admission::Applicant;
 use crate::base::backlog::Amount;
 use crate::base::datagrams::Arrived;
-use crate::base::event::{EventKind, Events};
+use crate::base::event::{Event, EventKind, Events};
 use crate::base::files::Written;
 use crate::base::memory::SharedBody;
 use crate::base::message::Message;
@@ -13,75 +16,118 @@ use crate::base::peer::{ConnectOptions, PeerId};
 use crate::base::reason::CloseReason;
 use crate::base::routes::Routes;
 use crate::base::stats::Stats;
-use crate::base::stream::StreamWire;
 use crate::base::time::Time;
 use crate::base::wire::{Call, Context, Wire};
 use crate::native::NativeWire;
 
-pub struct Layer<S> {
+pub struct Layer {
     wire: NativeWire,
-    service: S,
+    services: Services,
     /// The batch that is being dispatched, while the context takes the next.
     dispatching: Events,
     buffer: Vec<u8>,
 }
 
-impl<S: Service> Layer<S> {
-    pub fn new(wire: NativeWire, service: S) -> Self {
-        Self { wire, service, dispatching: Events::new(), buffer: Vec::new() }
+pub struct Services {
+    pub lockstep: Lockstep,
+    pub lobby: Option<Lobby>,
+    /// How many addresses the endpoint listens on.
+    pub addresses: usize,
+}
+
+impl Services {
+    fn screen(&mut self, cx: &Context, applicant: &Applicant<'_>) -> Result<(), CloseReason> {
+        match (applicant.service, &mut self.lobby) {
+            (Lobby::SERVICE, Some(lobby)) => lobby.screen(cx, applicant),
+            _ => applicant.check_is_player(cx).and_then(|()| self.lockstep.screen(cx, applicant)),
+        }
+    }
+
+    /// The game hears of its peers' coming before the service acts on it, and of their going after.
+    #[inline]
+    fn handle(&mut self, out: &mut Outlet<'_>, event: &Event, data: &[u8]) {
+        if event.peer.is_guest() {
+            return self.lobby.iter_mut().for_each(|lobby| deliver(lobby, out, event, data));
+        }
+        if matches!(event.kind, EventKind::ConnectRequest | EventKind::Connected) {
+            out.cx.events.push(*event, &[]);
+        }
+        deliver(&mut self.lockstep, out, event, data);
+        if matches!(event.kind, EventKind::RequestEnded | EventKind::Disconnected) {
+            out.cx.events.push(*event, data);
+        }
+    }
+
+    fn poll(&mut self, out: &mut Outlet<'_>) {
+        if let Some(lobby) = &mut self.lobby {
+            lobby.answer(out, &mut self.lockstep.host);
+            lobby.poll(out);
+        }
+        self.lockstep.poll(out);
+    }
+
+    fn poll_deadline(&self) -> Time {
+        let lobby = self.lobby.as_ref().map_or(Time::NEVER, Lobby::poll_deadline);
+        self.lockstep.poll_deadline().min(lobby)
+    }
+}
+
+#[inline]
+fn deliver(service: &mut impl Service, out: &mut Outlet<'_>, event: &Event, data: &[u8]) {
+    match event.kind {
+        EventKind::Message => {
+            out.return_credit(event, data);
+            service.handle_message(out, event, data)
+        }
+        EventKind::Connected => service.handle_admitted(out, event.peer, data),
+        EventKind::Disconnected => service.handle_disconnected(out, event.peer),
+        _ => {}
+    }
+}
+
+impl Layer {
+    pub fn new(wire: NativeWire, lockstep: Lockstep) -> Self {
+        let services = Services { lockstep, lobby: None, addresses: 0 };
+        Self { wire, services, dispatching: Events::new(), buffer: Vec::new() }
     }
 
     pub fn with<T>(
         &mut self,
         cx: &mut Context,
-        work: impl FnOnce(&mut S, &mut Outlet<'_>) -> T,
+        work: impl FnOnce(&mut Services, &mut Outlet<'_>) -> T,
     ) -> T {
-        work(&mut self.service, &mut Outlet::new(cx, &mut self.wire, &mut self.buffer))
+        work(&mut self.services, &mut Outlet::new(cx, &mut self.wire, &mut self.buffer))
     }
 
     /// Follows every call that can raise a service's events.
     fn dispatch(&mut self, cx: &mut Context) {
-        let Self { wire, service, dispatching, buffer } = self;
+        let Self { wire, services, dispatching, buffer } = self;
         while !cx.service_events.is_empty() {
             dispatching.append(&mut cx.service_events);
-            service.prepare(dispatching);
+            services.lockstep.prepare(dispatching);
             let out = &mut Outlet::new(cx, wire, buffer);
-            for (event, data) in dispatching.iter() {
-                match event.kind {
-                    EventKind::Message => {
-                        out.return_credit(event, data);
-                        service.handle_message(out, event.peer, event.delivery, data)
-                    }
-                    EventKind::ConnectRequest => out.cx.events.push(*event, &[]),
-                    EventKind::Connected => {
-                        out.cx.events.push(*event, &[]);
-                        service.handle_connected(out, event.peer);
-                    }
-                    EventKind::Disconnected => {
-                        service.handle_disconnected(out, event.peer);
-                        out.cx.events.push(*event, data);
-                    }
-                    _ => out.cx.events.push(*event, data),
-                }
-            }
+            dispatching.iter().for_each(|(event, data)| services.handle(out, event, data));
             dispatching.clear();
         }
     }
 }
 
-impl<S: Service> Wire for Layer<S> {
+impl Wire for Layer {
     fn listen(&mut self) {
+        self.services.addresses += 1;
+        self.services.lobby.iter_mut().for_each(Lobby::handle_new_address);
         self.wire.listen();
     }
 
     fn connect(&mut self, cx: &mut Context, peer: PeerId, options: ConnectOptions) {
-        self.service.handle_connect(peer, &options.payload);
+        if options.service == 0 {
+            self.services.lockstep.handle_connect(peer, &options.payload);
+        }
         self.wire.connect(cx, peer, options);
     }
 
     fn answer(&mut self, cx: &mut Context, peer: PeerId, verdict: Result<(), CloseReason>) {
-        let Self { wire, service, .. } = self;
-        wire.answer_screened(cx, peer, verdict, &mut |cx, it| service.screen(cx, it));
+        self.wire.answer_screened(cx, peer, verdict, &mut |cx, it| self.services.screen(cx, it));
         self.dispatch(cx);
     }
 
@@ -118,19 +164,20 @@ impl<S: Service> Wire for Layer<S> {
     }
 
     fn disconnect(&mut self, cx: &mut Context, peer: PeerId, close: CloseReason, deadline: Time) {
-        self.with(cx, |service, out| service.handle_dismissed(out, peer, &close));
+        self.with(cx, |it, out| it.lockstep.handle_dismissed(out, peer, &close));
         self.wire.disconnect(cx, peer, close, deadline);
         self.dispatch(cx);
     }
 
     fn abort(&mut self, cx: &mut Context, peer: PeerId, close: CloseReason) {
-        self.with(cx, |service, out| service.handle_dismissed(out, peer, &close));
+        self.with(cx, |it, out| it.lockstep.handle_dismissed(out, peer, &close));
         self.wire.abort(cx, peer, close);
         self.dispatch(cx);
     }
 
     fn shut_down(&mut self, cx: &mut Context) {
-        self.with(cx, S::shut_down);
+        self.services.lobby = None;
+        self.with(cx, |it, out| it.lockstep.host.shut_down(out));
         self.wire.shut_down(cx);
     }
 
@@ -139,15 +186,15 @@ impl<S: Service> Wire for Layer<S> {
     }
 
     fn handle_call(&mut self, cx: &mut Context, call: Call, data: &[u8]) {
-        self.with(cx, |service, out| service.handle_call(out, call, data));
+        self.with(cx, |it, out| it.lockstep.handle_call(out, call, data));
     }
 
     fn handle_written(&mut self, cx: &mut Context, written: Written) {
-        self.service.handle_written(cx, written);
+        self.services.lockstep.handle_written(cx, written);
     }
 
     fn handle_polled(&mut self, cx: &mut Context, peer: PeerId, polled: Amount) {
-        self.service.handle_polled(peer, polled.streamed_bytes);
+        self.services.lockstep.handle_polled(peer, polled.streamed_bytes);
         if polled.bytes > 0 {
             self.wire.handle_polled(cx, peer, polled);
         }
@@ -156,25 +203,25 @@ impl<S: Service> Wire for Layer<S> {
     fn handle_datagrams(&mut self, cx: &mut Context, batch: &mut [Arrived<'_>]) {
         let mut taken = 0;
         while taken < batch.len() {
-            let Self { wire, service, .. } = self;
-            taken +=
-                wire.handle_screened(cx, &mut batch[taken..], &mut |cx, it| service.screen(cx, it));
+            let Self { wire, services, .. } = self;
+            taken += wire
+                .handle_screened(cx, &mut batch[taken..], &mut |cx, it| services.screen(cx, it));
             self.dispatch(cx);
         }
     }
 
     fn poll_transmit(&mut self, cx: &mut Context) {
-        self.with(cx, S::poll);
+        self.with(cx, Services::poll);
         self.wire.poll_transmit(cx);
         self.dispatch(cx);
     }
 
     fn poll_deadline(&self) -> Time {
-        self.wire.poll_deadline().min(self.service.poll_deadline())
+        self.wire.poll_deadline().min(self.services.poll_deadline())
     }
 
     fn next_tick(&self) -> Time {
-        self.service.next_tick()
+        self.services.lockstep.host.poll_deadline()
     }
 
     fn peer_stats(&mut self, now: Time, peer: PeerId) -> Option<Stats> {
@@ -187,9 +234,5 @@ impl<S: Service> Wire for Layer<S> {
 
     fn peer_clock(&self, now: Time, peer: PeerId) -> Option<Time> {
         self.wire.peer_clock(now, peer)
-    }
-
-    fn as_streams(&mut self) -> Option<&mut dyn StreamWire> {
-        self.service.as_streams()
     }
 }

@@ -70,6 +70,11 @@ impl<'a> Outlet<'a> {
         self.cx.config.max_packet_size as usize - 100
     }
 
+    /// For a guest, whose every channel is the service's.
+    pub fn send(&mut self, message: &Message, data: &[u8]) {
+        self.wire.send(self.cx, message, data);
+    }
+
     pub fn send_reliably(&mut self, peer: PeerId, message: &impl prost::Message) {
         self.encode(message);
         let header = Message::to(peer).channel(CHANNEL).delivery(Delivery::ReliableOrdered);

@@ -44,15 +44,15 @@ static uint32_t expect_input(HawserHandle client, const char *text) {
     }
 }
 
-static void a_player_gets_in_through_the_lobby_and_plays(void) {
+#if HAWSER_ABI_VERSION >= 2
+static void a_player_gets_in_through_the_lobby(void) {
     Server host = start_server(lockstep_config());
     uint16_t lobby_port;
     CHECK_OK(hawser_open_lobby(host.handle, LOOPBACK, 0, NULL, 0, &lobby_port));
-    HawserConfig config;
-    CHECK_OK(hawser_config_init(&config, sizeof config, HAWSER_WIRE_COMMAND_TCP));
-    HawserHandle asker = make_endpoint(config), client = make_endpoint(lockstep_config());
+    CHECK_EQUAL(lobby_port, host.port);
+    HawserHandle asker = make_endpoint(patient_config()), client = make_endpoint(lockstep_config());
     HawserPeer lobby;
-    CHECK_OK(hawser_connect(asker, LOOPBACK, lobby_port, &lobby));
+    CHECK_OK(hawser_connect_to_lobby(asker, LOOPBACK, lobby_port, &lobby));
     HawserMatchSettings settings = {.seats = 2, .tick_us = 20000};
     CHECK_OK(hawser_ask_lobby(asker, lobby, 5, HAWSER_LOBBY_ACTION_CREATE, "c", &settings, NULL));
     expect_event(asker, HAWSER_EVENT_CONNECTED);
@@ -60,12 +60,47 @@ static void a_player_gets_in_through_the_lobby_and_plays(void) {
     HawserLobbyReply reply;
     CHECK_OK(hawser_read_lobby_reply(answer.payload, answer.event.length, &reply, sizeof reply));
     CHECK(answer.event.tag == 5 && reply.refusal == HAWSER_LOBBY_REFUSAL_NONE && reply.seat == 0);
-
     HawserPeer peer = join(client, (uint16_t)reply.port, reply.token, reply.token_length);
-    CHECK_EQUAL(hawser_send_input(client, peer, NULL, 0), HAWSER_ERR_NOT_PLAYING);
     CHECK_OK(hawser_start_match(host.handle, reply.room));
+    CHECK(expect_match_event(client, HAWSER_EVENT_MATCH_STARTED).room == reply.room);
+    CHECK_OK(hawser_disconnect(client, peer));
+}
+#endif
+
+static void the_command_wire_is_told_how_to_reach_a_lobby(void) {
+    HawserConfig config;
+    CHECK_OK(hawser_config_init(&config, sizeof config, HAWSER_WIRE_COMMAND_TCP));
+    HawserHandle asker = make_endpoint(config);
+    CHECK_FAILS(hawser_ask_lobby(asker, 1, 0, HAWSER_LOBBY_ACTION_JOIN, "c", NULL, NULL),
+                UNSUPPORTED, OTHER, "hawser_connect_to_lobby");
+}
+
+// Starts a host, and lets a client into its room with a token as a backend would make it.
+static HawserPeer enter(Server *host, HawserHandle client, HawserPass pass) {
+    HawserConfig config = lockstep_config();
+    HawserTokenRequest request = {.player_id = 7, .lifetime_seconds = 600};
+    CHECK_OK(hawser_generate_key(config.token_key));
+    memcpy(request.token_key, config.token_key, HAWSER_KEY_SIZE);
+    *host = start_server(config);
+    CHECK_OK(hawser_server_key(host->handle, request.server_key));
+
+    uint8_t data[HAWSER_MAX_TOKEN_DATA_SIZE], token[HAWSER_MAX_TOKEN_SIZE];
+    uint32_t data_length, length;
+    CHECK_OK(hawser_write_pass(&pass, sizeof pass, data, sizeof data, &data_length));
+    CHECK_OK(hawser_issue_token(&request, sizeof request, data, data_length, token, sizeof token,
+                                &length));
+    return join(client, host->port, token, length);
+}
+
+static void a_player_plays(void) {
+    Server host;
+    HawserHandle client = make_endpoint(lockstep_config());
+    HawserPass pass = {.room = 8, .settings = {.seats = 2, .tick_us = 20000}};
+    HawserPeer peer = enter(&host, client, pass);
+    CHECK_EQUAL(hawser_send_input(client, peer, NULL, 0), HAWSER_ERR_NOT_PLAYING);
+    CHECK_OK(hawser_start_match(host.handle, pass.room));
     HawserMatch match = expect_match_event(client, HAWSER_EVENT_MATCH_STARTED);
-    CHECK(match.room == reply.room && match.settings.tick_us == 20000 && match.seats == 1);
+    CHECK(match.room == pass.room && match.settings.tick_us == 20000 && match.seats == 1);
     CHECK_OK(hawser_send_input(client, peer, (const uint8_t *)"jump", 4));
     CHECK_OK(hawser_report_checksum(client, peer, expect_input(client, "jump"), 1));
 
@@ -83,25 +118,14 @@ static void a_player_gets_in_through_the_lobby_and_plays(void) {
     CHECK_OK(hawser_refuse_new_matches(host.handle));
     CHECK_OK(hawser_lockstep_stats(host.handle, &stats, sizeof stats));
     CHECK(estimate > 0 && stats.running_matches == 1 && stats.inputs == (HAWSER_ABI_VERSION >= 2 ? 2 : 1));
-    CHECK_OK(hawser_end_match(host.handle, reply.room));
+    CHECK_OK(hawser_end_match(host.handle, pass.room));
 }
 
 static void a_backends_token_opens_a_room(void) {
-    HawserConfig config = lockstep_config();
-    HawserTokenRequest request = {.player_id = 7, .lifetime_seconds = 600};
-    CHECK_OK(hawser_generate_key(config.token_key));
-    memcpy(request.token_key, config.token_key, HAWSER_KEY_SIZE);
-    Server host = start_server(config);
-    CHECK_OK(hawser_server_key(host.handle, request.server_key));
-
-    HawserPass pass = {.room = 9, .settings = {.seats = 1, .tick_us = 5000, .max_frames = 1}};
-    uint8_t data[HAWSER_MAX_TOKEN_DATA_SIZE], token[HAWSER_MAX_TOKEN_SIZE];
-    uint32_t data_length, length;
-    CHECK_OK(hawser_write_pass(&pass, sizeof pass, data, sizeof data, &data_length));
-    CHECK_OK(hawser_issue_token(&request, sizeof request, data, data_length, token, sizeof token,
-                                &length));
+    Server host;
     HawserHandle client = make_endpoint(lockstep_config());
-    join(client, host.port, token, length);
+    HawserPass pass = {.room = 9, .settings = {.seats = 1, .tick_us = 5000, .max_frames = 1}};
+    enter(&host, client, pass);
     CHECK_EQUAL(expect_match_event(client, HAWSER_EVENT_MATCH_STARTED).players[0], 7);
     expect_event(client, HAWSER_EVENT_FRAME);
     CHECK_EQUAL(expect_match_event(client, HAWSER_EVENT_MATCH_ENDED).end, HAWSER_MATCH_END_FINISHED);
@@ -146,6 +170,9 @@ static void each_call_checks_its_arguments(void) {
 #if HAWSER_ABI_VERSION >= 2
     CHECK_NULL(hawser_send_input_state(h, 1, NULL, 1), "data");
     CHECK_NULL(hawser_pending_inputs(h, 1, NULL), "out");
+    CHECK_NULL(hawser_connect_to_lobby(h, NULL, 1, &peer), "host");
+    CHECK_NULL(hawser_connect_to_lobby(h, LOOPBACK, 1, NULL), "peer");
+    CHECK_EQUAL(hawser_connect_to_lobby(0, LOOPBACK, 1, &peer), HAWSER_ERR_INVALID_HANDLE);
 #endif
     CHECK_NULL(hawser_record_matches(h, NULL), "folder");
     CHECK_NULL(hawser_clock(h, 0, NULL), "microseconds");
@@ -167,7 +194,11 @@ static void each_call_checks_its_arguments(void) {
 }
 
 void run_lockstep_tests(void) {
-    RUN(a_player_gets_in_through_the_lobby_and_plays);
+#if HAWSER_ABI_VERSION >= 2
+    RUN(a_player_gets_in_through_the_lobby);
+#endif
+    RUN(the_command_wire_is_told_how_to_reach_a_lobby);
+    RUN(a_player_plays);
     RUN(a_backends_token_opens_a_room);
     RUN(a_replay_plays_unless_something_is_wrong_with_it);
     RUN(each_call_checks_its_arguments);

@@ -174,7 +174,7 @@ fn settings_and_errors_show_no_key() {
 #[test]
 fn events_invitations_options_and_errors_show_no_token_or_seat_secret() {
     let host = Host::start(&[]);
-    let (client, lobby) = Counterpart::client(WireKind::CommandTcp, host.port("lobby"));
+    let (client, lobby) = host.visit();
     let (client, mut events) = (client.endpoint, Events::new());
     let mut request = LobbyRequest::new(LobbyAction::Create, "room");
     client.send(&LobbyRequest::message(lobby, 0), &request.encode().unwrap()).unwrap();

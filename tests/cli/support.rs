@@ -1,7 +1,7 @@
 //! The other end of a connection, and a place for files.
 
 use std::collections::VecDeque;
-use std::net::{SocketAddr, UdpSocket};
+use std::net::{SocketAddr, TcpListener, UdpSocket};
 use std::time::{Duration, Instant};
 
 use hawser::{Config, ConnectOptions, Endpoint, Event, EventKind, Events, PeerId, WireKind};
@@ -75,11 +75,15 @@ impl Counterpart {
     }
 }
 
-/// A port that stays ours and answers nothing.
-pub fn silent_port() -> (UdpSocket, String) {
-    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
-    let address = socket.local_addr().unwrap().to_string();
-    (socket, address)
+/// A port that stays ours on UDP and TCP, and answers nothing.
+pub fn silent_port() -> ((UdpSocket, TcpListener), String) {
+    loop {
+        let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+        let address = socket.local_addr().unwrap();
+        if let Ok(listener) = TcpListener::bind(address) {
+            return ((socket, listener), address.to_string());
+        }
+    }
 }
 
 pub struct Folder(TempDir);

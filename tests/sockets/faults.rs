@@ -199,31 +199,6 @@ fn a_tcp_listener_that_fails_or_is_reclaimed_is_replaced_on_its_port() {
 }
 
 #[test]
-fn a_lobby_that_was_reclaimed_is_replaced_on_its_port() {
-    let (host, _) = Node::listening(patient(WireKind::Lockstep), "127.0.0.1");
-    let lobby = host.open_lobby("127.0.0.1", 0, "", 0).unwrap();
-    let faults = Faults::of(&host);
-    let opened = faults.count(Call::Open);
-    faults.reclaim_sockets();
-    wait_until(|| faults.count(Call::Open) >= opened + 2);
-    host.stats().unwrap();
-    // The lobby closes a stream whose client has finished, which it must have accepted for that.
-    let mut stream = std::net::TcpStream::connect(lobby).unwrap();
-    stream.set_read_timeout(Some(PATIENCE)).unwrap();
-    stream.shutdown(std::net::Shutdown::Write).unwrap();
-    std::io::copy(&mut stream, &mut std::io::sink()).unwrap();
-}
-
-#[test]
-fn a_lobby_that_could_not_open_causes_no_busy_loop() {
-    let (host, _) = Node::listening(patient(WireKind::Lockstep), "127.0.0.1");
-    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    host.open_lobby("127.0.0.1", taken.local_addr().unwrap().port(), "", 0).unwrap_err();
-    host.network_changed().unwrap();
-    assert_at_rest(&Faults::of(&host), Call::Receive);
-}
-
-#[test]
 fn a_listener_that_is_short_of_resources_closes_a_client_that_never_spoke() {
     let mut config = patient(WireKind::CommandTcp);
     config.timeout = Duration::from_millis(100);

@@ -8,12 +8,14 @@ use crate::ffi::guard::{Failure, guard};
 use crate::ffi::handles;
 use crate::lockstep::LockstepStats;
 
-/// Opens a lobby on a local TCP address, on a lockstep endpoint that is listening. `host`, `port` and
-/// `bound_port` are as for `hawser_listen`. The lobby is not encrypted and admits anyone, so it is for
-/// development and LANs.
+/// Opens a lobby on the port that a lockstep endpoint listens on. It is encrypted, and gives a
+/// token to anyone who asks. `port` must be the endpoint's or 0, and `bound_port` receives it.
 ///
-/// Players are sent to `public_host` and `public_port`. NULL or "" means the host at which they reached
-/// the lobby, and 0 the port that the endpoint listens on. `public_host` may have the form
+/// `host` says who may ask. NULL or "" is all who can reach the endpoint, and so is the one
+/// address that the endpoint listens on. A loopback address admits only this machine.
+///
+/// Players are sent to `public_host` and `public_port`. NULL or "", and 0, mean those at which
+/// they reached the lobby. `public_host` may have the form
 /// `host:port#KEY`, whose port then counts and whose key must be this endpoint's.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hawser_open_lobby(

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use super::settings::HawserMatchSettings;
-use crate::ffi::args;
+use crate::ffi::args::{self, Out};
 use crate::ffi::constants::*;
 use crate::ffi::guard::{Failure, guard};
 use crate::ffi::handles;
@@ -20,7 +20,7 @@ pub struct HawserLobbyReply {
     pub refusal: u32,
     /// The seat, or `HAWSER_NO_SEAT` for a spectator.
     pub seat: u32,
-    /// The UDP port for `hawser_join_match`.
+    /// The port for `hawser_join_match`.
     pub port: u32,
     /// How many bytes of `token` are used. It is 0 in the reply to a start.
     pub token_length: u32,
@@ -34,7 +34,31 @@ pub struct HawserLobbyReply {
     pub text: [u8; 256],
 }
 
-/// Sends a request to a lobby, which is a peer of an endpoint of `HAWSER_WIRE_COMMAND_TCP`. The reply
+/// Starts to connect to the lobby of a lockstep host, from an endpoint of `HAWSER_WIRE_NATIVE` or
+/// `HAWSER_WIRE_LOCKSTEP`. The arguments and events are those of `hawser_connect`, and so is the
+/// rule that a server must be verified. Requests may be sent at once.
+///
+/// A host without a lobby refuses with `HAWSER_REASON_TOKEN_REQUIRED`. Unless a carrier is forced,
+/// the visit uses a WebSocket where it can. The lobby ends it after 30 s.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hawser_connect_to_lobby(
+    h: HawserHandle,
+    host: *const c_char,
+    port: u16,
+    peer: *mut HawserPeer,
+) -> HawserStatus {
+    guard(|| {
+        let endpoint = handles::get(h)?;
+        // SAFETY: the header's pointer rules.
+        let (host, out) = unsafe {
+            (args::text("host", host)?.ok_or(Failure::Null("host"))?, Out::new("peer", peer)?)
+        };
+        out.set(endpoint.connect_to_lobby(host, port)?.0);
+        Ok(())
+    })
+}
+
+/// Sends a request to a lobby, which is a peer from `hawser_connect_to_lobby`. The reply
 /// is a `HAWSER_EVENT_MESSAGE` with the service `HAWSER_LOBBY_SERVICE` and this `tag`.
 ///
 /// `action` is a `HAWSER_LOBBY_ACTION_` value. `room_name` has up to 64 bytes; letter case, spaces
@@ -52,6 +76,7 @@ pub unsafe extern "C" fn hawser_ask_lobby(
 ) -> HawserStatus {
     guard(|| {
         let endpoint = handles::get(h)?;
+        endpoint.check_can_visit_lobby()?;
         // SAFETY: the header's pointer rules.
         let (room_name, settings, secret) = unsafe {
             (

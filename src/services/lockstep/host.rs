@@ -32,6 +32,16 @@ struct Whereabouts {
     index: u32,
 }
 
+/// How far a room has come.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RoomState {
+    /// Its first token would open it.
+    Unopened,
+    Waiting,
+    Playing,
+    Over,
+}
+
 pub struct Host {
     rooms: PeerTable<Room, u64>,
     whereabouts: FxHashMap<PeerId, Whereabouts>,
@@ -60,21 +70,23 @@ impl Host {
         }
     }
 
-    pub fn room(&self, id: u64) -> Option<&Room> {
-        self.rooms.get(id)
-    }
-
-    pub fn was_closed(&self, id: u64) -> bool {
-        self.closed.contains(&id)
+    pub fn state_of(&self, id: u64) -> RoomState {
+        match self.rooms.get(id) {
+            Some(room) if room.has_ended() => RoomState::Over,
+            Some(room) if room.has_started() => RoomState::Playing,
+            Some(_) => RoomState::Waiting,
+            None if self.closed.contains(&id) => RoomState::Over,
+            None => RoomState::Unopened,
+        }
     }
 
     /// Whether there is a place for the newcomer now.
     pub fn check(&self, cx: &Context, newcomer: &Newcomer) -> Result<(), CloseReason> {
         let id = newcomer.pass.room;
-        let reason = match self.room(id) {
+        let reason = match self.rooms.get(id) {
             Some(room) if room.has_ended() && !room.has_started() => self.reason_if_unplayed(),
             Some(room) => return room.check(cx, newcomer),
-            None if self.was_closed(id) || newcomer.synced > 0 => Reason::MatchOver,
+            None if self.closed.contains(&id) || newcomer.synced > 0 => Reason::MatchOver,
             None if self.is_draining => Reason::NoNewMatches,
             None if self.rooms.len() >= cx.config.lockstep.max_rooms as usize => Reason::ServerFull,
             None if newcomer.pass.seat.is_none() && cx.config.lockstep.max_spectators == 0 => {

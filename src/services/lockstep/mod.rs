@@ -13,7 +13,6 @@ mod frame;
 mod history_limit;
 mod host;
 mod info;
-mod lobby;
 mod repeats;
 pub(crate) mod replay;
 mod room;
@@ -22,13 +21,14 @@ mod settings;
 mod stats;
 
 pub use frame::{Frame, Input};
+pub(crate) use host::{Host, RoomState};
 pub use info::{MatchEnd, MatchInfo};
-pub use lobby::{Invitation, LobbyAction, LobbyRefusal, LobbyReply, LobbyRequest};
-pub(crate) use lobby::{Issuer, Lobby};
 pub use replay::{Replay, ReplayError};
 pub(crate) use service::{Lockstep, resume_payload};
 pub use settings::{LatePolicy, MatchSettings, Pass};
 pub use stats::LockstepStats;
+
+pub use super::lobby::{Invitation, LobbyAction, LobbyRefusal, LobbyReply, LobbyRequest};
 
 /// The channel that frames and inputs travel on. The game has the others.
 pub const CHANNEL: u8 = crate::Config::SERVICE_CHANNEL;
@@ -41,11 +41,5 @@ pub const MAX_PENDING_INPUTS: u32 = 256;
 const MAX_UP_SIZE: usize = 4096;
 
 pub(crate) mod schema {
-    pub mod lockstep {
-        include!("../../../proto/generated/hawser.lockstep.rs");
-    }
-    pub mod lobby {
-        include!("../../../proto/generated/hawser.lobby.rs");
-    }
-    pub use lockstep::*;
+    include!("../../../proto/generated/hawser.lockstep.rs");
 }

@@ -6,20 +6,17 @@ use super::call;
 use super::client::{Client, Live};
 use super::host::Host;
 use super::info::MatchInfo;
-use super::lobby::Lobby;
 use super::replay::Replay;
 use super::room::Newcomer;
 use super::schema::{Down, FrameEvent, Up};
 use crate::base::admission::Applicant;
-use crate::base::event::{EventKind, Events};
+use crate::base::event::{Event, EventKind, Events};
 use crate::base::files::Written;
 use crate::base::key::Entropy;
-use crate::base::message::Delivery;
 use crate::base::peer::PeerId;
 use crate::base::peer_table::PeerTable;
 use crate::base::prefetch::prefetch;
 use crate::base::reason::CloseReason;
-use crate::base::stream::StreamWire;
 use crate::base::time::Time;
 use crate::base::wire::{Call, Context};
 use crate::services::{Outlet, Service};
@@ -31,7 +28,6 @@ pub fn resume_payload(synced_frame: u32) -> Vec<u8> {
 
 pub struct Lockstep {
     pub host: Host,
-    pub lobby: Option<Lobby>,
     clients: PeerTable<(PeerId, Client)>,
     /// The last newcomer to pass the screen.
     screened: Option<Newcomer>,
@@ -42,54 +38,30 @@ pub struct Lockstep {
 
 impl Lockstep {
     pub fn new(entropy: Box<dyn Entropy>) -> Self {
-        let (lobby, clients, screened, message, received) = Default::default();
-        Self { host: Host::new(entropy), lobby, clients, screened, message, received }
+        let (clients, screened, message, received) = Default::default();
+        Self { host: Host::new(entropy), clients, screened, message, received }
     }
 
     pub fn play(&mut self, cx: &mut Context, peer: PeerId, replay: Replay) {
         cx.peer_count += 1;
         self.clients.insert(peer, (peer, Client::replay(cx, peer, replay)));
     }
-}
 
-impl Service for Lockstep {
-    fn screen(&mut self, cx: &Context, applicant: &Applicant<'_>) -> Result<(), CloseReason> {
-        applicant.check_is_player(cx)?;
-        let newcomer = Newcomer::parse(applicant.info, applicant.payload)
-            .and_then(|newcomer| self.host.check(cx, &newcomer).map(|()| newcomer))
-            .inspect_err(|_| self.host.commons.stats.peers_expelled += 1)?;
-        self.screened = Some(newcomer);
-        Ok(())
-    }
-
-    fn handle_connect(&mut self, peer: PeerId, payload: &[u8]) {
+    /// The game has begun to connect.
+    pub fn handle_connect(&mut self, peer: PeerId, payload: &[u8]) {
         let synced = Up::decode(payload).map_or(0, |message| message.synced_frame);
         self.clients.insert(peer, (peer, Client::Live(Live::new(peer, synced))));
     }
 
-    fn handle_connected(&mut self, out: &mut Outlet<'_>, peer: PeerId) {
-        if let Some(newcomer) = self.screened.take() {
-            self.host.admit(out, peer, &newcomer);
-        }
-    }
-
-    fn prepare(&self, events: &Events) {
+    /// A hint that these events come next.
+    pub fn prepare(&self, events: &Events) {
         let peers = || events.iter().map(|(event, _)| event.peer);
         self.host.prepare(peers());
         peers().filter_map(|peer| self.clients.get(peer)).for_each(prefetch);
     }
 
-    fn handle_message(&mut self, out: &mut Outlet<'_>, peer: PeerId, mode: Delivery, data: &[u8]) {
-        let Some((_, Client::Live(live))) = self.clients.touch(peer) else {
-            return self.host.handle_message(out, peer, data);
-        };
-        if let Err(reason) = live.handle_message(out, &mut self.received, mode, data) {
-            self.clients.remove(peer);
-            out.disconnect(peer, reason.into());
-        }
-    }
-
-    fn handle_dismissed(&mut self, out: &mut Outlet<'_>, peer: PeerId, close: &CloseReason) {
+    /// The game is sending the peer away.
+    pub fn handle_dismissed(&mut self, out: &mut Outlet<'_>, peer: PeerId, close: &CloseReason) {
         // The wire knows nothing of a replay.
         if let Some((_, Client::Replay(..))) = self.clients.get(peer) {
             self.clients.remove(peer);
@@ -99,14 +71,7 @@ impl Service for Lockstep {
         self.host.remove(out, peer);
     }
 
-    fn handle_disconnected(&mut self, out: &mut Outlet<'_>, peer: PeerId) {
-        if let Some(mut client) = self.clients.remove(peer) {
-            client.1.playout().finish(out.cx);
-        }
-        self.host.handle_disconnected(out, peer);
-    }
-
-    fn handle_call(&mut self, out: &mut Outlet<'_>, Call { peer, kind }: Call, data: &[u8]) {
+    pub fn handle_call(&mut self, out: &mut Outlet<'_>, Call { peer, kind }: Call, data: &[u8]) {
         let Some((_, Client::Live(live))) = self.clients.touch(peer) else { return };
         match kind {
             call::INPUT => live.push_input(out, data),
@@ -118,24 +83,56 @@ impl Service for Lockstep {
         }
     }
 
-    fn handle_polled(&mut self, peer: PeerId, bytes: usize) {
+    /// The game has taken this much of a peer's frames.
+    pub fn handle_polled(&mut self, peer: PeerId, bytes: usize) {
         if let Some((_, client)) = self.clients.touch(peer) {
             client.playout().handle_polled(bytes);
         }
     }
 
-    fn handle_written(&mut self, cx: &mut Context, (room, outcome): Written) {
+    pub fn handle_written(&mut self, cx: &mut Context, (room, outcome): Written) {
         let (kind, text) = match outcome {
             Ok(path) => (EventKind::RecordingSaved, path),
             Err(failure) => (EventKind::RecordingFailed, failure),
         };
         MatchInfo { room, text, ..MatchInfo::default() }.report(&mut cx.events, kind, PeerId(0));
     }
+}
+
+impl Service for Lockstep {
+    fn screen(&mut self, cx: &Context, applicant: &Applicant<'_>) -> Result<(), CloseReason> {
+        let newcomer = Newcomer::parse(applicant.info, applicant.payload)
+            .and_then(|newcomer| self.host.check(cx, &newcomer).map(|()| newcomer))
+            .inspect_err(|_| self.host.commons.stats.peers_expelled += 1)?;
+        self.screened = Some(newcomer);
+        Ok(())
+    }
+
+    fn handle_admitted(&mut self, out: &mut Outlet<'_>, peer: PeerId, _: &[u8]) {
+        if let Some(newcomer) = self.screened.take() {
+            self.host.admit(out, peer, &newcomer);
+        }
+    }
+
+    fn handle_message(&mut self, out: &mut Outlet<'_>, message: &Event, data: &[u8]) {
+        let Event { peer, delivery, .. } = *message;
+        let Some((_, Client::Live(live))) = self.clients.touch(peer) else {
+            return self.host.handle_message(out, peer, data);
+        };
+        if let Err(reason) = live.handle_message(out, &mut self.received, delivery, data) {
+            self.clients.remove(peer);
+            out.disconnect(peer, reason.into());
+        }
+    }
+
+    fn handle_disconnected(&mut self, out: &mut Outlet<'_>, peer: PeerId) {
+        if let Some(mut client) = self.clients.remove(peer) {
+            client.1.playout().finish(out.cx);
+        }
+        self.host.handle_disconnected(out, peer);
+    }
 
     fn poll(&mut self, out: &mut Outlet<'_>) {
-        if let Some(lobby) = &mut self.lobby {
-            lobby.poll(out.cx, &mut self.host);
-        }
         self.host.poll(out);
         for _ in 0..self.clients.wake_due(out.cx.now) {
             self.clients.visit_next(|(peer, client)| {
@@ -153,20 +150,6 @@ impl Service for Lockstep {
     }
 
     fn poll_deadline(&self) -> Time {
-        let lobby = self.lobby.as_ref().map_or(Time::NEVER, Lobby::poll_deadline);
-        self.host.poll_deadline().min(self.clients.next_deadline()).min(lobby)
-    }
-
-    fn next_tick(&self) -> Time {
-        self.host.poll_deadline()
-    }
-
-    fn shut_down(&mut self, out: &mut Outlet<'_>) {
-        self.lobby = None;
-        self.host.shut_down(out);
-    }
-
-    fn as_streams(&mut self) -> Option<&mut dyn StreamWire> {
-        self.lobby.as_mut().map(|lobby| lobby as _)
+        self.host.poll_deadline().min(self.clients.next_deadline())
     }
 }

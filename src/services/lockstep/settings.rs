@@ -110,7 +110,7 @@ impl MatchSettings {
         u64::MAX >> (MAX_SEATS - self.seats)
     }
 
-    pub(super) fn encode(&self) -> schema::Settings {
+    pub(crate) fn encode(&self) -> schema::Settings {
         schema::Settings {
             seats: self.seats,
             tick_us: self.tick.as_micros() as u32,
@@ -123,7 +123,7 @@ impl MatchSettings {
         }
     }
 
-    pub(super) fn decode(given: Option<schema::Settings>) -> Result<Self, Error> {
+    pub(crate) fn decode(given: Option<schema::Settings>) -> Result<Self, Error> {
         let given = given.unwrap_or_default();
         let settings = Self {
             seats: given.seats,

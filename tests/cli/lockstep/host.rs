@@ -40,8 +40,14 @@ impl Host {
         self.server.program.stderr.expect(text)
     }
 
+    pub fn visit(&self) -> (Counterpart, PeerId) {
+        let client = Counterpart::new(WireKind::Native);
+        let lobby = client.endpoint.connect_to_lobby(&self.port("lobby").to_string(), 0).unwrap();
+        (client, lobby)
+    }
+
     pub fn ask(&self, action: LobbyAction, name: &str, settings: MatchSettings) -> LobbyReply {
-        let (mut client, lobby) = Counterpart::client(WireKind::CommandTcp, self.port("lobby"));
+        let (mut client, lobby) = self.visit();
         let mut request = LobbyRequest::new(action, name);
         request.settings = settings;
         client.endpoint.send(&LobbyRequest::message(lobby, 0), &request.encode().unwrap()).unwrap();

@@ -1,7 +1,5 @@
 //! Bots against a real server.
 
-use std::net::TcpListener;
-
 use serde_json::Value;
 
 use super::host::{ENDLESS, Host, load, replays};
@@ -78,8 +76,7 @@ fn a_match_that_ends_early_is_a_failure() {
 
 #[test]
 fn a_silent_lobby_is_given_up_on() {
-    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = silent.local_addr().unwrap().to_string();
+    let (_silent, address) = crate::support::silent_port();
     run(&["load", &address, "--rooms=1000", "-t300ms"]).fails_with("lobby");
 }
 

@@ -21,7 +21,7 @@ fn the_first_line_gives_a_lobby_on_loopback() {
             "listening address={address} lobby={lobby} public_key={key} connect={address}#{key}"
         )
     );
-    assert!(lobby.starts_with("127.0.0.1:") && key.len() == 64, "{line}");
+    assert!(lobby == address.to_string() && key.len() == 64, "{line}");
 }
 
 #[test]
@@ -69,23 +69,20 @@ fn variables_configure_a_server_and_flags_override_them() {
 #[cfg(target_os = "linux")]
 #[test]
 fn an_address_gets_only_its_share_of_the_lobby() {
-    use std::io::Read;
-    use std::net::SocketAddr;
+    use hawser::{CarrierChoice, Config, Endpoint, EventKind, Reason};
 
-    use socket2::{Domain, Socket, Type};
+    use crate::support::Counterpart;
 
     let host = Host::start(&["--max-peers-per-address=1"]);
-    let [first, mut second] = [(); 2].map(|()| {
-        let socket = Socket::new(Domain::IPV4, Type::STREAM, None).unwrap();
-        socket.bind(&SocketAddr::from(([127, 0, 0, 2], 0)).into()).unwrap();
-        socket.connect(&host.port("lobby").into()).unwrap();
-        socket
+    let [_first, second] = [EventKind::Connected, EventKind::Disconnected].map(|outcome| {
+        let mut config = Config::default();
+        config.carrier = CarrierChoice::Udp;
+        let mut visitor = Counterpart::around(Endpoint::new(config).unwrap());
+        visitor.endpoint.bind("127.0.0.2", 0).unwrap();
+        visitor.endpoint.connect_to_lobby(&host.port("lobby").to_string(), 0).unwrap();
+        (visitor.expect(outcome).0.reason, visitor)
     });
-    // Sooner than the lobby drops a client for its silence.
-    second.set_read_timeout(Some(crate::program::PATIENCE / 2)).unwrap();
-    assert_eq!(second.read(&mut [0]).unwrap(), 0);
-    first.set_nonblocking(true).unwrap();
-    assert_eq!((&first).read(&mut [0]).unwrap_err().kind(), std::io::ErrorKind::WouldBlock);
+    assert_eq!(second.0, Some(Reason::TooManyFromAddress));
 }
 
 #[test]
@@ -95,7 +92,7 @@ fn a_server_that_cannot_start_says_why_and_announces_nothing() {
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = taken.local_addr().unwrap().to_string();
     for (flags, cause) in [
-        (&["--lobby", &address][..], "cannot open the lobby"),
+        (&["--lobby=1"][..], "give that port or 0"),
         (&["--metrics", &address], "cannot serve metrics"),
         (&["--replays", &key], "cannot record into"),
         (

@@ -4,6 +4,7 @@
 #[allow(unsafe_code)]
 mod abi;
 mod files;
+mod lobby;
 mod panics;
 mod peer;
 mod puppet;

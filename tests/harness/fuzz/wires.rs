@@ -1,11 +1,8 @@
 //! The wires that anyone can speak: ack, command over UDP and TCP, datagram, and the lobby.
 
-use super::puppet::{self, lockstep};
+use super::lobby;
 use super::rig::{self, ADDRESSES, Rig};
 use super::script::Script;
-use crate::lockstep::schema::lobby::Request;
-use crate::lockstep::{Invitation, LobbyReply, LobbyRequest};
-use crate::native::token::Envelope;
 use crate::{ConnectOptions, WireKind};
 
 const MAX_STEPS: usize = 600;
@@ -16,30 +13,27 @@ struct Scene {
     /// The ack wire's last packet ids: ours, and the endpoint's.
     sent_id: u16,
     heard_id: u16,
-    invitations: Vec<Invitation>,
 }
 
 pub fn run(mut script: Script<'_>) {
     use WireKind::*;
     let wire = script.pick(&[AckUdp, AckUdp, CommandTcp, CommandUdp, Datagram, Lockstep]);
+    if wire == Lockstep {
+        return lobby::run(script);
+    }
     let (mut rig, is_abrupt) = (Rig::new(rig::config(wire, &mut script)), script.one_in(4));
-    if wire != Lockstep && script.one_in(3) {
+    if script.one_in(3) {
         rig.dial(&mut script, ConnectOptions::default());
     } else {
         rig.listen();
     }
-    if wire == Lockstep {
-        rig.endpoint.open_lobby("127.0.0.1", 2, "", 0).expect("the machine refuses nothing");
-    }
 
-    let mut scene = Scene { rig, sent_id: 0, heard_id: 0, invitations: Vec::new() };
+    let mut scene = Scene { rig, sent_id: 0, heard_id: 0 };
     script.steps(MAX_STEPS, |script| match (script.below(32), wire) {
         (0..8, _) => scene.pass_time(script),
         (8..14, _) => scene.rig.play(script),
-        (14 | 15, Lockstep) => scene.follow_invitation(script),
-        (16, Lockstep) if script.one_in(8) => _ = scene.rig.endpoint.refuse_new_matches(),
         (14, _) => scene.rig.dial(script, ConnectOptions::default()),
-        (_, CommandTcp | Lockstep) => scene.use_stream(script),
+        (_, CommandTcp) => scene.use_stream(script),
         (15..18, _) => scene.rig.deliver_again(script),
         _ => scene.send_datagram(script),
     });
@@ -52,14 +46,7 @@ impl Scene {
         let id = self.rig.sent.last().and_then(|sent| sent.bytes.first_chunk());
         self.heard_id = id.map_or(self.heard_id, |id| u16::from_le_bytes(*id));
         for stream in &mut self.rig.machine.lock().streams.open {
-            while let Some(body) = take_command(&mut stream.written) {
-                if self.rig.config.wire == WireKind::Lockstep
-                    && let LobbyReply::Granted(invitation) =
-                        LobbyReply::parse(&body).expect("the lobby's reply can be read")
-                {
-                    self.invitations.push(invitation);
-                }
-            }
+            while take_command(&mut stream.written).is_some() {}
         }
     }
 
@@ -102,40 +89,16 @@ impl Scene {
     }
 
     fn command(&mut self, script: &mut Script<'_>) -> Vec<u8> {
-        let body = match self.rig.config.wire {
-            WireKind::Lockstep => self.lobby_request(script),
-            _ => script.filler(8000),
-        };
+        let body = script.filler(8000);
         let length = script.near((COMMAND_HEADER_SIZE + body.len()) as u64) as u16;
-        let header = [length, LobbyRequest::SERVICE, LobbyRequest::MSG_ID, 0, 0];
+        let header = [length, 1, 1, 0, 0];
         script.garble([header.map(u16::to_le_bytes).as_flattened(), &body].concat())
-    }
-
-    fn lobby_request(&mut self, script: &mut Script<'_>) -> Vec<u8> {
-        let secret = script.recent(&mut self.invitations).map(|known| known.secret.to_vec());
-        let request = Request {
-            action: script.below(8) as u32,
-            room_name: script.text(),
-            settings: script.one_in(2).then(|| lockstep::settings(script)),
-            secret: script.garble(secret.unwrap_or_default()),
-        };
-        script.encode(&request)
-    }
-
-    fn follow_invitation(&mut self, script: &mut Script<'_>) {
-        if let Some(Invitation { token, .. }) = script.recent(&mut self.invitations)
-            && let Ok(Envelope { sealed, .. }) = Envelope::parse(token)
-        {
-            puppet::call(&mut self.rig, script, sealed.to_vec(), Vec::new());
-        }
     }
 }
 
-/// Takes a whole command off the front of what the endpoint wrote, and returns its body.
-fn take_command(written: &mut Vec<u8>) -> Option<Vec<u8>> {
+/// Takes a whole command off the front of what the endpoint wrote.
+fn take_command(written: &mut Vec<u8>) -> Option<()> {
     let length = usize::from(u16::from_le_bytes(*written.first_chunk()?));
     assert!(length >= COMMAND_HEADER_SIZE, "the endpoint wrote an impossible length");
-    let body = written.get(COMMAND_HEADER_SIZE..length)?.to_vec();
-    written.drain(..length);
-    Some(body)
+    (written.len() >= length).then(|| drop(written.drain(..length)))
 }

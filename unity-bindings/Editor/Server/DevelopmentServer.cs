@@ -25,7 +25,7 @@ namespace Hawser.EditorTools
                 Port = _server.Listen(address.Host, port);
                 if (_server is LockstepHost host)
                 {
-                    Port = host.OpenLobby(address.Host, port);
+                    host.OpenLobby();
                 }
                 else
                 {
@@ -42,7 +42,7 @@ namespace Hawser.EditorTools
             }
         }
 
-        /// <summary>The port that clients dial. For lockstep it is the lobby's.</summary>
+        /// <summary>The port that clients dial.</summary>
         internal int Port { get; }
 
         internal string AddressForClients { get; }

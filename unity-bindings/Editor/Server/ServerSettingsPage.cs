@@ -14,7 +14,7 @@ namespace Hawser.EditorTools
         {
             "Sends each message back to its sender.",
             "Sends each message to every other client.",
-            "Hosts lockstep matches. The lobby uses this port for TCP, and the frames use it for UDP.",
+            "Hosts lockstep matches, with a lobby on the same port.",
         };
 
         [SettingsProvider]

@@ -142,8 +142,8 @@ namespace Hawser.Samples.Lockstep
         {
             BindAddress address = SampleHost.ToBindAddress(_address, _port, _allowRemoteConnections);
             _host = new LockstepHost();
-            _host.Listen(address.Host, address.Port); // UDP, for frames.
-            int port = _host.OpenLobby(address.Host, address.Port); // TCP, for logging in.
+            int port = _host.Listen(address.Host, address.Port);
+            _host.OpenLobby();
             _status = $"Lobby on {address.ForClients(port, _host.PublicKey)}";
             Debug.Log(_status);
             return ($"{SampleHost.OwnHost(address)}#{_host.PublicKey}", port);

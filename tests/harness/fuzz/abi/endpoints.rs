@@ -20,7 +20,6 @@ pub struct Known {
     pub is_live: bool,
     is_tcp: bool,
     port: u16,
-    pub lobby_port: Option<u16>,
     front: UdpSocket,
 }
 
@@ -50,7 +49,7 @@ impl Endpoints {
                 UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).expect("loopback has a free port");
             front.set_nonblocking(true).expect("a new socket takes options");
             let is_tcp = config.wire == HAWSER_WIRE_COMMAND_TCP;
-            self.0.push(Known { handle, is_live: true, is_tcp, port, lobby_port: None, front });
+            self.0.push(Known { handle, is_live: true, is_tcp, port, front });
         }
     }
 
@@ -70,7 +69,7 @@ impl Endpoints {
         let callee = self.live(callee)?;
         match (is_over_tcp, callee.is_tcp) {
             (true, true) => Some(callee.port),
-            (true, false) => callee.lobby_port,
+            (true, false) => None,
             (false, _) => callee.front.local_addr().ok().map(|front| front.port()),
         }
     }
@@ -112,11 +111,15 @@ fn config(script: &mut Script<'_>, wire: u32) -> HawserConfig {
     let requires_approval = script.one_in(4).into();
     let config = HawserConfig { size, token_key, requires_approval, ..defaults.get(0) };
     let config = tamper(script, config);
+    // A front has no TCP port, and that of its number may be somebody else's.
+    let is_native = matches!(config.wire, HAWSER_WIRE_NATIVE | HAWSER_WIRE_LOCKSTEP);
+    let carrier = if is_native { HAWSER_CARRIER_CHOICE_UDP as _ } else { config.carrier };
     // No thread, no waiting, and no later dial to a port that may be free by then.
     HawserConfig {
         size: config.size % MAX_STRUCT_SIZE,
         threadless: config.threadless.max(1),
         linger_ms: 0,
+        carrier,
         reconnect_attempts: 0,
         ..config
     }

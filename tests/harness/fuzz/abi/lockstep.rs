@@ -32,7 +32,7 @@ impl Caller {
             6 => hawser_end_match(handle, script.near(values::ROOM)),
             7 if script.one_in(4) => hawser_refuse_new_matches(handle),
             8 if script.one_in(4) => self.record(script, handle)?,
-            9 => self.open_lobby(script, handle),
+            9 => open_lobby(script, handle),
             10 | 11 => {
                 let file = files::replay(script);
                 let (file, out) = (Buffer::new(script, &file), Buffer::array::<u32>(script, 1));
@@ -51,16 +51,13 @@ impl Caller {
         let folder = Buffer::text(script, folder.path().join("replays").to_str()?);
         Some(unsafe { hawser_record_matches(handle, folder.pointer()) })
     }
+}
 
-    fn open_lobby(&mut self, script: &mut Script<'_>, handle: HawserHandle) -> HawserStatus {
-        let (public_host, mut port) = (Buffer::text(script, "127.0.0.1"), 0);
-        let status = unsafe {
-            hawser_open_lobby(handle, LOOPBACK.as_ptr(), 0, public_host.pointer(), 0, &mut port)
-        };
-        if let Some(known) = self.endpoints.live(handle).filter(|_| status == HAWSER_OK) {
-            known.lobby_port = Some(port);
-        }
-        status
+fn open_lobby(script: &mut Script<'_>, handle: HawserHandle) -> HawserStatus {
+    let (public_host, port) = (Buffer::text(script, "127.0.0.1"), script.near32(0) as u16);
+    let out = Buffer::array::<u16>(script, 1);
+    unsafe {
+        hawser_open_lobby(handle, LOOPBACK.as_ptr(), port, public_host.pointer(), 0, out.pointer())
     }
 }
 

@@ -23,7 +23,8 @@ impl Caller {
         let (host, out) = (host.pointer(), peer.pointer());
         let status = match script.below(4) {
             0 if script.one_in(4) => unsafe { hawser_open_peer(handle, host, port, out) },
-            0 | 1 => unsafe { hawser_connect(handle, host, port, out) },
+            0 => unsafe { hawser_connect_to_lobby(handle, host, port, out) },
+            1 => unsafe { hawser_connect(handle, host, port, out) },
             2 => {
                 let (token, synced) = (values::token(script, key.get(0)), script.near32(0));
                 let (length, token) = (token.size, token.pointer());

@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_char};
 use super::memory::{Buffer, struct_size, tamper};
 use super::{TOKEN_KEY, check};
 use crate::ffi::*;
-use crate::lockstep::schema::lobby::Reply;
+use crate::services::lobby::schema::Reply;
 use crate::testing::fuzz::script::Script;
 
 pub const ROOM: u64 = 1;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::Puppet;
+use crate::lockstep::LobbyRequest;
 use crate::native::codec::Writer;
 use crate::native::frame::{Kind, PathChallenge, write_ack};
 use crate::testing::fuzz::script::Script;
@@ -134,6 +135,14 @@ impl Lanes {
         let offset = script.near(lane.start);
         lane.start += record.len() as u64;
         frame(kind.on(channel), &[offset], &counted(&record))
+    }
+
+    pub fn request(&mut self, script: &mut Script<'_>, body: &[u8]) -> Vec<u8> {
+        let labels = [LobbyRequest::SERVICE, LobbyRequest::MSG_ID].map(|label| script.near(label));
+        let record = [&varints(&[7, labels[0], labels[1], 0, body.len() as u64]), body].concat();
+        let lane = self.0.entry(Kind::Ordered.on(0)).or_default();
+        lane.start += record.len() as u64;
+        frame(Kind::Ordered.on(0), &[lane.start - record.len() as u64], &counted(&record))
     }
 
     /// Any piece that is still to go of a long record.

@@ -32,6 +32,20 @@ pub fn call(
     token: Vec<u8>,
     payload: Vec<u8>,
 ) -> Option<Puppet> {
+    join(rig, script, Join { token, payload, ..Join::default() })
+}
+
+/// Like [`call`], as the guest of a service.
+pub fn visit(
+    rig: &mut Rig,
+    script: &mut Script<'_>,
+    service: u32,
+    payload: Vec<u8>,
+) -> Option<Puppet> {
+    join(rig, script, Join { service, payload, ..Join::default() })
+}
+
+fn join(rig: &mut Rig, script: &mut Script<'_>, join: Join) -> Option<Puppet> {
     let (address, id) = (script.pick(&REACHABLE), rig.history.len() as u32);
     let mut hello = Hello::new(id, script.one_in(2));
     let mut noise = noise::start(&hello.prologue(), None, &mut fastrand::Rng::with_seed(id.into()));
@@ -59,8 +73,7 @@ pub fn call(
     let welcome = Welcome::decode(&buffer[..length]).expect("the endpoint's welcome can be read");
     let (ticket, Secrets { client, server }) = (reader.rest(), Secrets::of(&mut noise));
 
-    let join =
-        Join { limits: limits(script), token, payload, player_id: script.near32(0), service: 0 };
+    let join = Join { limits: limits(script), player_id: script.near32(0), ..join };
     let sealed = client.handshake_key().seal(counter_nonce(0), ticket, &script.encode(&join));
     rig.run(script.span());
     let from = if script.one_in(32) { script.pick(&ADDRESSES) } else { address };

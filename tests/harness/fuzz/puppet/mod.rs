@@ -9,17 +9,19 @@ mod token;
 use std::net::SocketAddr;
 
 use frames::Lanes;
-pub use handshake::{answer, call, hello, identity, sent_hello};
+pub use handshake::{answer, call, hello, identity, sent_hello, visit};
 pub use token::{token, token_key};
 
 use super::rig::{ADDRESSES, Datagram, Rig};
 use super::script::Script;
 use crate::base::range_set::RangeSet;
 use crate::base::sequence;
+use crate::lockstep::LobbyRequest;
 use crate::native::codec::Reader;
 use crate::native::crypto::{Opener, Sealer, Secret};
 use crate::native::frame::{Frame, PathChallenge};
 use crate::native::packet::{AckHold, ConnectionId, DataHeader, Packet, TAG_SIZE};
+use crate::native::record::Record;
 
 pub struct Puppet {
     address: SocketAddr,
@@ -38,6 +40,8 @@ pub struct Puppet {
     challenge: Option<(SocketAddr, PathChallenge)>,
     lanes: Lanes,
     pub progress: lockstep::Progress,
+    /// A lobby's replies that came whole in one frame.
+    pub replies: Vec<Vec<u8>>,
 }
 
 impl Puppet {
@@ -62,6 +66,7 @@ impl Puppet {
             challenge: None,
             lanes: Lanes::default(),
             progress: lockstep::Progress::default(),
+            replies: Vec::new(),
         }
     }
 
@@ -90,6 +95,11 @@ impl Puppet {
             match Frame::read(&mut reader).expect("the endpoint sent a malformed frame") {
                 Frame::Unreliable { channel: crate::lockstep::CHANNEL, record, .. } => {
                     self.progress.heard = record.body.to_vec();
+                }
+                Frame::Ordered { channel: 0, bytes, .. } => {
+                    let reply = Record::read(&mut Reader(bytes));
+                    let reply = reply.filter(|it| it.header.service == LobbyRequest::SERVICE);
+                    self.replies.extend(reply.map(|it| it.body.to_vec()));
                 }
                 Frame::Challenge(challenge) => self.challenge = Some((at, challenge)),
                 _ => {}
@@ -120,6 +130,12 @@ impl Puppet {
     /// Sends a whole message on the lockstep channel.
     pub fn tell(&mut self, rig: &mut Rig, script: &mut Script<'_>, message: &[u8]) {
         let frame = self.lanes.whole_message(script, crate::lockstep::CHANNEL, message);
+        self.send(rig, script, frame);
+    }
+
+    /// Sends a lobby's request.
+    pub fn ask(&mut self, rig: &mut Rig, script: &mut Script<'_>, request: &[u8]) {
+        let frame = self.lanes.request(script, request);
         self.send(rig, script, frame);
     }
 

@@ -27,6 +27,7 @@ impl Audit {
 
     pub fn check(&mut self, config: &Config, event: &Event, data: &[u8]) {
         let peer = event.peer;
+        assert!(!peer.is_guest(), "the game has heard of a guest");
         match event.kind {
             EventKind::ConnectRequest => {
                 assert!(config.requires_approval && !self.requests.contains(&peer));

@@ -11,10 +11,10 @@ namespace Hawser.Tests.Examples
         internal static async Task RunAsync()
         {
             using var host = new LockstepHost();
-            host.Listen("127.0.0.1", 0); // UDP, for frames. 0 picks a free port.
-            int lobbyPort = host.OpenLobby("127.0.0.1", 0); // TCP, for logging in.
+            int port = host.Listen("127.0.0.1", 0); // 0 picks a free port.
+            host.OpenLobby();
 
-            var lobby = new LobbyClient("127.0.0.1", lobbyPort);
+            var lobby = new LobbyClient("127.0.0.1", port);
             await Task.WhenAll(PlayAsync(lobby, Helm.North), PlayAsync(lobby, Helm.East));
         }
 

@@ -61,13 +61,14 @@ namespace Hawser.Tests.Lockstep
         }
 
         [Test]
-        internal static void ALobbyCannotSendAPlayerToAServerWithAnotherKey()
+        internal static void ALobbyWithAnotherKeyIsNotAsked()
         {
             using var arena = new Arena();
             using var expected = new LockstepHost();
             var lobby = new LobbyClient($"{Loopback}#{expected.PublicKey}", arena.Lobby.Port);
-            Task joining = arena.Add().Client.JoinAsync(Await(lobby.CreateAsync("a")));
-            Assert.Equal(DisconnectReason.ServerKeyMismatch, Assert.Faults<ConnectException>(joining).Reason);
+            Task asking = lobby.CreateAsync("a");
+            Assert.Equal(DisconnectReason.ServerKeyMismatch, Assert.Faults<ConnectException>(asking).Reason);
+            Await(arena.Lobby.CreateAsync("a"));
         }
 
         [Test]

@@ -56,21 +56,42 @@ namespace Hawser.Tests.Lockstep
         [Test]
         internal static void AServerThatIsNoLobbyNeverMakesARequestHang()
         {
-            using var server = new CommandServer();
-            var lobby = new LobbyClient(Loopback, server.Listen(Loopback, 0)) { Timeout = Tick * 20 };
-            Assert.Equal(DisconnectReason.NoAnswer, Assert.Faults<ConnectException>(lobby.JoinAsync("a")).Reason);
+            // It takes the stream, and never speaks.
+            using var silent = new CommandServer();
+            var lobby = new LobbyClient(Loopback, silent.Listen(Loopback, 0))
+            {
+                Timeout = Tick * 20,
+                Carrier = CarrierChoice.WebSocket,
+            };
+            Assert.Equal(DisconnectReason.NoAnswer, Failure(lobby).Reason);
 
             lobby.Timeout = Wait.Patience;
             using var cancel = new CancellationTokenSource(50);
             Assert.Faults<OperationCanceledException>(lobby.JoinAsync("a", cancel.Token));
 
-            MessageHandler garble = message => server.Send(message.Peer, new byte[] { 0xff }, message.Options);
-            server.MessageReceived += garble;
-            Assert.Equal(DisconnectReason.ProtocolError, Failure(lobby.JoinAsync("a"), server).Reason);
+            using var plain = new HawserServer();
+            Assert.Equal(DisconnectReason.Denied, Failure(At(plain)).Reason);
+            using var host = new LockstepHost();
+            Assert.Equal(DisconnectReason.TokenRequired, Failure(At(host)).Reason);
+        }
 
-            server.MessageReceived -= garble;
-            server.MessageReceived += message => server.Disconnect(message.Peer);
-            Assert.Equal(DisconnectReason.ClosedByPeer, Failure(lobby.JoinAsync("a"), server).Reason);
+        [Test]
+        internal static void TheLobbyIsOnTheHostsPortOverEitherCarrierAndNoPeerOfIt()
+        {
+            using var host = new LockstepHost();
+            int connects = 0;
+            host.Connected += _ => connects++;
+            LobbyClient lobby = At(host);
+            Assert.Throws<HawserException>(() => host.OpenLobby(lobby.Port ^ 1), "give that port or 0");
+            Assert.Equal(lobby.Port, host.OpenLobby());
+            foreach (CarrierChoice carrier in new[] { CarrierChoice.Udp, CarrierChoice.WebSocket })
+            {
+                lobby.Carrier = carrier;
+                Assert.Equal(lobby.Port, Await(lobby.JoinOrCreateAsync("a")).Port);
+            }
+
+            host.Poll();
+            Assert.Equal(0, connects);
         }
 
         [Test]
@@ -84,11 +105,11 @@ namespace Hawser.Tests.Lockstep
             Assert.Throws<ArgumentOutOfRangeException>(() => Rules(0), "Seats is 0");
         }
 
-        private static ConnectException Failure(Task request, HawserEndpoint server)
-        {
-            Wait.Until(() => request.IsCompleted, server);
-            return Assert.Faults<ConnectException>(request);
-        }
+        private static LobbyClient At(HawserServer server) =>
+            new LobbyClient(Loopback, server.Listen(Loopback, 0)) { Timeout = Wait.Patience };
+
+        private static ConnectException Failure(LobbyClient lobby) =>
+            Assert.Faults<ConnectException>(lobby.JoinAsync("a"));
 
         private static void AssertRefused(LobbyRefusal refusal, Task request) =>
             Assert.Equal(refusal, Assert.Faults<LobbyException>(request, ".").Refusal);

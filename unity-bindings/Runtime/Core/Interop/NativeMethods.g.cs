@@ -979,12 +979,14 @@ namespace Hawser.Interop
         internal static extern int hawser_read_frame(byte* payload, uint length, HawserFrame* @out, uint size, HawserInput* inputs, uint max_inputs, uint* input_count);
 
         /// <summary>
-        ///  Opens a lobby on a local TCP address, on a lockstep endpoint that is listening. `host`, `port` and
-        ///  `bound_port` are as for `hawser_listen`. The lobby is not encrypted and admits anyone, so it is for
-        ///  development and LANs.
+        ///  Opens a lobby on the port that a lockstep endpoint listens on. It is encrypted, and gives a
+        ///  token to anyone who asks. `port` must be the endpoint's or 0, and `bound_port` receives it.
         ///
-        ///  Players are sent to `public_host` and `public_port`. NULL or "" means the host at which they reached
-        ///  the lobby, and 0 the port that the endpoint listens on. `public_host` may have the form
+        ///  `host` says who may ask. NULL or "" is all who can reach the endpoint, and so is the one
+        ///  address that the endpoint listens on. A loopback address admits only this machine.
+        ///
+        ///  Players are sent to `public_host` and `public_port`. NULL or "", and 0, mean those at which
+        ///  they reached the lobby. `public_host` may have the form
         ///  `host:port#KEY`, whose port then counts and whose key must be this endpoint's.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "hawser_open_lobby", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1028,7 +1030,18 @@ namespace Hawser.Interop
         internal static extern int hawser_lockstep_stats(ulong h, HawserLockstepStats* @out, uint size);
 
         /// <summary>
-        ///  Sends a request to a lobby, which is a peer of an endpoint of `HAWSER_WIRE_COMMAND_TCP`. The reply
+        ///  Starts to connect to the lobby of a lockstep host, from an endpoint of `HAWSER_WIRE_NATIVE` or
+        ///  `HAWSER_WIRE_LOCKSTEP`. The arguments and events are those of `hawser_connect`, and so is the
+        ///  rule that a server must be verified. Requests may be sent at once.
+        ///
+        ///  A host without a lobby refuses with `HAWSER_REASON_TOKEN_REQUIRED`. Unless a carrier is forced,
+        ///  the visit uses a WebSocket where it can. The lobby ends it after 30 s.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_connect_to_lobby", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_connect_to_lobby(ulong h, byte* host, ushort port, uint* peer);
+
+        /// <summary>
+        ///  Sends a request to a lobby, which is a peer from `hawser_connect_to_lobby`. The reply
         ///  is a `HAWSER_EVENT_MESSAGE` with the service `HAWSER_LOBBY_SERVICE` and this `tag`.
         ///
         ///  `action` is a `HAWSER_LOBBY_ACTION_` value. `room_name` has up to 64 bytes; letter case, spaces
@@ -1645,7 +1658,7 @@ namespace Hawser.Interop
         /// </summary>
         public uint seat;
         /// <summary>
-        ///  The UDP port for `hawser_join_match`.
+        ///  The port for `hawser_join_match`.
         /// </summary>
         public uint port;
         /// <summary>

@@ -88,30 +88,33 @@ namespace Hawser
             remove => _recordingFailed.Remove(value);
         }
 
-        /// <summary>Opens a lobby for <see cref="LobbyClient"/>s on every address of this machine.</summary>
+        /// <summary>Opens a lobby, for every <see cref="LobbyClient"/> that can reach this host.</summary>
         /// <remarks>
-        /// Call <c>Listen</c> first. The lobby is not encrypted and admits anyone, so it is for development and LANs.
+        /// Call <c>Listen</c> first. The lobby shares the host's port and key, and gives a seat to anyone who asks.
         /// </remarks>
-        /// <param name="port">The TCP port, or 0 for any free one.</param>
-        /// <returns>The port in use.</returns>
+        /// <param name="port">The host's own port, or 0, which stands for it.</param>
+        /// <returns>The host's port.</returns>
         /// <exception cref="HawserException">
-        /// The port cannot be had, or the host is not listening or has a lobby already.
+        /// The port is another, or the host is not listening or has a lobby already.
         /// </exception>
-        public int OpenLobby(int port) => OpenLobby("", port);
+        public int OpenLobby(int port = 0) => OpenLobby("", port);
 
-        /// <summary>Opens a lobby for <see cref="LobbyClient"/>s on one local address.</summary>
+        /// <summary>Opens a lobby, and says who may ask it and where it sends them.</summary>
         /// <remarks>
-        /// Call <c>Listen</c> first. The lobby is not encrypted and admits anyone, so it is for development and LANs.
+        /// Call <c>Listen</c> first. The lobby shares the host's port and key, and gives a seat to anyone who asks.
         /// </remarks>
-        /// <param name="address">An IP address, never a name. "" means all.</param>
-        /// <param name="port">The TCP port, or 0 for any free one.</param>
+        /// <param name="address">
+        /// "127.0.0.1" admits only this machine. "", or the one address that the host listens on, admits all who can
+        /// reach the host.
+        /// </param>
+        /// <param name="port">The host's own port, or 0, which stands for it.</param>
         /// <param name="publicHost">
         /// Where players are sent, perhaps as <c>host:port#KEY</c>. By default it is where they reached the lobby.
         /// </param>
-        /// <param name="publicPort">The UDP port that they are sent to. By default it is the host's own.</param>
-        /// <returns>The port in use.</returns>
+        /// <param name="publicPort">The port that they are sent to. By default it is the one that they dialled.</param>
+        /// <returns>The host's port.</returns>
         /// <exception cref="HawserException">
-        /// The port cannot be had, or the host is not listening or has a lobby already.
+        /// The address or the port is another, or the host is not listening or has a lobby already.
         /// </exception>
         public int OpenLobby(string address, int port, string? publicHost = null, int publicPort = 0)
         {

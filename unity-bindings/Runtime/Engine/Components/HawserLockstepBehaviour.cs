@@ -21,8 +21,11 @@ namespace Hawser.Engine
         [Tooltip("The lobby's host name or IP address, or host:port#KEY as its server logs it. That port then counts.")]
         [SerializeField] private string _host = "127.0.0.1";
 
-        [Tooltip("The lobby's TCP port.")]
+        [Tooltip("The server's port, which its lobby shares.")]
         [SerializeField] private int _port = 7777;
+
+        [Tooltip("Ask a lobby on the internet without its key. Anyone on the path can then pose as the server.")]
+        [SerializeField] private bool _allowUnverifiedServer;
 
         [Tooltip("The room to join. It is made if it does not exist.")]
         [SerializeField] private string _room = "match";
@@ -58,6 +61,7 @@ namespace Hawser.Engine
         private (LobbyClient Lobby, string Name) _seatRoom;
         private (LobbyClient Lobby, string Name) _askedRoom;
         private Task<Invitation>? _request;
+        private (bool AllowUnverifiedServer, CarrierChoice Carrier) _lobbySettings;
         private bool _isRejoining;
         private bool _hasJustResumed;
 
@@ -153,11 +157,13 @@ namespace Hawser.Engine
         public InputResult SendInputState(ReadOnlySpan<byte> data) =>
             LiveEndpoint is LockstepClient client ? client.SendInputState(data) : InputResult.NotPlaying;
 
-        private protected override EndpointSettings CreateSettings() => new LockstepSettings();
+        private protected override EndpointSettings CreateSettings() =>
+            new LockstepSettings { AllowUnverifiedServer = _allowUnverifiedServer };
 
         private protected override HawserEndpoint CreateEndpoint(EndpointSettings settings)
         {
             DropDriver();
+            _lobbySettings = (settings.AllowUnverifiedServer, settings.Carrier);
             var client = new LockstepClient((LockstepSettings)settings);
             client.MatchStarted += match => Raise((HawserLockstepBehaviour each) => each._matchStarted, match);
             client.Desynced += desync => Raise((HawserLockstepBehaviour each) => each._desynced, desync);
@@ -220,8 +226,11 @@ namespace Hawser.Engine
 
             _driver ??= CreateDriver();
 
+            var lobby = new LobbyClient(_host, _port);
+            (lobby.AllowUnverifiedServer, lobby.Carrier) = _lobbySettings;
+
             // The old seat is kept until there is a new one: if the lobby refuses, only its secret leads back.
-            (_askedRoom, _isRejoining) = ((new LobbyClient(_host, _port), _room.Trim()), false);
+            (_askedRoom, _isRejoining) = ((lobby, _room.Trim()), false);
             _request = _askedRoom.Lobby.JoinOrCreateAsync(_askedRoom.Name, settings, CancellationToken.None);
         }
 

@@ -1,9 +1,13 @@
 //! Where bots get their tokens: from the server's lobby, or from its token key.
 
-use anyhow::{Context, Result};
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, bail};
 use fastrand::Rng;
 use hawser::lockstep::{LobbyAction, LobbyReply, LobbyRequest, MatchSettings, Pass};
-use hawser::{Endpoint, EventKind, Events, PeerId, SecretKey, TokenRequest, WireKind};
+use hawser::{
+    Endpoint, Error, EventKind, Events, PeerId, Reason, SecretKey, TokenRequest, WireKind,
+};
 
 use super::options::Options;
 use crate::args::address::Remote;
@@ -26,8 +30,16 @@ pub struct Entrance {
 }
 
 enum Source {
-    Lobby { endpoint: Endpoint, lobby: PeerId, events: Events },
-    Backend { token_key: SecretKey, request: TokenRequest },
+    /// Each room is booked on a visit of its own, which is owed so many replies.
+    Lobby {
+        endpoint: Endpoint,
+        visits: HashMap<PeerId, u32>,
+        events: Events,
+    },
+    Backend {
+        token_key: SecretKey,
+        request: TokenRequest,
+    },
 }
 
 impl Entrance {
@@ -42,9 +54,8 @@ impl Entrance {
             request.server_id = given.server_id;
             Source::Backend { token_key, request }
         } else {
-            let endpoint = Endpoint::new(options.config(WireKind::CommandTcp))?;
-            let lobby = endpoint.connect(&address.host, address.port)?;
-            Source::Lobby { endpoint, lobby, events: Events::new() }
+            let endpoint = Endpoint::new(options.config(WireKind::Native))?;
+            Source::Lobby { endpoint, visits: HashMap::new(), events: Events::new() }
         };
         Ok(Self { address, settings, source, answers: Vec::new() })
     }
@@ -52,19 +63,29 @@ impl Entrance {
     /// Asks for the seats of a new room, for the bots from `first_bot` on. Ids are random, so that
     /// bots replace no real player and meet no other run.
     pub fn book_room(&mut self, first_bot: usize, random: &mut Rng) -> Result<()> {
-        let room = random.u64(1..);
-        for (bot, seat) in (first_bot..).zip(0..self.settings.seats) {
-            match &mut self.source {
-                Source::Lobby { endpoint, lobby, .. } => {
-                    let name = format!("load {room:x}");
-                    let mut request = LobbyRequest::new(LobbyAction::JoinOrCreate, &name);
-                    request.settings = self.settings;
-                    let message = LobbyRequest::message(*lobby, bot as u32);
-                    if let Err(error) = endpoint.send(&message, &request.encode()?) {
-                        self.answers.push((bot, Err(format!("cannot ask the lobby: {error}"))));
+        let (room, seats) = (random.u64(1..), self.settings.seats);
+        let bots = (first_bot..).zip(0..seats);
+        match &mut self.source {
+            Source::Lobby { endpoint, visits, .. } => {
+                let lobby = endpoint.connect_to_lobby(&self.address.with_key(), 0)?;
+                visits.insert(lobby, seats);
+                let mut request =
+                    LobbyRequest::new(LobbyAction::JoinOrCreate, &format!("load {room:x}"));
+                request.settings = self.settings;
+                for (bot, _) in bots {
+                    match endpoint
+                        .send(&LobbyRequest::message(lobby, bot as u32), &request.encode()?)
+                    {
+                        // If the connect has failed already, its event says why.
+                        Ok(()) | Err(Error::UnknownPeer(_)) => {}
+                        Err(error) => {
+                            self.answers.push((bot, Err(format!("cannot ask the lobby: {error}"))))
+                        }
                     }
                 }
-                Source::Backend { token_key, request } => {
+            }
+            Source::Backend { token_key, request } => {
+                for (bot, seat) in bots {
                     request.player_id = random.u64(1..);
                     request.data = Pass::new(room, Some(seat), self.settings).encode()?;
                     let token = request.issue(token_key)?;
@@ -78,7 +99,7 @@ impl Entrance {
     /// The answers that have come. It fails if the lobby cannot be reached or understood.
     pub fn poll(&mut self) -> Result<Vec<Answer>> {
         let Self { address, source, answers, .. } = self;
-        if let Source::Lobby { endpoint, events, .. } = source {
+        if let Source::Lobby { endpoint, visits, events } = source {
             endpoint.poll(events)?;
             for (event, data) in events.iter() {
                 match event.kind {
@@ -86,11 +107,24 @@ impl Entrance {
                         let reply = LobbyReply::parse(data)
                             .with_context(|| format!("{address} is not a lobby"))?;
                         answers.push((event.tag as usize, ticket(reply, address)));
+                        if let Some(owed @ 2..) = visits.remove(&event.peer) {
+                            visits.insert(event.peer, owed - 1);
+                        } else {
+                            endpoint.disconnect(event.peer)?;
+                        }
                     }
-                    EventKind::Disconnected | EventKind::Unavailable => anyhow::bail!(
-                        "no lobby at {address}: {} A server without one needs --token-key-file.",
-                        Escaped(data)
-                    ),
+                    EventKind::Disconnected if visits.contains_key(&event.peer) => {
+                        let step = match event.reason {
+                            Some(Reason::TokenRequired) => {
+                                " Without a lobby, give --token-key-file."
+                            }
+                            Some(Reason::ServerUnverified) => {
+                                " The flag is --allow-unverified-server."
+                            }
+                            _ => "",
+                        };
+                        bail!("cannot use the lobby at {address}: {}{step}", Escaped(data))
+                    }
                     _ => {}
                 }
             }

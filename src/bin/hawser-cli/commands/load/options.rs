@@ -30,8 +30,8 @@ Examples:
 #[command(after_help = EXAMPLES)]
 #[command(group = ArgGroup::new("server_key").requires("token_key_file"))]
 pub struct Options {
-    /// The server's lobby or, with --token-key-file, where its players connect. With #KEY
-    /// after it, bots play only on the server with that public key
+    /// The server: HOST:PORT, [IPV6]:PORT, or a PORT on this machine, and then #KEY to pin its
+    /// public key
     #[arg(value_parser = address::parse_remote)]
     pub address: Remote,
     /// How many rooms
@@ -59,7 +59,7 @@ pub struct Options {
     #[arg(short, long, value_name = "TIME", default_value = "10s")]
     #[arg(value_parser = duration::within(Duration::from_millis(10)..=HOUR))]
     pub timeout: Duration,
-    /// As for ping. Bots do without it, because their tokens pin the server's key
+    /// Ask the lobby at a public address without its key. Anyone on the path can pose as it
     #[arg(long)]
     allow_unverified_server: bool,
     #[command(flatten)]

@@ -90,20 +90,15 @@ fn record(endpoint: &Endpoint, folder: &Path) -> Result<()> {
 }
 
 fn open_lobby(options: &Options, endpoint: &Endpoint, lobby: SocketAddr) -> Result<SocketAddr> {
-    let rooms = options.listen.ip();
-    let (public_host, public_port) = match &options.public_address {
-        Some(public) => (public.host.clone(), public.port),
-        // Wherever a player has reached the lobby, the rooms are there too.
-        None if rooms.is_unspecified() || rooms == lobby.ip() => (String::new(), 0),
-        None => (rooms.to_string(), 0),
-    };
+    let public = options.public_address.as_ref();
+    let (public_host, public_port) = public.map_or(("", 0), |public| (&public.host, public.port));
     let address = endpoint
-        .open_lobby(&lobby.ip().to_string(), lobby.port(), &public_host, public_port)
-        .context("cannot open the lobby")?;
-    if !address.ip().is_loopback() {
-        warn!(%address, "the lobby is not encrypted and admits anyone; keep it off the internet");
-    } else if !rooms.is_loopback() {
-        info!(%address, "only this machine can reach the lobby; --lobby changes that");
+        .open_lobby(&lobby.ip().to_string(), lobby.port(), public_host, public_port)
+        .context("cannot open the lobby as --lobby asks")?;
+    if !lobby.ip().to_canonical().is_loopback() {
+        warn!(%address, "the lobby gives a seat to anyone who asks");
+    } else if !options.listen.ip().is_loopback() {
+        info!(%address, "only this machine can reach the lobby; --lobby 0.0.0.0:0 changes that");
     }
     Ok(address)
 }

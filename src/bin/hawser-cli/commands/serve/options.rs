@@ -30,11 +30,11 @@ pub struct Options {
     #[arg(short, long, env = "HAWSER_LISTEN", value_name = "ADDRESS")]
     #[arg(default_value = "127.0.0.1:7777", value_parser = address::parse_local)]
     pub listen: SocketAddr,
-    /// Where the lobby listens, over TCP. It is not encrypted and admits anyone
-    /// [default: 127.0.0.1 with the port of --listen, or no lobby with --token-key-file]
+    /// Who may ask the lobby for a seat: 127.0.0.1:PORT for this machine, 0.0.0.0:PORT for anyone.
+    /// PORT is that of --listen, or 0 [default: this machine, or no lobby with --token-key-file]
     #[arg(long, env = "HAWSER_LOBBY", value_name = "ADDRESS", value_parser = address::parse_local)]
     lobby: Option<SocketAddr>,
-    /// Where the lobby sends players, if they cannot reach --listen directly
+    /// Where the lobby sends players [default: where they reached it]
     #[arg(long, env = "HAWSER_PUBLIC_ADDRESS", value_name = "ADDRESS")]
     #[arg(value_parser = address::parse_remote)]
     pub public_address: Option<Remote>,
@@ -118,7 +118,7 @@ struct Limits {
 impl Options {
     /// Without a backend's token key, a lobby is the only way in.
     pub fn lobby(&self) -> Option<SocketAddr> {
-        let on_loopback = (Ipv4Addr::LOCALHOST, self.listen.port()).into();
+        let on_loopback = (Ipv4Addr::LOCALHOST, 0).into();
         self.lobby.or(self.keys.token_key_file.is_none().then_some(on_loopback))
     }
 
@@ -132,7 +132,7 @@ impl Options {
             self.public_address.is_some()
                 || !is_local(self.listen)
                 || self.lobby().is_none_or(is_local),
-            "the lobby would send players on other machines to {}, which is their own; \
+            "the lobby shares the address of --listen, and no other machine can reach {}; \
              give --listen an address that they can reach, or add --public-address",
             self.listen.ip()
         );

@@ -38,7 +38,7 @@ namespace Hawser
         /// <summary>Where the match is played.</summary>
         public string Host { get; }
 
-        /// <summary>The UDP port on which it is played.</summary>
+        /// <summary>The port on which it is played.</summary>
         public int Port { get; }
 
         /// <summary>The ticket to the room.</summary>

@@ -15,10 +15,12 @@ namespace Hawser
             Key = parts.Length > 1 ? PublicKey.Parse(parts[1]) : null;
         }
 
-        /// <summary>All but the key, which is the game server's and means nothing to the lobby's TCP.</summary>
+        /// <summary>All but the key.</summary>
         internal string Place { get; }
 
         internal PublicKey? Key { get; }
+
+        internal string Pinned => Key is null ? Place : $"{Place}#{Key}";
 
         /// <summary>The place without its port. An IPv6 address has a port only behind brackets.</summary>
         internal string Host

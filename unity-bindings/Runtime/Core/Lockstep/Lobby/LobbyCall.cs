@@ -11,13 +11,14 @@ namespace Hawser
     {
         private const uint Tag = 1;
         private const int TextSize = 256;
+        private const string Unverified = "The lobby is on the internet, and nothing proves who it is. Add its "
+            + "server's key to the address, as host:port#KEY, or set AllowUnverifiedServer.";
 
         private readonly EventBatch _batch = new EventBatch(capacity: 4, bufferSize: 2048);
         private readonly RawEndpoint _endpoint;
         private Peer _lobby;
 
-        internal LobbyCall(TimeSpan timeout) =>
-            _endpoint = new RawEndpoint(new CommandSettings { ConnectTimeout = timeout, Linger = TimeSpan.Zero });
+        internal LobbyCall(EndpointSettings settings) => _endpoint = new RawEndpoint(settings);
 
         public void Dispose() => _endpoint.Dispose();
 
@@ -26,13 +27,18 @@ namespace Hawser
         {
             byte[] name = NativeText.Encode(roomName, nameof(roomName));
             HawserMatchSettings rules = settings?.ToNative() ?? default;
-            _lobby = _endpoint.Connect(host, port);
+            uint peer;
+            fixed (byte* address = NativeText.Encode(host, nameof(host)))
+            {
+                _endpoint.Require(hawser_connect_to_lobby(_endpoint.Handle, address, Check.Port(port), &peer));
+            }
+
+            _lobby = new Peer((int)peer);
             fixed (byte* text = name)
             fixed (byte* proof = secret is null ? default : secret.Bytes)
             {
                 // If the connect has failed already, its event says why.
-                _endpoint.Found(
-                    hawser_ask_lobby(_endpoint.Handle, (uint)_lobby.Id, Tag, (uint)action, text, &rules, proof));
+                _endpoint.Found(hawser_ask_lobby(_endpoint.Handle, peer, Tag, (uint)action, text, &rules, proof));
             }
         }
 
@@ -45,7 +51,10 @@ namespace Hawser
                 RawEvent raw = _batch[index];
                 if (raw.Kind == EventKind.Disconnected)
                 {
-                    throw new ConnectException(raw.ToDisconnection());
+                    Disconnection ending = raw.ToDisconnection();
+                    throw ending.Reason == DisconnectReason.ServerUnverified
+                        ? Failure(ending.Reason, Unverified)
+                        : new ConnectException(ending);
                 }
 
                 if (raw.Kind == EventKind.Message && raw.Service == HAWSER_LOBBY_SERVICE && raw.Tag == Tag)

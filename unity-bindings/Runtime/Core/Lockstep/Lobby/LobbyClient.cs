@@ -11,14 +11,14 @@ namespace Hawser
     /// <summary>Asks a host's lobby for a place in a room that is known by name.</summary>
     /// <remarks>
     /// <para>
-    /// Each request makes its own TCP connection, so there is nothing to poll or dispose of, and any thread may ask.
+    /// Each request makes its own connection, so there is nothing to poll or dispose of, and any thread may ask.
     /// A refusal is a <see cref="LobbyException"/>, and a lobby that cannot be reached within <see cref="Timeout"/> a
     /// <see cref="ConnectException"/>. Cancelling stops the wait, but a seat that was given out meanwhile stays taken.
     /// So does that of a player who leaves: only <see cref="RejoinAsync"/> leads back to it.
     /// </para>
     /// <para>
     /// A name has up to 64 bytes of UTF-8. Letter case, spaces around it and repeated spaces make no difference.
-    /// The lobby is not encrypted and admits anyone, so it is for development and LANs.
+    /// Requests are encrypted. A lobby on the internet needs its server's key in the address.
     /// </para>
     /// </remarks>
     public sealed class LobbyClient
@@ -29,7 +29,7 @@ namespace Hawser
 
         /// <summary>Names a lobby. Nothing is sent until a request is made.</summary>
         /// <param name="address">
-        /// <c>host:port</c>, or <c>host:port#KEY</c> for invitations that lead only to the server with that key.
+        /// The server's <c>host:port</c>, or <c>host:port#KEY</c> to accept only the server with that key.
         /// </param>
         public LobbyClient(string address)
             : this(Check.NotNull(address, nameof(address)), port: 0)
@@ -38,7 +38,7 @@ namespace Hawser
 
         /// <summary>Names a lobby. Nothing is sent until a request is made.</summary>
         /// <param name="host">A host name or an IP address, which may be followed by a port and a key.</param>
-        /// <param name="port">The lobby's TCP port, unless the host has one.</param>
+        /// <param name="port">The server's port, unless the host has one.</param>
         public LobbyClient(string host, int port)
         {
             Host = Check.NotNull(host, nameof(host));
@@ -48,7 +48,7 @@ namespace Hawser
         /// <summary>The lobby's host, as it was given.</summary>
         public string Host { get; }
 
-        /// <summary>The lobby's TCP port, unless <see cref="Host"/> has one.</summary>
+        /// <summary>The server's port, unless <see cref="Host"/> has one.</summary>
         public int Port { get; }
 
         /// <summary>How long a request may take in all. The default is 10 s.</summary>
@@ -57,6 +57,13 @@ namespace Hawser
             get => _timeout;
             set => _timeout = Check.Positive(value, nameof(Timeout));
         }
+
+        /// <summary>Lets a request go to a public address that has no key in it.</summary>
+        /// <remarks>Anyone on the path can then pose as the lobby, and as the server that it leads to.</remarks>
+        public bool AllowUnverifiedServer { get; set; }
+
+        /// <summary>What carries the requests. By default a WebSocket does, and UDP if that cannot be had.</summary>
+        public CarrierChoice Carrier { get; set; }
 
         /// <summary>Makes a room, with the default rules if none are given, and takes its first seat.</summary>
         public Task<Invitation> CreateAsync(
@@ -97,8 +104,14 @@ namespace Hawser
         {
             cancel.ThrowIfCancellationRequested();
             TimeSpan timeout = Timeout, start = Clock.Now;
-            using var call = new LobbyCall(timeout);
-            call.Ask(new LobbyAddress(Host).Place, Port, action, roomName, settings, secret);
+            using var call = new LobbyCall(new EndpointSettings
+            {
+                AllowUnverifiedServer = AllowUnverifiedServer,
+                Carrier = Carrier,
+                ConnectTimeout = timeout,
+                Linger = TimeSpan.Zero,
+            });
+            call.Ask(new LobbyAddress(Host).Pinned, Port, action, roomName, settings, secret);
             while (true)
             {
                 await Task.Delay(WatchIntervalMs, cancel).ConfigureAwait(false);

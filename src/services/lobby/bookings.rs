@@ -6,17 +6,14 @@ use std::time::Duration;
 use subtle::ConstantTimeEq;
 
 use super::messages::{Invitation, LobbyAction, LobbyRefusal, LobbyRequest};
+use crate::TokenRequest;
+use crate::base::key::{Entropy, PublicKey};
 use crate::base::time::Time;
 use crate::base::wire::Context;
-use crate::lockstep::host::Host;
-use crate::lockstep::room::Room;
-use crate::lockstep::settings::{MatchSettings, Pass};
+use crate::lockstep::{Host, MatchSettings, Pass, RoomState};
 
 /// A room that nobody has entered keeps its name for as long as its tokens last.
-pub const TOKEN_LIFETIME: Duration = Duration::from_secs(60);
-
-/// Makes a token from the Unix time, a player's id and a pass.
-pub type Issuer = Box<dyn FnMut(Duration, u64, Vec<u8>) -> Option<Vec<u8>> + Send>;
+const TOKEN_LIFETIME: Duration = Duration::from_secs(60);
 
 struct Booking {
     room: u64,
@@ -28,24 +25,27 @@ struct Booking {
 
 impl Booking {
     fn is_current(&self, now: Time, host: &Host) -> bool {
-        host.room(self.room)
-            .map_or(now < self.lapses_at && !host.was_closed(self.room), |room| !room.has_ended())
+        match host.state_of(self.room) {
+            RoomState::Unopened => now < self.lapses_at,
+            state => state != RoomState::Over,
+        }
     }
 }
 
-pub struct LobbyHandler {
+pub struct Bookings {
+    /// At most `max_rooms`.
     bookings: HashMap<String, Booking>,
     sweep_at: Time,
-    issuer: Issuer,
-    /// The address that invitations give.
-    address: (String, u16),
+    server_key: PublicKey,
+    entropy: Box<dyn Entropy>,
 }
 
-impl LobbyHandler {
-    pub fn new(issuer: Issuer, address: (String, u16)) -> Self {
-        Self { bookings: HashMap::new(), sweep_at: Time::START, issuer, address }
+impl Bookings {
+    pub fn new(server_key: PublicKey, entropy: Box<dyn Entropy>) -> Self {
+        Self { bookings: HashMap::new(), sweep_at: Time::START, server_key, entropy }
     }
 
+    /// The invitation has no address yet.
     pub fn handle(
         &mut self,
         cx: &Context,
@@ -70,27 +70,34 @@ impl LobbyHandler {
                 let seat = booking.seats.iter().position(|(_, known)| known.ct_eq(secret).into());
                 Some(seat.ok_or(LobbyRefusal::WrongSecret)?)
             }
-            _ => Some(Self::give_seat(booking, host)?),
+            _ => Some(Self::give_seat(booking, host, &mut *self.entropy)?),
         };
-        let (player, secret) =
-            seat.map_or_else(|| (random_id(host), Default::default()), |seat| booking.seats[seat]);
+        let (player, secret) = seat.map_or_else(
+            || (random_id(&mut *self.entropy), Default::default()),
+            |seat| booking.seats[seat],
+        );
         let (room, seat) = (booking.room, seat.map(|seat| seat as u32));
         let token = if *action == LobbyAction::Start {
             host.start(room).map(|()| Vec::new()).map_err(|_| LobbyRefusal::NobodyThere)?
         } else {
             booking.lapses_at = cx.now + TOKEN_LIFETIME;
-            let pass = Pass::new(room, seat, booking.settings).encode().ok();
-            pass.and_then(|pass| (self.issuer)(cx.unix_time, player, pass))
-                .ok_or(LobbyRefusal::BadRequest)?
+            let data = Pass::new(room, seat, booking.settings).encode().ok();
+            data.and_then(|data| self.issue(cx, player, data)).ok_or(LobbyRefusal::BadRequest)?
         };
-        let (host, port) = self.address.clone();
-        Ok(Invitation { room, seat, secret, token, host, port })
+        Ok(Invitation { room, seat, secret, token, ..Invitation::default() })
+    }
+
+    fn issue(&mut self, cx: &Context, player_id: u64, data: Vec<u8>) -> Option<Vec<u8>> {
+        let (server_key, server_id) = (self.server_key, cx.config.server_id);
+        let request =
+            TokenRequest { server_key, server_id, player_id, lifetime: TOKEN_LIFETIME, data };
+        request.seal(cx.config.token_key.as_ref()?, cx.unix_time, &mut *self.entropy).ok()
     }
 
     fn book(
         &mut self,
         cx: &Context,
-        host: &mut Host,
+        host: &Host,
         request: &LobbyRequest,
     ) -> Result<(), LobbyRefusal> {
         if cx.now >= self.sweep_at {
@@ -103,7 +110,7 @@ impl LobbyHandler {
             return Err(LobbyRefusal::ServerFull);
         }
         let booking = Booking {
-            room: random_id(host),
+            room: random_id(&mut *self.entropy),
             settings: request.settings,
             seats: Vec::new(),
             lapses_at: cx.now,
@@ -112,20 +119,24 @@ impl LobbyHandler {
         Ok(())
     }
 
-    fn give_seat(booking: &mut Booking, host: &mut Host) -> Result<usize, LobbyRefusal> {
+    fn give_seat(
+        booking: &mut Booking,
+        host: &Host,
+        entropy: &mut dyn Entropy,
+    ) -> Result<usize, LobbyRefusal> {
         if booking.seats.len() == booking.settings.seats as usize {
             Err(LobbyRefusal::RoomFull)
-        } else if host.room(booking.room).is_some_and(Room::has_started) {
+        } else if host.state_of(booking.room) == RoomState::Playing {
             Err(LobbyRefusal::AlreadyStarted)
         } else if host.is_draining {
             Err(LobbyRefusal::NoNewMatches)
         } else {
-            booking.seats.push((random_id(host), host.entropy.bytes()));
+            booking.seats.push((random_id(entropy), entropy.bytes()));
             Ok(booking.seats.len() - 1)
         }
     }
 }
 
-fn random_id(host: &mut Host) -> u64 {
-    u64::from_le_bytes(host.entropy.bytes()).max(1)
+fn random_id(entropy: &mut dyn Entropy) -> u64 {
+    u64::from_le_bytes(entropy.bytes()).max(1)
 }

@@ -2,11 +2,11 @@
 
 use prost::Message as _;
 
+use super::schema::{Reply, Request};
 use crate::base::error::Error;
 use crate::base::message::Message;
 use crate::base::peer::PeerId;
-use crate::lockstep::schema::lobby::{Reply, Request};
-use crate::lockstep::settings::MatchSettings;
+use crate::lockstep::MatchSettings;
 
 /// What a client asks of a lobby.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +34,8 @@ impl LobbyAction {
     }
 }
 
-/// A request to a lobby, to be sent on the command wire over TCP.
+/// A request to a lobby, to be sent to a peer from
+/// [`connect_to_lobby`](crate::Endpoint::connect_to_lobby).
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct LobbyRequest {
@@ -156,7 +157,7 @@ pub struct Invitation {
     pub token: Vec<u8>,
     /// Where to connect. If it is empty, the lobby's own host.
     pub host: String,
-    /// The UDP port to connect to.
+    /// The port to connect to.
     pub port: u16,
 }
 

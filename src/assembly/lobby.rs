@@ -1,0 +1,109 @@
+//! The calls that open a lobby and visit one.
+
+use std::net::SocketAddr;
+
+use crate::base::address::ServerAddress;
+use crate::base::config::CarrierChoice;
+use crate::base::error::Error;
+use crate::base::peer::{ConnectOptions, PeerId};
+use crate::runtime::Endpoint;
+use crate::runtime::resolver::listen_on;
+use crate::services::lobby::{Lobby, Reach};
+
+impl Endpoint {
+    /// Opens a lobby on the port that a lockstep endpoint listens on, and returns its address. It is
+    /// encrypted, and gives a token to anyone who asks.
+    ///
+    /// `host` says who may ask. Empty, it is all who can reach the endpoint, and so is the one address
+    /// that the endpoint listens on. A loopback address admits only this machine. `port` must be the
+    /// endpoint's, or 0.
+    ///
+    /// Players are sent to `public_host` and `public_port`. An empty host and port 0 mean those at
+    /// which they reached the lobby. `public_host` is a [`ServerAddress`], whose port counts if it has
+    /// one and whose key must be this endpoint's.
+    pub fn open_lobby(
+        &self,
+        host: &str,
+        port: u16,
+        public_host: &str,
+        public_port: u16,
+    ) -> Result<SocketAddr, Error> {
+        self.check_lockstep()?;
+        let invalid = |why: &str| Error::InvalidArgument(why.to_owned());
+        let own = self.shared.with_driver(|driver| driver.first_address())?;
+        let own = own.ok_or_else(|| invalid("listen for players before opening a lobby"))?;
+        let wanted = listen_on(host, port, Ok)?;
+        let public = self.public_address(public_host, public_port)?;
+        self.with_services(|services, _, _| {
+            if services.lobby.is_some() {
+                return Err(invalid("the endpoint has a lobby already"));
+            }
+            let reach = reach(wanted, own, services.addresses)?;
+            let entropy = services.lockstep.host.entropy.split();
+            services.lobby =
+                Some(Lobby::new(reach, public, own.port(), self.public_key(), entropy));
+            let is_within = own.ip().is_unspecified() && wanted.ip().is_loopback();
+            Ok(if is_within { SocketAddr::new(wanted.ip(), own.port()) } else { own })
+        })
+    }
+
+    /// Invitations need no key, as their tokens pin it.
+    fn public_address(&self, host: &str, port: u16) -> Result<(String, u16), Error> {
+        if host.trim().is_empty() {
+            return Ok((String::new(), port));
+        }
+        let address: ServerAddress = host.parse()?;
+        if address.key.is_some_and(|key| key != self.public_key()) {
+            let problem = "the key in the public address is not this host's";
+            return Err(Error::InvalidArgument(problem.to_owned()));
+        }
+        Ok((address.host, address.port.unwrap_or(port)))
+    }
+
+    /// Starts to connect to the lobby of a lockstep host, from the native or the lockstep wire. Send
+    /// it [requests](crate::lockstep::LobbyRequest), at once if you like; each reply is a `Message`.
+    ///
+    /// The arguments and the events are those of [`Endpoint::connect`], and so is the rule that a server
+    /// must be verified. A host without a lobby refuses with `TokenRequired`. Unless a carrier is
+    /// forced, the visit uses a WebSocket where it can. The lobby ends it after 30 s.
+    pub fn connect_to_lobby(&self, host: &str, port: u16) -> Result<PeerId, Error> {
+        self.check_can_visit_lobby()?;
+        let is_auto = self.shared.config.carrier == CarrierChoice::Auto;
+        let options = ConnectOptions {
+            payload: Lobby::visit_payload(host.parse::<ServerAddress>()?.port.unwrap_or(port)),
+            service: Lobby::SERVICE,
+            carrier: is_auto.then_some(CarrierChoice::WebSocketFirst),
+            ..ConnectOptions::default()
+        };
+        self.dial(host, port, options)
+    }
+
+    pub(crate) fn check_can_visit_lobby(&self) -> Result<(), Error> {
+        match self.shared.config.wire {
+            wire if wire.is_native() => Ok(()),
+            wire => Err(Error::Unsupported(format!(
+                "a lobby does not speak {wire}: make a native or lockstep endpoint, and call \
+                 hawser_connect_to_lobby with the game's own port"
+            ))),
+        }
+    }
+}
+
+/// Who may visit a lobby that is `wanted` on an endpoint with so many addresses, of which `own` is the first.
+fn reach(wanted: SocketAddr, own: SocketAddr, addresses: usize) -> Result<Reach, Error> {
+    let (ip, own_ip) = (wanted.ip().to_canonical(), own.ip().to_canonical());
+    let step = if wanted.port() != 0 && wanted.port() != own.port() {
+        "give that port or 0, and send its clients there"
+    } else if ip.is_unspecified() {
+        return Ok(Reach::Anyone);
+    } else if ip.is_loopback() {
+        return Ok(Reach::ThisMachine(own_ip));
+    } else if ip == own_ip && addresses == 1 {
+        return Ok(Reach::AnyoneAt(own_ip));
+    } else {
+        "give 127.0.0.1 to admit only this machine, or 0.0.0.0 to admit all who can reach the game"
+    };
+    Err(Error::InvalidArgument(format!(
+        "a lobby shares the game's address, {own}, so it cannot be kept to {wanted}: {step}"
+    )))
+}

@@ -1,0 +1,174 @@
+//! A small lobby, where players who have no token meet by a room's name and are given one. Its
+//! visitors are guests on the game's own port.
+
+mod bookings;
+mod messages;
+
+use std::net::IpAddr;
+use std::time::Duration;
+
+use bookings::Bookings;
+pub use messages::{Invitation, LobbyAction, LobbyRefusal, LobbyReply, LobbyRequest};
+use prost::Message as _;
+
+use super::lockstep::{Host, MAX_SEATS, schema as lockstep};
+use super::{Outlet, Service};
+use crate::base::admission::Applicant;
+use crate::base::bucket::Bucket;
+use crate::base::event::{Event, Events};
+use crate::base::key::{Entropy, PublicKey};
+use crate::base::peer::PeerId;
+use crate::base::reason::{CloseReason, Reason};
+use crate::base::time::Time;
+use crate::base::wire::Context;
+
+pub(crate) mod schema {
+    include!("../../../proto/generated/hawser.lobby.rs");
+}
+
+const LONGEST_VISIT: Duration = Duration::from_secs(30);
+const MAX_REQUEST_SIZE: usize = 1024;
+const REQUESTS_PER_SECOND: u32 = 10;
+/// Enough to book a whole room at once.
+const REQUEST_BURST: u32 = MAX_SEATS;
+
+/// Who may visit.
+#[derive(Clone, Copy)]
+pub enum Reach {
+    Anyone,
+    /// Anyone, for as long as this is the only address that the endpoint listens on.
+    AnyoneAt(IpAddr),
+    /// Those from loopback, or from this address of the endpoint's own.
+    ThisMachine(IpAddr),
+}
+
+struct Visitor {
+    peer: PeerId,
+    leaves_at: Time,
+    /// The port that it dialled.
+    port: u16,
+    requests: Bucket,
+}
+
+pub struct Lobby {
+    reach: Reach,
+    /// Where invitations lead. An empty host or port 0 is the one that the visitor dialled.
+    public: (String, u16),
+    /// For a visitor that has not said which it dialled.
+    own_port: u16,
+    /// Oldest first. The bound on guests is theirs.
+    visitors: Vec<Visitor>,
+    /// Those that have come in this turn.
+    requests: Events,
+    bookings: Bookings,
+}
+
+impl Lobby {
+    /// Its number in a guest's join.
+    pub const SERVICE: u32 = 1;
+
+    pub fn new(
+        reach: Reach,
+        public: (String, u16),
+        own_port: u16,
+        server_key: PublicKey,
+        entropy: Box<dyn Entropy>,
+    ) -> Self {
+        let bookings = Bookings::new(server_key, entropy);
+        Self { reach, public, own_port, visitors: Vec::new(), requests: Events::new(), bookings }
+    }
+
+    /// The connect payload of a client that dials `port`.
+    pub fn visit_payload(port: u16) -> Vec<u8> {
+        schema::Visit { port: port.into() }.encode_to_vec()
+    }
+
+    /// A lobby that was opened on one address must not come to be reached by another.
+    pub fn handle_new_address(&mut self) {
+        if let Reach::AnyoneAt(own) = self.reach {
+            self.reach = Reach::ThisMachine(own);
+        }
+    }
+
+    /// Answers the requests that have come, with places in the rooms of `host`.
+    pub fn answer(&mut self, out: &mut Outlet<'_>, host: &mut Host) {
+        let Self { requests, visitors, bookings, public, .. } = self;
+        for (event, data) in requests.iter() {
+            let Some(visitor) = visitors.iter().find(|it| it.peer == event.peer) else { continue };
+            let port = if public.1 == 0 { visitor.port } else { public.1 };
+            let reply = match LobbyRequest::parse(data).map(|it| bookings.handle(out.cx, host, &it))
+            {
+                Ok(Ok(place)) => {
+                    LobbyReply::Granted(Invitation { host: public.0.clone(), port, ..place })
+                }
+                Ok(Err(refusal)) => LobbyReply::Refused(refusal, refusal.to_string()),
+                Err(error) => {
+                    let refusal = LobbyRefusal::BadRequest;
+                    LobbyReply::Refused(refusal, format!("{refusal} ({error})"))
+                }
+            };
+            out.send(&event.reply(), &reply.encode());
+        }
+        requests.clear();
+    }
+
+    fn dismiss(&mut self, out: &mut Outlet<'_>, peer: PeerId, close: CloseReason) {
+        self.handle_disconnected(out, peer);
+        out.disconnect(peer, close);
+    }
+}
+
+impl Service for Lobby {
+    fn screen(&mut self, _: &Context, applicant: &Applicant<'_>) -> Result<(), CloseReason> {
+        let Reach::ThisMachine(own) = self.reach else { return Ok(()) };
+        match applicant.info.address.map(|address| address.ip().to_canonical()) {
+            Some(ip) if ip.is_loopback() || ip == own => Ok(()),
+            _ => Err(CloseReason::because(
+                Reason::TokenRequired,
+                "its lobby is only for its own machine",
+            )),
+        }
+    }
+
+    fn handle_admitted(&mut self, out: &mut Outlet<'_>, peer: PeerId, payload: &[u8]) {
+        let dialled = schema::Visit::decode(payload).ok().and_then(|it| it.port.try_into().ok());
+        self.visitors.push(Visitor {
+            peer,
+            leaves_at: out.cx.now + LONGEST_VISIT,
+            port: dialled.filter(|&port| port != 0).unwrap_or(self.own_port),
+            requests: Bucket::new(REQUESTS_PER_SECOND, REQUEST_BURST),
+        });
+    }
+
+    fn handle_message(&mut self, out: &mut Outlet<'_>, message: &Event, data: &[u8]) {
+        let Event { peer, channel, service, msg_id, delivery, .. } = *message;
+        let Some(visitor) = self.visitors.iter_mut().find(|it| it.peer == peer) else { return };
+        let is_request =
+            (channel, service, msg_id) == (0, LobbyRequest::SERVICE, LobbyRequest::MSG_ID);
+        let close = if !is_request || !delivery.is_reliable() {
+            CloseReason::because(Reason::ProtocolError, "a lobby takes only its own requests")
+        } else if data.len() > MAX_REQUEST_SIZE {
+            Reason::MessageTooLarge.into()
+        } else if !visitor.requests.take(out.cx.now) {
+            CloseReason::because(Reason::Denied, "the lobby was asked too often")
+        } else {
+            return self.requests.push(*message, data);
+        };
+        self.dismiss(out, peer, close);
+    }
+
+    fn handle_disconnected(&mut self, _: &mut Outlet<'_>, peer: PeerId) {
+        self.visitors.retain(|visitor| visitor.peer != peer);
+    }
+
+    fn poll(&mut self, out: &mut Outlet<'_>) {
+        while self.poll_deadline() <= out.cx.now {
+            let close = CloseReason::because(Reason::Idle, "a visit to the lobby lasts 30 s");
+            self.dismiss(out, self.visitors[0].peer, close);
+        }
+    }
+
+    fn poll_deadline(&self) -> Time {
+        self.visitors.first().map_or(Time::NEVER, |visitor| visitor.leaves_at)
+    }
+}
