@@ -176,8 +176,10 @@ impl Wire for Layer {
     }
 
     fn shut_down(&mut self, cx: &mut Context) {
-        self.services.lobby = None;
-        self.with(cx, |it, out| it.lockstep.host.shut_down(out));
+        self.with(cx, |it, out| {
+            it.lobby.take().into_iter().for_each(|lobby| lobby.shut_down(out));
+            it.lockstep.host.shut_down(out)
+        });
         self.wire.shut_down(cx);
     }
 

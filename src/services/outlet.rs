@@ -94,6 +94,11 @@ impl<'a> Outlet<'a> {
         message.encode(self.buffer).expect("a Vec has room for any message");
     }
 
+    /// Ends a connection now, and drops what is queued for it.
+    pub fn abort(&mut self, peer: PeerId, close: CloseReason) {
+        self.wire.abort(self.cx, peer, close);
+    }
+
     /// The peer's `Disconnected` follows in a later turn.
     pub fn disconnect(&mut self, peer: PeerId, close: CloseReason) {
         let deadline = self.cx.now + self.cx.config.disconnect_timeout;

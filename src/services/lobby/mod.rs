@@ -112,9 +112,16 @@ impl Lobby {
         requests.clear();
     }
 
+    /// The endpoint's closing neither waits for visitors nor counts what they have not confirmed.
+    pub fn shut_down(self, out: &mut Outlet<'_>) {
+        let abandoned = out.cx.abandoned;
+        self.visitors.iter().for_each(|it| out.abort(it.peer, Reason::PeerShutDown.into()));
+        out.cx.abandoned = abandoned;
+    }
+
     fn dismiss(&mut self, out: &mut Outlet<'_>, peer: PeerId, close: CloseReason) {
         self.handle_disconnected(out, peer);
-        out.disconnect(peer, close);
+        out.abort(peer, close);
     }
 }
 

@@ -135,3 +135,19 @@ fn a_visitor_cannot_make_the_host_hold_much() {
     let received = venue.arena.host.endpoint.stats().unwrap().bytes_received;
     assert!(received < 300 << 10, "{received}");
 }
+
+#[test]
+fn a_visitor_does_not_hold_up_the_hosts_closing() {
+    let mut venue = Venue::new(config(|_| {}));
+    let visitor = venue.visit(on_udp());
+    assert_eq!(venue.refusal(&visitor), None);
+    venue.arena.world.set_link_to(visitor.address, link(1, 0, 1.0));
+    visitor.send(&request());
+    venue.arena.run(ms(10));
+    let host = &venue.arena.host.endpoint;
+    assert!(host.stats().unwrap().send_queue_bytes > 0);
+
+    venue.arena.world.close(host);
+    venue.arena.world.advance(ms(5000));
+    assert_eq!(host.close().messages, 0);
+}
