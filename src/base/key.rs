@@ -100,7 +100,7 @@ fn parse_key(text: &str) -> Result<Zeroizing<[u8; KEY_SIZE]>, Error> {
 
 /// What editors and chat programs add to pasted text: spaces, soft hyphens, zero-width and
 /// direction marks, and byte order marks.
-pub(super) fn is_invisible(character: char) -> bool {
+pub fn is_invisible(character: char) -> bool {
     character.is_whitespace()
         || matches!(
             character,

@@ -70,6 +70,7 @@ reasons! {
     ApprovalTimeout = 37: "The server did not decide in time whether to admit the player.",
     ServerUnverified = 38: "The server is on the internet, and nothing proves who it is. Add its key to the address, as host:port#KEY, or use a connect token, or allow an unverified server in the settings.",
     ServerRestarted = 39: "The server has restarted.",
+    OriginRefused = 40: "The server does not allow connections from this web page.",
 }
 
 impl fmt::Display for Reason {

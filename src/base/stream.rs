@@ -54,6 +54,11 @@ pub trait StreamWire {
     /// While this is false the stream is not read, and TCP holds the sender back.
     fn wants_input(&mut self, id: StreamId) -> bool;
 
+    /// Whether the system should hold little that it has not sent, so that newer data can overtake.
+    fn wants_short_buffers(&self) -> bool {
+        false
+    }
+
     /// While this is true no stream is served, and those that wait keep their turn.
     fn is_full(&self) -> bool {
         false

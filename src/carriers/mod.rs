@@ -1,14 +1,21 @@
 //! What moves the native wire's packets where UDP cannot, as pure protocol code.
 
+mod websocket;
+
+use websocket::WebSockets;
+
 use crate::base::carrier::StreamCarrier;
-use crate::base::config::Config;
+use crate::base::config::{CarrierChoice, Config, WireKind};
 use crate::base::error::Error;
 use crate::base::key::Entropy;
 
 /// The stream carrier of an endpoint with these settings, if it has one.
 pub fn make(
-    _config: &Config,
-    _entropy: &mut dyn Entropy,
+    config: &Config,
+    entropy: &mut dyn Entropy,
 ) -> Result<Option<Box<dyn StreamCarrier>>, Error> {
-    Ok(None)
+    if config.wire != WireKind::Native || config.carrier == CarrierChoice::Udp {
+        return Ok(None);
+    }
+    Ok(Some(Box::new(WebSockets::new(config, entropy.split())?)))
 }

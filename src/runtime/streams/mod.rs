@@ -118,7 +118,7 @@ impl Streams {
         self.run_requests(wire, cx, registry);
         while let Some((id, outcome)) = self.dials.poll(registry) {
             let adopted = outcome.and_then(|(socket, address)| {
-                self.adopt(cx, registry, id, socket).map(|()| socket::canonical(address))
+                self.adopt(wire, cx, registry, id, socket).map(|()| socket::canonical(address))
             });
             let event = match adopted {
                 Ok(address) => StreamEvent::Connected(address),
@@ -174,7 +174,7 @@ impl Streams {
         let retries = listeners.iter_mut().map(|listener| {
             listener.accept(cx.now, registry, &faults, |socket, address| {
                 if let Some(id) = wire.handle_accepted(cx, address)
-                    && let Err(error) = self.adopt(cx, registry, id, socket)
+                    && let Err(error) = self.adopt(wire, cx, registry, id, socket)
                 {
                     wire.handle_event(cx, id, StreamEvent::Closed(close(&error)));
                 }
@@ -189,13 +189,18 @@ impl Streams {
 
     fn adopt(
         &mut self,
+        wire: &dyn StreamWire,
         cx: &Context,
         registry: &Registry,
         id: StreamId,
         socket: TcpStream,
     ) -> io::Result<()> {
         let token = Token(FIRST_STREAM_TOKEN + id.0 as usize);
-        self.streams.insert(id, Stream::new(socket, cx.config.keepalive, registry, token)?);
+        let stream = Stream::new(socket, cx.config.keepalive, registry, token)?;
+        if wire.wants_short_buffers() {
+            stream.shorten_buffer();
+        }
+        self.streams.insert(id, stream);
         Ok(())
     }
 }

@@ -46,6 +46,12 @@ impl Stream {
         Ok(Self { socket, is_readable: false, is_writable: false, is_queued: false, failure: None })
     }
 
+    /// Elsewhere only congestion control keeps the buffer short.
+    pub fn shorten_buffer(&self) {
+        #[cfg(any(target_os = "linux", target_os = "android"))]
+        let _ = SockRef::from(&self.socket).set_tcp_notsent_lowat(16 << 10);
+    }
+
     /// Ends the stream, once what has arrived has been read.
     pub fn fail(&mut self, error: io::Error) {
         (self.failure, self.is_readable) = (Some(error), true);

@@ -1,0 +1,65 @@
+//! Which web pages may connect. A browser lets any page open a WebSocket to the player's own machine
+//! or LAN, and leaves it to the server to refuse.
+
+use std::net::IpAddr;
+
+use crate::base::address::ServerAddress;
+use crate::base::error::Error;
+use crate::base::key::is_invisible;
+use crate::base::origin::is_local;
+
+/// What browsers send for a file and for a sandboxed frame, which any site can make.
+const OPAQUE: &str = "null";
+const ANY: &str = "*";
+
+/// The origins of the setting, each as a browser would send it.
+pub struct AllowedOrigins(Vec<String>);
+
+impl AllowedOrigins {
+    /// An entry may itself be a list.
+    pub fn parse(entries: &[String]) -> Result<Self, Error> {
+        let is_separator = |character| matches!(character, ',' | ';') || is_invisible(character);
+        let mut origins = Vec::new();
+        for typed in entries.iter().flat_map(|entry| entry.split(is_separator)) {
+            match normalize(typed) {
+                Some((origin, _)) => origins.push(origin),
+                None if typed == ANY || typed == OPAQUE => origins.push(typed.to_owned()),
+                None if typed.is_empty() => {}
+                None => {
+                    return Err(Error::InvalidArgument(format!(
+                        "the allowed origin {typed:?} must be * or a scheme and a whole host name \
+                         in ASCII, such as https://play.example.com"
+                    )));
+                }
+            }
+        }
+        Ok(Self(origins))
+    }
+
+    /// Whether a request from this address, with this `Origin` header, may go on.
+    pub fn admit(&self, from: IpAddr, header: &[u8]) -> bool {
+        let sent = str::from_utf8(header).unwrap_or_default();
+        let (origin, host) = normalize(sent).unwrap_or((sent.to_owned(), String::new()));
+        !is_local(from)
+            || is_local_host(&host)
+            || self.0.iter().any(|allowed| allowed == ANY || *allowed == origin)
+    }
+}
+
+/// The origin of a URL, and its host.
+fn normalize(url: &str) -> Option<(String, String)> {
+    let url = url.to_ascii_lowercase();
+    let (scheme, rest) = url.split_once("://")?;
+    let authority = rest.split(['/', '?', '#']).next()?;
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-._:[]".contains(&byte);
+    let address: ServerAddress =
+        authority.parse().ok().filter(|_| authority.bytes().all(is_plain))?;
+    let usual_port = if scheme == "https" { 443 } else { 80 };
+    let port = address.port.unwrap_or(usual_port);
+    Some((format!("{scheme} {} {port}", address.host), address.host))
+}
+
+/// A name is not looked up, as anyone can point one at a local address.
+fn is_local_host(host: &str) -> bool {
+    host == "localhost" || host.ends_with(".localhost") || host.parse().is_ok_and(is_local)
+}

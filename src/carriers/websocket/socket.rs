@@ -1,0 +1,199 @@
+//! One WebSocket, from its first byte to its last.
+
+use tungstenite::protocol::frame::coding::{CloseCode, OpCode};
+
+use super::frames::{self, BINARY, CLOSE, Decoder, PONG, Received};
+use super::origin::AllowedOrigins;
+use super::upgrade::{self, Refusal};
+use crate::base::datagrams::{Datagrams, Path};
+use crate::base::key::Entropy;
+use crate::base::peer::PeerId;
+use crate::base::trim::Trim;
+
+/// With more than this unwritten, a connection holds its data back, and a stranger gets no more.
+const SHORT_OUTPUT: usize = 4096;
+/// What a connection may write before it hears that it must hold back.
+const BURST_PACKETS: usize = 64;
+/// A handshake's packets do not shrink with `max_packet_size`.
+const HANDSHAKE_PACKET_SIZE: usize = 2048;
+
+enum Stage {
+    AwaitingRequest,
+    AwaitingResponse {
+        proof: String,
+    },
+    Open,
+    /// Its last bytes are in the output, and all input is discarded.
+    Closing,
+}
+
+/// What some input has led to.
+pub enum Progress {
+    None,
+    Opened,
+    Refused(Refusal),
+    Ended,
+}
+
+pub struct Socket {
+    pub path: Path,
+    /// The connection that uses it.
+    pub owner: Option<PeerId>,
+    /// What its owner was last told.
+    pub is_blocked: bool,
+    stage: Stage,
+    decoder: Decoder,
+    max_size: usize,
+    /// A client's. What it masks is sealed already, so the masks need not be hard to guess.
+    masks: Option<fastrand::Rng>,
+    /// The start of a head or a frame.
+    input: Vec<u8>,
+    output: Vec<u8>,
+    written: usize,
+}
+
+impl Socket {
+    pub fn accept(path: Path, max_packet_size: usize) -> Self {
+        let max_size = max_packet_size.max(HANDSHAKE_PACKET_SIZE);
+        Self {
+            path,
+            owner: None,
+            is_blocked: false,
+            stage: Stage::AwaitingRequest,
+            decoder: Decoder::new(path.is_listening, max_size),
+            max_size,
+            masks: None,
+            input: Vec::new(),
+            output: Vec::new(),
+            written: 0,
+        }
+    }
+
+    pub fn dial(path: Path, max_packet_size: usize, host: &str, entropy: &mut dyn Entropy) -> Self {
+        let (request, proof) = upgrade::request(host, path.remote, entropy.bytes());
+        Self {
+            stage: Stage::AwaitingResponse { proof },
+            masks: Some(fastrand::Rng::with_seed(u64::from_le_bytes(entropy.bytes()))),
+            output: request.into_bytes(),
+            ..Self::accept(Path { is_listening: false, ..path }, max_packet_size)
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        matches!(self.stage, Stage::Open)
+    }
+
+    pub fn is_closing(&self) -> bool {
+        matches!(self.stage, Stage::Closing)
+    }
+
+    pub fn output(&self) -> &[u8] {
+        &self.output[self.written..]
+    }
+
+    pub fn has_long_output(&self) -> bool {
+        self.output().len() > SHORT_OUTPUT
+    }
+
+    pub fn handle_sent(&mut self, count: usize) {
+        self.written += count;
+        if self.written >= self.output().len() {
+            self.output.drain(..std::mem::take(&mut self.written));
+        }
+    }
+
+    /// Adds the packets that `bytes` complete to `arrived`. `scratch` is any buffer.
+    pub fn handle_received(
+        &mut self,
+        bytes: &[u8],
+        origins: &AllowedOrigins,
+        scratch: &mut Vec<u8>,
+        arrived: &mut Datagrams,
+    ) -> Progress {
+        scratch.clear();
+        scratch.append(&mut self.input);
+        scratch.extend_from_slice(bytes);
+        let (mut used, mut progress) = match self.read_head(scratch, origins) {
+            Ok(Some(length)) => (length, Progress::Opened),
+            Ok(None) => (0, Progress::None),
+            Err(refusal) => {
+                if self.path.is_listening {
+                    self.output = refusal.response().into_bytes();
+                }
+                self.stage = Stage::Closing;
+                return Progress::Refused(refusal);
+            }
+        };
+        if self.is_open() {
+            let (path, mut last_ping) = (self.path, None);
+            let read = self.decoder.read(&mut scratch[used..], &mut |received| match received {
+                Received::Packet([]) => {}
+                Received::Packet(packet) => _ = arrived.push(&path, &[packet]),
+                Received::Ping(payload) => last_ping = Some(payload.to_vec()),
+            });
+            if let Some(payload) = last_ping.filter(|_| !self.has_long_output()) {
+                self.write(PONG, &payload);
+            }
+            match read {
+                Ok(length) => used += length,
+                Err(code) => {
+                    self.close(code);
+                    progress = Progress::Ended;
+                }
+            }
+        }
+        if !self.is_closing() {
+            self.input.extend_from_slice(&scratch[used..]);
+        }
+        progress
+    }
+
+    /// The length of the head, if these bytes complete one.
+    fn read_head(
+        &mut self,
+        bytes: &[u8],
+        origins: &AllowedOrigins,
+    ) -> Result<Option<usize>, Refusal> {
+        let length = match &self.stage {
+            Stage::AwaitingRequest => {
+                let admits = |origin: &[u8]| origins.admit(self.path.remote.ip(), origin);
+                upgrade::read_request(bytes, &admits)?.map(|(length, response)| {
+                    self.output = response.into_bytes();
+                    length
+                })
+            }
+            Stage::AwaitingResponse { proof } => upgrade::read_response(bytes, proof)?,
+            Stage::Open | Stage::Closing => None,
+        };
+        if length.is_some() {
+            (self.stage, self.input) = (Stage::Open, Vec::new());
+        }
+        Ok(length)
+    }
+
+    /// Says whether the packet was taken.
+    pub fn send(&mut self, packet: &[u8]) -> bool {
+        let burst = if self.owner.is_some() { BURST_PACKETS * self.max_size } else { 0 };
+        let has_room = self.is_open() && self.output().len() <= SHORT_OUTPUT + burst;
+        if has_room {
+            self.write(BINARY, packet);
+        }
+        has_room
+    }
+
+    pub fn close(&mut self, code: CloseCode) {
+        if self.is_open() {
+            self.write(CLOSE, &u16::from(code).to_be_bytes());
+        }
+        self.stage = Stage::Closing;
+    }
+
+    fn write(&mut self, opcode: OpCode, payload: &[u8]) {
+        let mask = self.masks.as_mut().map(|masks| masks.u32(..).to_le_bytes());
+        frames::write(&mut self.output, opcode, mask, payload);
+    }
+
+    pub fn trim(&mut self) {
+        self.output.trim();
+    }
+}
