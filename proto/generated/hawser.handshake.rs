@@ -22,6 +22,15 @@ pub struct Welcome {
     pub use_aes: bool,
     #[prost(message, optional, tag = "3")]
     pub limits: ::core::option::Option<Limits>,
+    /// The server's `server_id`.
+    #[prost(uint64, tag = "4")]
+    pub server_id: u64,
+    /// Drawn at random each time a server starts.
+    #[prost(fixed64, tag = "5")]
+    pub run_id: u64,
+    /// Whether the server is set to take WebSockets on its port's number.
+    #[prost(bool, tag = "6")]
+    pub has_web_socket: bool,
 }
 /// The client's request to be let in.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -36,6 +45,9 @@ pub struct Join {
     /// The id that the client claims. A token's id overrides it.
     #[prost(uint32, tag = "4")]
     pub player_id: u32,
+    /// Makes the packet as large as any refusal.
+    #[prost(bytes = "vec", tag = "5")]
+    pub padding: ::prost::alloc::vec::Vec<u8>,
     /// 0 for a player. Otherwise the client needs no token, and is a guest of this service: 1 is the lobby.
     #[prost(uint32, tag = "15")]
     pub service: u32,

@@ -6,7 +6,7 @@ use std::net::SocketAddr;
 
 use super::datagrams::{Datagrams, Path};
 use super::peer::PeerId;
-use super::reason::CloseReason;
+use super::reason::Reason;
 use super::stream::{StreamId, StreamWire};
 use super::time::Time;
 use super::wire::Context;
@@ -41,7 +41,7 @@ pub enum PathEvent {
     Opened,
     /// Whether it holds bytes that the system would not take.
     Blocked(bool),
-    Closed(CloseReason),
+    Closed(Reason),
 }
 
 /// What passes between a wire and the stream carrier. Each empties its queue in every turn.

@@ -98,7 +98,6 @@ pub struct ConnectOptions {
     /// The service to be a guest of, or 0.
     pub(crate) service: u32,
     /// Takes the place of the endpoint's setting.
-    #[allow(dead_code)]
     pub(crate) carrier: Option<CarrierChoice>,
 }
 

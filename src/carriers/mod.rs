@@ -3,6 +3,8 @@
 mod websocket;
 
 use websocket::WebSockets;
+#[cfg(feature = "testing")]
+pub use websocket::upgrade::read_request;
 
 use crate::base::carrier::StreamCarrier;
 use crate::base::config::{CarrierChoice, Config, WireKind};

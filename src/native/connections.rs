@@ -19,6 +19,8 @@ pub struct Connections {
     pub table: PeerTable<Connection>,
     /// We choose these ids at random, so no peer can make them collide.
     pub by_id: FxHashMap<ConnectionId, Place>,
+    /// Our dials, by the ids that their servers chose. Only the game adds to them.
+    pub by_id_at_server: FxHashMap<ConnectionId, Place>,
     by_player: HashMap<u64, PeerId>,
     /// The context bounds them.
     requests: FxHashMap<PeerId, Box<Admission>>,
@@ -43,6 +45,7 @@ impl Connections {
         let is_taken = |id| self.table.place(id).is_some() || self.requests.contains_key(&id);
         let peer = cx.peer_ids.next(is_taken);
         if cx.config.requires_approval {
+            cx.keep_stream(admission.session.path(), peer);
             cx.report_request(peer, admission.info.clone(), &admission.payload);
             self.requests_by_id.insert(admission.local_id, peer);
             self.requests.insert(peer, admission);
@@ -51,11 +54,8 @@ impl Connections {
         }
     }
 
-    pub fn handle_repeated_join(&mut self, id: ConnectionId) {
-        if let Some(connection) = self.by_id.get(&id).and_then(|&place| self.table.touch_at(place))
-        {
-            connection.handle_repeated_join();
-        }
+    pub fn is_waiting(&self, id: ConnectionId) -> bool {
+        self.requests_by_id.contains_key(&id)
     }
 
     pub fn take_request(&mut self, peer: PeerId) -> Option<Admission> {
@@ -77,6 +77,7 @@ impl Connections {
         match peer.and_then(|peer| Some((peer, self.requests.get_mut(&peer)?))) {
             Some((peer, admission)) => {
                 if admission.session.open(cx.now, stats, header, datagram).is_some() {
+                    cx.close_stream(admission.session.path());
                     self.take_request(peer);
                     cx.report_request_ended(peer, &Reason::ClosedByPeer.into());
                 }
@@ -104,8 +105,13 @@ impl Connections {
         (!connection.has_ended()).then_some(connection.peer)
     }
 
-    pub fn forget(&mut self, connection: &Connection) {
-        self.by_id.remove(&connection.local_id);
+    pub fn forget(&mut self, connection: &mut Connection) {
+        let place = self.by_id.remove(&connection.local_id);
+        if let Some(id) =
+            connection.id_at_server().filter(|id| self.by_id_at_server.get(id) == place.as_ref())
+        {
+            self.by_id_at_server.remove(&id);
+        }
         self.guests -= usize::from(connection.peer.is_guest());
         if let Some(player) = connection.player_id
             && self.by_player.get(&player) == Some(&connection.peer)

@@ -14,6 +14,7 @@ pub mod handshake;
 mod incoming;
 mod outgoing;
 pub mod packet;
+mod race;
 pub(crate) mod record;
 mod session;
 pub mod token;

@@ -112,13 +112,17 @@ impl Hello {
     }
 }
 
-/// What a server says to a client that is not connected yet.
+/// What a server says outside a session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reply {
     Version = 0x81,
     Cookie = 0x82,
     Welcome = 0x83,
     Refusal = 0x85,
+    /// To a data packet of no known connection, whose id it repeats.
+    Unknown = 0x86,
+    /// To a join that waits for approval.
+    Pending = 0x87,
 }
 
 impl Reply {
@@ -130,9 +134,9 @@ impl Reply {
     }
 }
 
-/// What precedes the sealed part of a join packet.
-pub fn join_header(ticket: &[u8]) -> Option<Vec<u8>> {
-    Some([&[JOIN, u8::try_from(ticket.len()).ok()?], ticket].concat())
+/// What precedes the sealed part of a join packet. A ticket has at most 255 bytes.
+pub fn join_header(ticket: &[u8]) -> Vec<u8> {
+    [&[JOIN, ticket.len() as u8], ticket].concat()
 }
 
 #[derive(Debug)]
@@ -181,7 +185,14 @@ impl<'a> Packet<'a> {
                 Some(Self::Join { ticket: reader.bytes(length.into())?, sealed: reader.rest() })
             }
             first => {
-                let kinds = [Reply::Version, Reply::Cookie, Reply::Welcome, Reply::Refusal];
+                let kinds = [
+                    Reply::Version,
+                    Reply::Cookie,
+                    Reply::Welcome,
+                    Reply::Refusal,
+                    Reply::Unknown,
+                    Reply::Pending,
+                ];
                 let kind = kinds.into_iter().find(|&kind| kind as u8 == first)?;
                 let connection = u32::from_le_bytes(reader.array()?);
                 Some(Self::Reply { kind, connection, body: reader.rest() })

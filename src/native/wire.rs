@@ -9,7 +9,7 @@ use super::connection::{Connection, Sending};
 use super::connections::Connections;
 use super::handshake::{Acceptor, AdmissionPolicy, Dial, Joiner, Screen};
 use super::outgoing::Body;
-use super::packet::{DataHeader, Packet};
+use super::packet::{ConnectionId, DataHeader, Packet, Reply};
 use super::session::SentFrame;
 use crate::base::backlog::Amount;
 use crate::base::datagrams::{Arrived, Path};
@@ -149,21 +149,22 @@ impl NativeWire {
             return false;
         };
         match (packet, self.acceptor.as_mut().filter(|_| path.is_listening)) {
-            (Packet::Data(header), _) => match connections.by_id.get(&header.connection) {
+            (Packet::Data(header), acceptor) => match connections.by_id.get(&header.connection) {
                 Some(&place) => connections.table.update(cx.now, place, |connection| {
                     connection.handle_data(cx, &mut **entropy, path, &header, datagram);
                     connection.poll_deadline(cx)
                 }),
-                None => connections.handle_requester(cx, stats, &header, datagram),
+                None => {
+                    if let Some(acceptor) =
+                        acceptor.filter(|_| !connections.is_waiting(header.connection))
+                    {
+                        acceptor.hint(cx, stats, path, header.connection);
+                    }
+                    connections.handle_requester(cx, stats, &header, datagram)
+                }
             },
             (Packet::Reply { kind, connection, body }, _) => {
-                match connections.by_id.get(&connection) {
-                    Some(&place) => connections.table.update(cx.now, place, |connection| {
-                        connection.handle_reply(cx, path, kind, body);
-                        cx.now
-                    }),
-                    None => stats.dropped_unknown_peer += 1,
-                }
+                self.handle_reply(cx, path, (kind, connection), body)
             }
             (_, None) => stats.dropped_unknown_peer += 1,
             (Packet::ForeignHello(id), Some(_)) => {
@@ -179,12 +180,49 @@ impl NativeWire {
                         connections.handle_admission(cx, admission);
                         return true;
                     }
-                    Some(Joiner::Known(id)) => connections.handle_repeated_join(id),
+                    Some(Joiner::Known { local_id, remote_id }) => {
+                        if connections.is_waiting(local_id) {
+                            stats.count_sent(
+                                cx.datagrams.push(path, &[&Reply::Pending.header(remote_id)]),
+                            );
+                        } else if let Some(&place) = connections.by_id.get(&local_id)
+                            && let Some(connection) = connections.table.touch_at(place)
+                        {
+                            connection.handle_repeated_join(
+                                cx,
+                                &mut **entropy,
+                                path,
+                                datagram.len(),
+                            );
+                        }
+                    }
                     None => {}
                 }
             }
         }
         false
+    }
+
+    #[cold]
+    fn handle_reply(
+        &mut self,
+        cx: &mut Context,
+        path: &Path,
+        (kind, id): (Reply, ConnectionId),
+        body: &[u8],
+    ) {
+        let Connections { table, by_id, by_id_at_server, .. } = &mut self.connections;
+        let place = if kind == Reply::Unknown { by_id_at_server.get(&id) } else { by_id.get(&id) };
+        match place.and_then(|&place| Some((place, table.touch_at(place)?))) {
+            None => self.stats.dropped_unknown_peer += 1,
+            Some((_, connection)) if kind == Reply::Unknown => {
+                connection.handle_hint(cx, &mut *self.entropy, path)
+            }
+            Some((place, connection)) => {
+                connection.handle_reply(cx, path, kind, body);
+                by_id_at_server.extend(connection.id_at_server().map(|id| (id, place)));
+            }
+        }
     }
 }
 
@@ -202,7 +240,7 @@ impl Wire for NativeWire {
                 break id;
             }
         };
-        let dial = Dial::new(cx, &mut *self.entropy, id, options);
+        let dial = Dial::new(cx, &mut *self.entropy, (peer, id), options);
         self.connections.insert(Connection::dial(cx, peer, id, dial));
     }
 
@@ -285,6 +323,13 @@ impl Wire for NativeWire {
         if let Some(acceptor) = &mut self.acceptor {
             acceptor.handle_timeout(cx.now, &mut *self.entropy);
         }
+        if !cx.stream_paths.events.is_empty() {
+            for (peer, id, event) in std::mem::take(&mut cx.stream_paths.events) {
+                if let Some(connection) = self.connections.table.touch(peer) {
+                    connection.handle_path_event(cx, id, event);
+                }
+            }
+        }
         for _ in 0..self.connections.table.wake_due(cx.now) {
             if cx.datagrams.is_full() {
                 break;
@@ -294,7 +339,8 @@ impl Wire for NativeWire {
                 table.visit_next(|connection| connection.poll_transmit(cx, &mut self.sent_frames))
             {
                 self.stats.add_counters(&ended.stats(cx.now));
-                self.connections.forget(&ended);
+                ended.close_streams(cx);
+                self.connections.forget(&mut ended);
             }
         }
     }

@@ -6,6 +6,7 @@ mod faults;
 pub mod fuzz;
 mod network;
 mod one_way_link;
+mod tcp;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -32,6 +33,22 @@ pub struct Captured {
     pub to: SocketAddr,
     /// Its payload.
     pub bytes: Vec<u8>,
+}
+
+/// What a machine's network drops without a word.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Firewall {
+    /// UDP to it.
+    pub drops_udp_in: bool,
+    /// UDP from it.
+    pub drops_udp_out: bool,
+    /// TCP both ways.
+    pub drops_tcp: bool,
+}
+
+impl Firewall {
+    /// That of an office or a hotel.
+    pub const NO_UDP: Self = Self { drops_udp_in: true, drops_udp_out: true, drops_tcp: false };
 }
 
 /// Endpoints that can reach each other. Nothing happens outside [`World::advance`] and their own
@@ -85,6 +102,22 @@ impl World {
         self.network.lock().machine(address).largest_datagram = size;
     }
 
+    /// Sets what is dropped on the way to and from `address`.
+    pub fn set_firewall(&self, address: SocketAddr, firewall: Firewall) {
+        self.network.lock().machine(address).firewall = firewall;
+    }
+
+    /// Resets every TCP stream, as a proxy does that restarts.
+    pub fn reset_streams(&self) {
+        self.network.lock().tcp.reset_all();
+    }
+
+    /// How many TCP streams have been dialled, and how many of their ends are still open.
+    pub fn streams(&self) -> (usize, usize) {
+        let tcp = &self.network.lock().tcp;
+        (tcp.dials(), tcp.open_ends())
+    }
+
     /// Puts an endpoint at `new`, where alone it is reached from now on. This world's other calls go
     /// on knowing it by `address`, its first.
     pub fn move_to(&self, address: SocketAddr, new: SocketAddr) {
@@ -135,6 +168,9 @@ impl World {
             let idle_for = turns.min().unwrap_or(Duration::MAX);
             let mut network = self.network.lock();
             network.run_cubic();
+            network.run_tcp();
+            let idle_for =
+                if std::mem::take(&mut network.tcp.has_news) { Duration::ZERO } else { idle_for };
             let due = (network.now + idle_for).as_nanos();
             let woken = due.checked_next_multiple_of(self.timer_step.as_nanos() as u64);
             let woken = woken.map_or(Time::NEVER, |at| Time::START + Duration::from_nanos(at));

@@ -8,14 +8,17 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::Captured;
 use super::cubic::{self, Cubic};
+use super::tcp::Tcp;
+use super::{Captured, Firewall};
 use crate::base::datagrams::{Arrived, Datagrams, Path};
 use crate::base::files::Piece;
 use crate::base::peer::PeerId;
 use crate::base::reason::Reason;
 use crate::base::routes::Routes;
+use crate::base::stream::{StreamId, StreamWire};
 use crate::base::time::Time;
+use crate::base::wire::Context;
 use crate::link::{Link, LinkConfig};
 use crate::runtime::platform::{Platform, Received, Resolved};
 
@@ -27,6 +30,8 @@ pub struct Machine {
     link: Link,
     moved_to: Option<SocketAddr>,
     pub largest_datagram: usize,
+    pub firewall: Firewall,
+    takes_streams: bool,
 }
 
 #[derive(Default)]
@@ -42,6 +47,7 @@ pub struct Network {
     pub replays: HashMap<u64, Vec<u8>>,
     pub sabotaged: Option<SocketAddr>,
     pub cubic: Option<Cubic>,
+    pub tcp: Tcp,
 }
 
 impl Network {
@@ -68,19 +74,54 @@ impl Network {
         self.machine(address).link.reconfigure(config, address.port().into(), now);
     }
 
+    /// The machine that is at `address` now.
+    fn find(&self, address: SocketAddr) -> Option<usize> {
+        let home = Self::index(address);
+        let is_at_home = self.machines.get(home).is_some_and(|home| home.moved_to.is_none());
+        self.moved.get(&address).copied().or(is_at_home.then_some(home))
+    }
+
     pub fn carry(&mut self, from: &Path, to: SocketAddr, bytes: &[u8]) {
-        let machine = match self.moved.get(&to) {
-            Some(&index) => self.machines.get_mut(index),
-            None => self.machines.get_mut(Self::index(to)).filter(|home| home.moved_to.is_none()),
-        };
-        if let Some(machine) = machine.filter(|machine| bytes.len() <= machine.largest_datagram) {
+        if let Some(machine) = self.find(to).map(|index| &mut self.machines[index])
+            && bytes.len() <= machine.largest_datagram
+            && !machine.firewall.drops_udp_in
+        {
             machine.link.send(self.now, from, bytes);
+        }
+    }
+
+    /// Puts the TCP segments that are due on their links. Only their numbers travel.
+    pub fn run_tcp(&mut self) {
+        for _ in 0..self.tcp.transmits.len() {
+            let Some(transmit) = self.tcp.transmits.pop_front() else { return };
+            if transmit.due_at > self.now {
+                self.tcp.transmits.push_back(transmit);
+                continue;
+            }
+            let [from, to] = [transmit.end, transmit.end ^ 1].map(|end| self.tcp.place(end));
+            let is_reachable = |(machine, address)| {
+                self.find(address) == Some(machine) && !self.machines[machine].firewall.drops_tcp
+            };
+            let is_carried = is_reachable(from) && is_reachable(to) && {
+                let mut bytes = transmit.number.to_le_bytes().to_vec();
+                bytes.resize(self.tcp.size(&transmit), 0);
+                let path = Path { stream: Some(StreamId(transmit.end as u32)), ..Path::to(from.1) };
+                let link = &mut self.machines[to.0].link;
+                let dropped = link.dropped();
+                link.send(self.now, &path, &bytes);
+                link.dropped() == dropped
+            };
+            if !is_carried {
+                self.tcp.handle_lost(self.now, transmit);
+            }
         }
     }
 
     pub fn next_arrival(&self) -> Time {
         let links = self.machines.iter().map(|machine| machine.link.poll_deadline());
-        links.chain(self.cubic.iter().map(Cubic::poll_deadline)).min().unwrap_or(Time::NEVER)
+        let resends = self.tcp.transmits.iter().map(|transmit| transmit.due_at);
+        let others = resends.chain(self.cubic.iter().map(Cubic::poll_deadline));
+        links.chain(others).min().unwrap_or(Time::NEVER)
     }
 
     pub fn run_cubic(&mut self) {
@@ -105,7 +146,13 @@ impl VirtualPlatform {
         let Network { now, machines, .. } = &mut *shared.lock();
         let address = (Ipv4Addr::LOCALHOST, FIRST_PORT + machines.len() as u16).into();
         let link = Link::new(LinkConfig::default(), 0, *now);
-        machines.push(Machine { link, moved_to: None, largest_datagram: usize::MAX });
+        machines.push(Machine {
+            link,
+            moved_to: None,
+            largest_datagram: usize::MAX,
+            firewall: Firewall::default(),
+            takes_streams: false,
+        });
         Self { network: Arc::clone(shared), address, started: *now, resolved: VecDeque::new() }
     }
 
@@ -127,6 +174,21 @@ impl Platform for VirtualPlatform {
 
     fn listen(&mut self, _: SocketAddr) -> io::Result<SocketAddr> {
         Ok(self.address)
+    }
+
+    fn listen_for_streams(&mut self, _: SocketAddr) -> io::Result<SocketAddr> {
+        self.network.lock().machine(self.address).takes_streams = true;
+        Ok(self.address)
+    }
+
+    fn serve_streams(&mut self, wire: &mut dyn StreamWire, cx: &mut Context) {
+        let network = &mut *self.network.lock();
+        let Machine { moved_to, .. } = *network.machine(self.address);
+        let here = (Network::index(self.address), moved_to.unwrap_or(self.address));
+        let mut tcp = std::mem::take(&mut network.tcp);
+        tcp.serve(here, |address| network.find(address), wire, cx);
+        network.tcp = tcp;
+        network.run_tcp();
     }
 
     fn local_port(&self) -> Option<u16> {
@@ -155,9 +217,13 @@ impl Platform for VirtualPlatform {
     fn receive(&mut self, handle: &mut dyn FnMut(&mut [Arrived<'_>])) -> Received {
         let mut network = self.network.lock();
         assert_ne!(network.sabotaged, Some(self.address), "sabotaged");
+        let takes_streams = network.machine(self.address).takes_streams;
         let (now, mut received) = (network.now, Received::default());
         while let Some((path, datagram)) = network.machine(self.address).link.poll_arrived(now) {
-            if path.remote == cubic::SOURCE {
+            if let (Some(StreamId(end)), Some(&number)) = (path.stream, datagram.first_chunk()) {
+                network.tcp.handle_arrival(end as usize, u64::from_le_bytes(number), takes_streams);
+                continue;
+            } else if path.remote == cubic::SOURCE {
                 let number = cubic::number_of(datagram);
                 network.cubic.iter_mut().for_each(|flow| flow.handle_arrival(now, number));
                 continue;
@@ -170,10 +236,10 @@ impl Platform for VirtualPlatform {
 
     fn send(&mut self, datagrams: &Datagrams) -> u64 {
         let mut network = self.network.lock();
-        let Machine { moved_to, largest_datagram, .. } = *network.machine(self.address);
+        let Machine { moved_to, largest_datagram, firewall, .. } = *network.machine(self.address);
         let from = moved_to.unwrap_or(self.address);
-        for (path, bytes) in datagrams.iter() {
-            if bytes.len() <= largest_datagram {
+        for (path, bytes) in datagrams.iter().filter(|(path, _)| path.stream.is_none()) {
+            if bytes.len() <= largest_datagram && !firewall.drops_udp_out {
                 network.carry(&Path::to(from), path.remote, bytes);
             }
             if let Some(captured) = &mut network.captured {
@@ -190,5 +256,6 @@ impl Drop for VirtualPlatform {
         let mut network = self.network.lock();
         let dead = Link::new(LinkConfig { loss: 1.0, ..LinkConfig::default() }, 0, network.now);
         network.machine(self.address).link = dead;
+        network.tcp.close_all(Network::index(self.address));
     }
 }

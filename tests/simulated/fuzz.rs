@@ -27,6 +27,11 @@ fn wires() {
 }
 
 #[test]
+fn web_socket() {
+    survives(fuzz::web_socket, 200);
+}
+
+#[test]
 fn files() {
     survives(fuzz::files, 1000);
 }

@@ -1,5 +1,7 @@
 //! Quiet connections live, dead ones end, and a failure stays inside its endpoint.
 
+mod restarts;
+
 use hawser::{Config, Delivery, Error, EventKind, Events, Reason};
 
 use crate::support::*;

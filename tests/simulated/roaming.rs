@@ -1,9 +1,14 @@
 //! A connection follows its client to a new address, and nobody else anywhere.
 
+mod fallback;
+
 use std::net::SocketAddr;
 
-use hawser::testing::Captured;
-use hawser::{Config, Delivery, EventKind, LinkConfig, WireKind};
+use hawser::testing::{Captured, Firewall, World};
+use hawser::{
+    Config, ConnectOptions, Delivery, EventKind, LinkConfig, Reason, SecretKey, TokenRequest,
+    WireKind,
+};
 
 use crate::support::*;
 
@@ -204,4 +209,62 @@ fn on_the_ack_wire_a_player_with_an_id_moves_without_losing_a_message() {
     bodies.sort();
     assert_eq!((bodies, pair.client.bodies()), (Vec::from_iter(0..200), vec![&[0; 900][..]]));
     assert_eq!((pair.server.count(EventKind::Connected), seen_at(&pair)), (1, stranger(0)));
+}
+
+/// A client with a token, which is told nothing, at each moment of its connect.
+#[test]
+fn a_connect_survives_a_change_of_address() {
+    for (moves_at, requires_approval) in
+        (5..200).step_by(10).flat_map(|at| [(at, false), (at, true)])
+    {
+        let (mut world, token_key) = (World::new(moves_at), SecretKey::from_bytes([1; 32]));
+        let client = Node::new(&mut world, Config::default());
+        let config = with(|config: &mut Config| {
+            (config.token_key, config.requires_approval) =
+                (Some(token_key.clone()), requires_approval)
+        });
+        let server = Node::server(&mut world, config);
+        let token = world.issue(&TokenRequest::new(server.public_key(), 7), &token_key);
+        let peer =
+            client.dial(&server, with(|options: &mut ConnectOptions| options.token = Some(token)));
+        let mut pair = Pair { world, client, server, peer };
+        pair.set_link(link(40, 0.0));
+        pair.client.send(&pair.message(1), b"early").unwrap();
+        pair.run(ms(moves_at));
+        pair.world.move_to(pair.client.address, stranger(0));
+        pair.run(ms(300));
+        requires_approval.then(|| pair.server.accept(peer).unwrap());
+        pair.run_until(ms(1500), |pair| seen_at(pair) == stranger(0) && pair.server.tags() == [1]);
+        assert_eq!(pair.client.kinds(), [EventKind::Connected], "at {moves_at} ms");
+        assert_eq!((pair.server.count(EventKind::Connected), pair.world.streams().0), (1, 0));
+    }
+}
+
+#[test]
+fn a_long_refusal_finds_a_client_that_has_moved() {
+    let asking = with(|config: &mut Config| config.requires_approval = true);
+    let mut pair = Pair::dialling(Config::default(), asking, link(40, 0.0));
+    pair.run(ms(100));
+    pair.world.move_to(pair.client.address, stranger(0));
+    pair.server.refuse(pair.peer, u32::MAX, &"x".repeat(256)).unwrap();
+    pair.run_until(ms(200), |pair| pair.client.reasons() == [Reason::Denied]);
+}
+
+#[test]
+fn a_join_from_a_forged_address_brings_it_no_more_than_it_sent() {
+    let mut pair = Pair::dialling(Config::default(), Config::default(), link(40, 0.0));
+    pair.run(ms(30));
+    pair.world.set_firewall(
+        pair.client.address,
+        Firewall { drops_udp_out: true, drops_tcp: true, ..Firewall::default() },
+    );
+    pair.world.capture();
+    pair.run(ms(15));
+    let join = pair.world.capture().remove(0).bytes;
+    (0..3).for_each(|_| pair.world.inject(stranger(0), pair.server.address, &join));
+    pair.run(ms(30));
+    pair.server.send(&pair.message(1), &[0; 100_000]).unwrap();
+    pair.run(ms(5000));
+    assert!(bytes(&pair.world.capture(), |packet| packet.to == stranger(0)) <= join.len());
+    assert_eq!(seen_at(&pair), pair.client.address);
 }

@@ -1,6 +1,6 @@
 //! Forged, altered and replayed packets change nothing, and are counted.
 
-use hawser::testing::Captured;
+use hawser::testing::{Captured, Firewall};
 use hawser::{Config, ConnectOptions, Delivery, EventKind, Reason, Stats};
 
 use crate::support::*;
@@ -114,7 +114,7 @@ fn a_replay_cannot_bring_back_a_connection_that_has_ended() {
 #[test]
 fn a_replay_cannot_keep_a_connection_alive() {
     let (mut pair, sent) = recorded();
-    pair.world.set_largest_datagram(pair.client.address, 0);
+    pair.world.set_firewall(pair.client.address, Firewall { drops_tcp: true, ..Firewall::NO_UDP });
     for _ in 0..=Config::default().timeout.as_secs() {
         sent.iter().for_each(|packet| pair.world.inject(packet.from, packet.to, &packet.bytes));
         pair.world.advance(ms(1000));

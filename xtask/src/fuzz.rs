@@ -34,6 +34,8 @@ enum Target {
     Peer,
     /// The plain wires and the lobby
     Wires,
+    /// Bytes on the TCP port of a native server, and on a client's streams
+    Websocket,
     /// Replays, tokens and keys
     Files,
     /// Sequences of C calls

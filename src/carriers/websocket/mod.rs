@@ -7,7 +7,7 @@ mod frames;
 mod origin;
 mod socket;
 mod transients;
-mod upgrade;
+pub mod upgrade;
 
 use std::collections::VecDeque;
 use std::net::SocketAddr;
@@ -24,7 +24,7 @@ use crate::base::config::Config;
 use crate::base::datagrams::{Datagrams, Path};
 use crate::base::error::Error;
 use crate::base::key::Entropy;
-use crate::base::reason::{CloseReason, Reason};
+use crate::base::reason::Reason;
 use crate::base::stream::{Request, StreamEvent, StreamId, StreamWire};
 use crate::base::time::Time;
 use crate::base::trim::Trimmer;
@@ -94,18 +94,18 @@ impl WebSockets {
         if !socket.output().is_empty() {
             self.requests.push_back((id, Request::Serve));
         }
-        let close = match progress {
+        let reason = match progress {
             Progress::None => return,
             Progress::Opened => return tell_owner(cx, id, socket, PathEvent::Opened),
             Progress::Refused(refusal) => {
                 if refusal == Refusal::Origin {
                     cx.count_refusal(Reason::OriginRefused, socket.path.remote);
                 }
-                CloseReason::because(Reason::Refused, "its TCP port gave no WebSocket")
+                Reason::Refused
             }
-            Progress::Ended => Reason::Reset.into(),
+            Progress::Ended => Reason::Reset,
         };
-        tell_owner(cx, id, socket, PathEvent::Closed(close));
+        tell_owner(cx, id, socket, PathEvent::Closed(reason));
         socket.owner = None;
         self.see_off(cx.now, id);
     }
@@ -195,7 +195,7 @@ impl StreamWire for WebSockets {
                 }
             }
             StreamEvent::DialFailed(close) | StreamEvent::Closed(close) => {
-                tell_owner(cx, id, socket, PathEvent::Closed(close));
+                tell_owner(cx, id, socket, PathEvent::Closed(close.reason));
                 self.remove(id);
             }
         }

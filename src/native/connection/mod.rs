@@ -1,17 +1,21 @@
 //! One peer from first packet to last: dialling, open, draining, closing.
 
+mod client;
+mod fallback;
 mod intake;
 mod prefetch;
 mod receive;
+mod restart;
 mod roaming;
 mod transmit;
 
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use client::Client;
 use intake::Pauses;
 pub use prefetch::Sending;
-use roaming::Roaming;
+use roaming::Candidates;
 
 use super::clock::Clock;
 use super::handshake::{Admission, Dial};
@@ -72,7 +76,10 @@ pub struct Connection {
     reported: Option<(usize, usize)>,
     pauses: Option<Box<Pauses>>,
     stage: Stage,
-    roaming: Option<Box<Roaming>>,
+    /// Set while a server tests a new path.
+    candidates: Option<Box<Candidates>>,
+    /// Set once a client is connected.
+    client: Option<Box<Client>>,
 }
 
 impl Connection {
@@ -84,6 +91,7 @@ impl Connection {
         let player_id = admission.vouched_id();
         let Admission { local_id, mut session, info, payload, .. } = admission;
         session.restart_timeout(cx.now);
+        cx.keep_stream(session.path(), peer);
         let window = session.limits.receive_window;
         let mut connection = Self::new(cx, peer, local_id, Stage::Open(session));
         connection.player_id = player_id;
@@ -100,7 +108,8 @@ impl Connection {
             is_client,
             is_unavailable: false,
             pauses: None,
-            roaming: None,
+            candidates: None,
+            client: None,
             player_id: None,
             clock: if is_client { Clock::CLIENT } else { Clock::SERVER },
             stage,
@@ -180,7 +189,7 @@ impl Connection {
     ) {
         match &mut self.stage {
             Stage::Dialling(dial) => {
-                if let Err(reason) = dial.handle_addresses(cx, addresses) {
+                if let Err(reason) = dial.handle_addresses(cx, addresses, routes) {
                     self.close(cx, reason.into());
                 }
             }
@@ -192,11 +201,16 @@ impl Connection {
         }
     }
 
-    /// An open connection keeps to its address, whose route may return.
+    /// A connection that has an address keeps to it, as its route may return.
     pub fn handle_lookup_failed(&mut self, cx: &mut Context, close: CloseReason) {
-        if matches!(self.stage, Stage::Dialling(_)) {
+        if matches!(&self.stage, Stage::Dialling(dial) if !dial.has_addresses()) {
             self.close(cx, close);
         }
+    }
+
+    /// The id by which a client's server knows it.
+    pub fn id_at_server(&mut self) -> Option<ConnectionId> {
+        self.stage.session().filter(|_| self.is_client).map(|session| session.remote_id)
     }
 
     pub fn timing(&self) -> Option<(Duration, Duration)> {

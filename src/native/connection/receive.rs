@@ -12,13 +12,20 @@ use crate::native::frame::Frame;
 use crate::native::handshake::Progress;
 use crate::native::incoming::Outcome;
 use crate::native::packet::{DataHeader, Reply};
-use crate::native::session::Session;
 
 impl Connection {
     pub fn handle_reply(&mut self, cx: &mut Context, path: &Path, kind: Reply, body: &[u8]) {
         let progress = match &mut self.stage {
             Stage::Dialling(dial) => dial.handle_reply(cx, path, kind, body),
-            Stage::Open(_) => Progress::Repeated,
+            Stage::Open(session) => {
+                let restart = self.client.as_mut().map(|client| &mut client.restart);
+                let taken = restart.and_then(|restart| match kind {
+                    Reply::Cookie => restart.handle_cookie(cx, &mut self.stats, body),
+                    Reply::Welcome => restart.handle_welcome(cx.now, session, body),
+                    _ => None,
+                });
+                taken.map_or(Progress::Repeated, |()| Progress::Advanced)
+            }
         };
         match progress {
             Progress::Invalid => self.stats.dropped_unauthenticated += 1,
@@ -31,9 +38,20 @@ impl Connection {
         }
     }
 
-    /// The client is still waiting for our first packet.
-    pub fn handle_repeated_join(&mut self) {
-        self.stage.session().into_iter().for_each(Session::repeat_greeting);
+    /// The client may still be waiting for our first packet, and may have moved since its join.
+    pub fn handle_repeated_join(
+        &mut self,
+        cx: &mut Context,
+        entropy: &mut dyn Entropy,
+        path: &Path,
+        size: usize,
+    ) {
+        let has_ended = self.has_ended();
+        match self.stage.session().filter(|session| !session.has_heard_peer() && !has_ended) {
+            Some(session) if session.path().is_same(path) => session.ask_at_once(),
+            Some(_) => self.handle_stray(cx, entropy, path, size),
+            None => {}
+        }
     }
 
     pub fn handle_data(
@@ -45,19 +63,15 @@ impl Connection {
         datagram: &mut [u8],
     ) {
         let Some(session) = self.stage.session() else {
-            return self.stats.dropped_unauthenticated += 1;
+            self.stats.dropped_unauthenticated += 1;
+            return;
         };
         let Some(opened) = session.open(cx.now, &mut self.stats, header, datagram) else { return };
         if self.has_ended() {
             return self.handle_frames_while_closing(opened.frames);
         }
-        if let Stage::Dialling(dial) = &mut self.stage
-            && let Some((session, info)) = dial.finish()
-        {
-            self.outgoing.open(cx.now, session.limits.receive_window);
-            self.stage = Stage::Open(session);
-            cx.report_connected(self.peer, info, &[]);
-            self.renew_linger(cx);
+        if matches!(self.stage, Stage::Dialling(_)) {
+            self.finish_dial(cx, path);
         }
         if self.is_unavailable {
             self.is_unavailable = false;
@@ -71,8 +85,11 @@ impl Connection {
                         let is_whole = self.incoming.is_whole();
                         session.acknowledge(cx.now, opened.arrival, has_discards, is_whole);
                     }
-                    let is_stray = path.remote != session.path().remote && !self.is_client;
-                    if is_stray && opened.arrival.is_newest && !self.has_ended() {
+                    // One carrier may well be slower than the other.
+                    let is_stray = !path.is_same(session.path())
+                        && !self.is_client
+                        && (opened.arrival.is_newest || path.carrier() != session.path().carrier());
+                    if is_stray && !self.has_ended() {
                         self.handle_stray(cx, entropy, path, opened.arrival.size);
                     }
                 }
@@ -112,7 +129,7 @@ impl Connection {
                 }
                 // Each is answered with a packet, so a packet may end with only one.
                 Frame::Challenge(challenge) if self.is_client && reader.is_empty() => {
-                    self.handle_challenge(cx, challenge)
+                    self.handle_challenge(cx, path, challenge)
                 }
                 Frame::Challenge(_) => return Err(Reason::ProtocolError),
                 Frame::Response(challenge) => self.handle_response(cx, path, challenge),

@@ -1,15 +1,13 @@
-//! Following a client to a new address.
+//! Following a client to a new address or carrier.
 //!
 //! Anyone can copy a packet and send it from elsewhere, and a client can forge its own address. So a
 //! server keeps sending to the old address until a challenge sent to the new one is answered from there.
 
-use std::net::SocketAddr;
 use std::time::Duration;
 
 use super::{Connection, Stage, outcome_handler};
 use crate::base::datagrams::Path;
 use crate::base::key::Entropy;
-use crate::base::routes::Routes;
 use crate::base::time::{Time, millis};
 use crate::base::wire::Context;
 use crate::native::frame::{self, PathChallenge};
@@ -17,15 +15,20 @@ use crate::native::packet::{DataHeader, TAG_SIZE};
 
 const CHALLENGE_SIZE: usize = DataHeader::SIZE + 1 + size_of::<PathChallenge>() + TAG_SIZE;
 const CHALLENGE_INTERVAL: Duration = millis(25);
+/// A packet after such a pause starts another try, and the wait for its response afresh.
+const PAUSE: Duration = millis(1000);
 
-pub enum Roaming {
-    /// On a server: where the client may be now.
-    Candidate(Candidate),
-    /// On a client: the last challenge, so that its repeats are known.
-    Answered(PathChallenge),
+/// Where the client may be now: on UDP, and on a stream. It may be trying both.
+#[derive(Default)]
+pub struct Candidates([Option<Candidate>; 2]);
+
+impl Candidates {
+    fn slot(&mut self, path: &Path) -> &mut Option<Candidate> {
+        &mut self.0[usize::from(path.stream.is_some())]
+    }
 }
 
-pub struct Candidate {
+struct Candidate {
     path: Path,
     challenge: PathChallenge,
     since: Time,
@@ -35,7 +38,7 @@ pub struct Candidate {
 }
 
 impl Connection {
-    /// Takes note of a client's newest packet, which has come from another address. A client that
+    /// Takes note of a client's packet that has come by another path. A client that
     /// gets no acks keeps sending, so challenges need no timer.
     #[cold]
     pub(super) fn handle_stray(
@@ -46,19 +49,22 @@ impl Connection {
         size: usize,
     ) {
         let Stage::Open(session) = &mut self.stage else { return };
-        if !cx.has_room_at(path.remote, Some(self.peer)) {
+        let is_our_dial = path.stream.is_some() && !path.is_listening;
+        if is_our_dial || !cx.has_room_at(path.remote, Some(self.peer)) {
             return;
         }
-        let mut candidate = match self.roaming.take().map(|roaming| *roaming) {
-            Some(Roaming::Candidate(known)) if known.path.remote == path.remote => known,
-            _ => Candidate {
-                path: *path,
-                challenge: entropy.bytes(),
-                since: cx.now,
-                allowance: 0,
-                challenge_at: cx.now,
-            },
-        };
+        let slot = self.candidates.get_or_insert_default().slot(path);
+        slot.take_if(|known| !known.path.is_same(path));
+        let candidate = slot.get_or_insert_with(|| Candidate {
+            path: *path,
+            challenge: entropy.bytes(),
+            since: cx.now,
+            allowance: 0,
+            challenge_at: cx.now,
+        });
+        if cx.now >= candidate.challenge_at + PAUSE {
+            candidate.since = cx.now;
+        }
         candidate.allowance = candidate.allowance.saturating_add(size);
         if cx.now >= candidate.challenge_at && candidate.allowance >= CHALLENGE_SIZE {
             candidate.allowance -= CHALLENGE_SIZE;
@@ -66,20 +72,6 @@ impl Connection {
             session.send_bare(path, &mut cx.datagrams, &mut self.stats, |writer| {
                 frame::write_challenge(writer, candidate.challenge)
             });
-        }
-        self.roaming = Some(Box::new(Roaming::Candidate(candidate)));
-    }
-
-    /// The server sees us at a new address, so our path is probably a new one too.
-    pub(super) fn handle_challenge(&mut self, cx: &mut Context, challenge: PathChallenge) {
-        let Stage::Open(session) = &mut self.stage else { return };
-        let (path, (rtt, _)) = (*session.path(), session.timing());
-        session.send_bare(&path, &mut cx.datagrams, &mut self.stats, |writer| {
-            frame::write_response(writer, challenge)
-        });
-        let last = self.roaming.replace(Box::new(Roaming::Answered(challenge)));
-        if !matches!(last.as_deref(), Some(&Roaming::Answered(last)) if last == challenge) {
-            self.move_to(cx, path, rtt);
         }
     }
 
@@ -89,44 +81,29 @@ impl Connection {
         from: &Path,
         challenge: PathChallenge,
     ) {
-        if let Some(Roaming::Candidate(candidate)) = self.roaming.as_deref()
-            && (candidate.path.remote, candidate.challenge) == (from.remote, challenge)
+        if let Some(Some(candidate)) = self.candidates.as_mut().map(|all| all.slot(from))
+            && candidate.path.is_same(from)
+            && candidate.challenge == challenge
             && cx.has_room_at(from.remote, Some(self.peer))
         {
-            self.move_to(cx, *from, cx.now - candidate.since);
-            self.roaming = None;
-            cx.report_moved(self.peer, from);
+            let rtt_guess = cx.now - candidate.since;
+            self.candidates = None;
+            self.move_to(cx, *from, rtt_guess);
         }
     }
 
-    pub fn handle_network_changed(&mut self, cx: &mut Context, routes: &dyn Routes) {
-        let Stage::Open(session) = &self.stage else { return };
-        let server = session.path().remote;
-        if self.is_client {
-            self.approach(cx, server);
-            if !routes.has_route(server) {
-                cx.look_up(self.peer);
-            }
-        }
-    }
-
-    /// Makes a client start afresh toward this address of its server.
-    pub(super) fn approach(&mut self, cx: &mut Context, server: SocketAddr) {
-        let has_ended = self.has_ended();
-        let (Stage::Open(session), false) = (&mut self.stage, has_ended) else { return };
-        if session.path().remote != server {
-            cx.report_moved(self.peer, &Path::to(server));
-        }
-        let (path, (rtt, _)) = (Path::to(server), session.timing());
-        // With the ping that follows, this pays for a challenge.
-        session.send_bare(&path, &mut cx.datagrams, &mut self.stats, frame::write_ping);
-        self.move_to(cx, path, rtt);
-    }
-
-    fn move_to(&mut self, cx: &mut Context, path: Path, rtt_guess: Duration) {
+    pub(super) fn move_to(&mut self, cx: &mut Context, path: Path, rtt_guess: Duration) {
         let Stage::Open(session) = &mut self.stage else { return };
+        let old = *session.path();
         let report = outcome_handler(&mut self.outgoing, &mut self.incoming, &mut cx.events);
         session.move_to(cx.now, path, rtt_guess, report);
         self.clock.handle_moved();
+        if old.stream != path.stream {
+            cx.close_stream(&old);
+            cx.keep_stream(&path, self.peer);
+        }
+        if !old.is_same(&path) {
+            cx.report_moved(self.peer, &path);
+        }
     }
 }

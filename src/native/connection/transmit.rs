@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Connection, Ending, Stage, outcome_handler};
+use super::{Client, Connection, Ending, Stage, outcome_handler};
 
 use crate::base::admission::MAX_GUEST_MEMORY;
 use crate::base::message::Message;
@@ -54,7 +54,7 @@ impl Connection {
             if is_sent {
                 self.stats.messages_sent += 1;
                 session.handle_idle();
-                let is_quiet = self.outgoing.is_empty();
+                let is_quiet = self.outgoing.is_empty() && !self.is_client;
                 return if is_quiet { session.poll_deadline(&cx.config) } else { cx.now };
             }
         }
@@ -76,7 +76,10 @@ impl Connection {
         match &mut self.stage {
             Stage::Open(session) if is_quiet => {
                 session.handle_idle();
-                session.poll_deadline(&cx.config)
+                let client = if self.is_client { self.client.as_deref() } else { None };
+                session
+                    .poll_deadline(&cx.config)
+                    .min(client.map_or(Time::NEVER, Client::poll_deadline))
             }
             _ => cx.now,
         }
@@ -148,6 +151,10 @@ impl Connection {
             }
             _ => {}
         }
+        let client_at = match if self.is_client { self.client.as_mut() } else { None } {
+            Some(client) => client.poll(cx, stats, session)?,
+            None => Time::NEVER,
+        };
         let mut forced = session.handle_timeout(
             cx.now,
             &cx.config,
@@ -177,7 +184,7 @@ impl Connection {
                 && !pauses.as_ref().is_some_and(|pauses| pauses.is_due())
                 && !session.is_ack_due(cx.now)
             {
-                let deadline = release.min(session.poll_deadline(&cx.config));
+                let deadline = release.min(session.poll_deadline(&cx.config)).min(client_at);
                 return Ok(match is_redundancy_active {
                     true => deadline.min(next_repeat(cx, session, outgoing)),
                     false => deadline,

@@ -1,32 +1,39 @@
-//! The client's half of the handshake.
+//! The client's half of the handshake, on whichever carrier answers.
 
 use std::net::SocketAddr;
 use std::time::Duration;
 
 use prost::Message as _;
-use snow::HandshakeState;
 
-use super::noise::{self, Secrets};
-use super::schema::{Join, Limits, Welcome};
-use super::{offers_aes, refusal};
-use crate::base::config::Redundancy;
+use super::greeting::{Greeting, ServerRun, Welcomed};
+use super::refusal;
+use super::schema::{Join, Limits};
+use crate::base::carrier::PathEvent;
+use crate::base::config::{CarrierChoice, Redundancy};
 use crate::base::datagrams::Path;
-use crate::base::key::{Entropy, PublicKey};
+use crate::base::key::Entropy;
 use crate::base::origin::is_local;
-use crate::base::peer::{ConnectOptions, PeerInfo};
+use crate::base::peer::{ConnectOptions, PeerId};
 use crate::base::reason::{CloseReason, Reason};
+use crate::base::routes::Routes;
 use crate::base::stats::Stats;
+use crate::base::stream::StreamId;
 use crate::base::time::{Time, millis};
 use crate::base::wire::Context;
 use crate::native::codec::Reader;
 use crate::native::crypto::{Key, counter_nonce};
-use crate::native::packet::{self, ConnectionId, Hello, Reply, VERSION};
+use crate::native::packet::{self, ConnectionId, HELLO_SIZE, Reply, VERSION};
+use crate::native::race::{HEAD_START, Race, Step};
 use crate::native::session::{Session, Terms};
 use crate::native::token::Envelope;
 
 /// The wait before the first hello to each further address.
 const STAGGER: Duration = millis(100);
 const HELLO_INTERVAL: Duration = millis(200);
+/// Fewer than in mid-game, as each may cost the server a key exchange.
+const LAST_CHANCE_PROBES: u32 = 8;
+/// Once UDP has answered, it may be silent for this long before a stream is raced.
+const UDP_PATIENCE: Duration = millis(1000);
 
 /// What a packet from the server did.
 pub enum Progress {
@@ -39,9 +46,9 @@ pub enum Progress {
 
 /// A connect under way.
 pub struct Dial {
-    noise: HandshakeState,
-    hello: Hello,
+    greeting: Greeting,
     options: ConnectOptions,
+    choice: CarrierChoice,
     /// Empty until the name is resolved.
     addresses: Vec<SocketAddr>,
     hellos_sent: usize,
@@ -50,6 +57,12 @@ pub struct Dial {
     joining: Option<Joining>,
     send_at: Time,
     deadline: Time,
+    /// When each carrier may be tried.
+    udp_at: Time,
+    race_at: Time,
+    race: Race,
+    /// Takes the place of UDP once it has won the race.
+    stream: Option<Path>,
 }
 
 /// The second round trip.
@@ -57,35 +70,49 @@ struct Joining {
     packet: Vec<u8>,
     interval: Duration,
     refusal_key: Key,
-    server_key: PublicKey,
+    server: ServerRun,
     session: Session,
+}
+
+/// A connect that has succeeded.
+pub struct Dialled {
+    pub session: Session,
+    pub server: ServerRun,
+    /// The carriers that are left to choose from.
+    pub choice: CarrierChoice,
 }
 
 impl Dial {
     pub fn new(
         cx: &Context,
         entropy: &mut dyn Entropy,
-        id: ConnectionId,
+        (peer, id): (PeerId, ConnectionId),
         options: ConnectOptions,
     ) -> Self {
-        let hello = Hello::new(id, offers_aes(&cx.config));
-        let mut noise = noise::start(&hello.prologue(), None, entropy);
-        // snow wants room for a tag even where it writes none.
-        let mut message = [0; 48];
-        noise.write_message(&[], &mut message).expect("the first message is one public key");
-        let ephemeral = std::array::from_fn(|index| message[index]);
+        let choice = options.carrier.unwrap_or(cx.config.carrier);
         Self {
-            noise,
-            hello: Hello { ephemeral, ..hello },
+            greeting: Greeting::new(&cx.config, entropy, id),
             options,
+            choice,
             addresses: Vec::new(),
             hellos_sent: 0,
             first_hello_at: cx.now,
             was_answered: false,
             joining: None,
-            send_at: Time::NEVER,
+            send_at: Time::START,
             deadline: cx.now + cx.config.connect_timeout,
+            udp_at: Time::NEVER,
+            race_at: Time::NEVER,
+            race: Race::new(
+                peer,
+                if choice == CarrierChoice::Auto { LAST_CHANCE_PROBES } else { 0 },
+            ),
+            stream: None,
         }
+    }
+
+    pub fn has_addresses(&self) -> bool {
+        !self.addresses.is_empty()
     }
 
     /// Keeps the addresses that may be trusted with the payload, and fails if there are none.
@@ -93,6 +120,7 @@ impl Dial {
         &mut self,
         cx: &Context,
         mut addresses: Vec<SocketAddr>,
+        routes: &dyn Routes,
     ) -> Result<(), Reason> {
         let ConnectOptions { server_key, token, .. } = &self.options;
         if server_key.is_none() && token.is_none() && !cx.config.allow_unverified_server {
@@ -101,8 +129,38 @@ impl Dial {
         if addresses.is_empty() {
             return Err(Reason::ServerUnverified);
         }
-        (self.addresses, self.first_hello_at, self.send_at) = (addresses, cx.now, cx.now);
+        if !self.has_addresses() {
+            (self.udp_at, self.race_at) = match self.choice {
+                CarrierChoice::Auto => (cx.now, cx.now + HEAD_START),
+                CarrierChoice::Udp => (cx.now, Time::NEVER),
+                CarrierChoice::WebSocket => (Time::NEVER, cx.now),
+                CarrierChoice::WebSocketFirst => (cx.now + HEAD_START, cx.now),
+            };
+        }
+        if let Some(server) = self.server().and_then(|server| routes.detour(server, &addresses)) {
+            self.redirect_join(cx.now, Path::to(server));
+        }
+        (self.addresses, self.send_at) = (addresses, cx.now);
         Ok(())
+    }
+
+    /// Sends again at once, and says whether the server's addresses can still be reached.
+    pub fn handle_network_changed(&mut self, now: Time, routes: &dyn Routes) -> bool {
+        self.send_at = now;
+        let server = self.server();
+        let addresses = if server.is_some() { server.as_slice() } else { &self.addresses };
+        addresses.is_empty() || addresses.iter().any(|&address| routes.has_route(address))
+    }
+
+    /// The address that has welcomed us.
+    fn server(&self) -> Option<SocketAddr> {
+        self.joining.as_ref().map(|joining| joining.session.path().remote)
+    }
+
+    fn redirect_join(&mut self, now: Time, path: Path) {
+        if let Some(session) = self.session().filter(|session| !session.path().is_same(&path)) {
+            session.move_to(now, path, session.timing().0, |_, _| {});
+        }
     }
 
     /// The session that the server's first packet must open under.
@@ -110,57 +168,118 @@ impl Dial {
         self.joining.as_mut().map(|joining| &mut joining.session)
     }
 
-    /// Ends the dial, after a packet has opened under [`Dial::session`].
-    pub fn finish(&mut self) -> Option<(Session, PeerInfo)> {
-        let Joining { session, server_key, .. } = self.joining.take()?;
-        let info = PeerInfo { server_key: Some(server_key), ..session.peer_info() };
-        Some((session, info))
+    /// Ends the dial, after a packet that has come by `path` has opened under [`Dial::session`].
+    pub fn finish(&mut self, cx: &mut Context, path: &Path) -> Option<Dialled> {
+        if path.stream.is_none() && self.choice != CarrierChoice::WebSocket {
+            self.redirect_join(cx.now, Path::to(self.server()?));
+        }
+        let Joining { session, server, .. } = self.joining.take()?;
+        self.race.end(cx, session.path().stream);
+        Some(Dialled { session, server, choice: self.choice })
+    }
+
+    pub fn handle_path_event(&mut self, cx: &mut Context, id: StreamId, event: PathEvent) {
+        self.race.handle_event(cx, id, event);
+    }
+
+    pub fn close_streams(&mut self, cx: &mut Context) {
+        self.race.end(cx, None);
+        self.stream = None;
     }
 
     /// Sends what is due, and returns the next deadline or why the connect has failed.
     pub fn poll_transmit(&mut self, cx: &mut Context, stats: &mut Stats) -> Result<Time, Reason> {
         if cx.now >= self.deadline {
-            return Err(match (self.addresses.is_empty(), self.was_answered) {
-                (true, _) => Reason::NameNotResolved,
-                (false, false) => Reason::NoAnswer,
-                (false, true) => Reason::HandshakeTimeout,
+            return Err(match (self.has_addresses(), self.was_answered) {
+                (false, _) => Reason::NameNotResolved,
+                (true, false) => Reason::NoAnswer,
+                (true, true) => Reason::HandshakeTimeout,
             });
         }
-        if cx.now >= self.send_at {
-            let (size, wait) = if let Some(joining) = &self.joining {
-                (cx.datagrams.push(joining.session.path(), &[&joining.packet]), joining.interval)
-            } else {
-                let path = Path::to(self.addresses[self.hellos_sent % self.addresses.len()]);
-                self.hellos_sent += 1;
-                let has_untried = self.hellos_sent < self.addresses.len();
-                let wait = if has_untried { STAGGER } else { HELLO_INTERVAL };
-                (cx.datagrams.push(&path, &[&self.hello.encode()]), wait)
-            };
-            stats.count_sent(size);
-            self.send_at = cx.now + wait;
+        let race_at =
+            if cx.now >= self.race_at { self.poll_race(cx, stats)? } else { self.race_at };
+        let allowed_at = if self.stream.is_some() { Time::START } else { self.udp_at };
+        if cx.now >= self.send_at.max(allowed_at) {
+            let next = self.addresses[self.hellos_sent % self.addresses.len()];
+            self.send(cx, stats, self.stream.unwrap_or(Path::to(next)));
         }
-        Ok(self.send_at.min(self.deadline))
+        Ok(self.send_at.max(allowed_at).min(race_at).min(self.deadline))
+    }
+
+    /// Sends the join, or else the hello on `path`.
+    fn send(&mut self, cx: &mut Context, stats: &mut Stats, path: Path) {
+        let (size, wait) = if let Some(joining) = &self.joining {
+            (cx.datagrams.push(joining.session.path(), &[&joining.packet]), joining.interval)
+        } else {
+            if self.hellos_sent == 0 {
+                self.first_hello_at = cx.now;
+            }
+            self.hellos_sent += 1;
+            let has_untried = self.stream.is_none() && self.hellos_sent < self.addresses.len();
+            let wait = if has_untried { STAGGER } else { HELLO_INTERVAL };
+            (cx.datagrams.push(&path, &[&self.greeting.hello.encode()]), wait)
+        };
+        stats.count_sent(size);
+        self.send_at = cx.now + wait;
+    }
+
+    /// Returns when to call again.
+    fn poll_race(&mut self, cx: &mut Context, stats: &mut Stats) -> Result<Time, Reason> {
+        if self.race.refusals >= self.addresses.len() {
+            match self.choice {
+                CarrierChoice::WebSocket => return Err(Reason::Refused),
+                _ => self.udp_at = Time::START,
+            }
+        }
+        let server = self.server();
+        let servers = if server.is_some() { server.as_slice() } else { &self.addresses };
+        let (stream, next) = match self.race.poll(cx, servers) {
+            Step::Wait(next) => (None, next),
+            Step::Probe(address, next) => {
+                self.send(cx, stats, Path::to(address));
+                (None, next)
+            }
+            Step::Won(stream) => (Some(stream), Time::NEVER),
+        };
+        if std::mem::replace(&mut self.stream, stream) != stream {
+            (self.send_at, self.hellos_sent) = (cx.now, 0);
+            let udp = server.filter(|_| self.udp_at != Time::NEVER).map(Path::to);
+            if let Some(path) = stream.or(udp) {
+                self.redirect_join(cx.now, path);
+            }
+        }
+        Ok(next)
     }
 
     pub fn handle_reply(
         &mut self,
-        cx: &Context,
-        path: &Path,
+        cx: &mut Context,
+        from: &Path,
         kind: Reply,
         body: &[u8],
     ) -> Progress {
+        let Some(path) = self.dialled(from) else { return Progress::Invalid };
+        let is_current = path.stream == self.stream.and_then(|stream| stream.stream);
         let progress = match (kind, &self.joining) {
-            _ if self.addresses.is_empty() => None,
             (Reply::Version, None) => Self::handle_version(body),
-            (Reply::Cookie, None) => self.handle_cookie(cx.now, path, body),
+            (Reply::Cookie, None) if is_current => self.handle_cookie(cx.now, &path, body),
             (Reply::Welcome, None) => self.handle_welcome(cx, path, body),
             (Reply::Refusal, Some(joining)) => {
-                refusal::open(&joining.refusal_key, self.hello.connection, body)
+                refusal::open(&joining.refusal_key, self.greeting.hello.connection, body)
                     .map(Progress::Failed)
             }
-            (Reply::Refusal, None) => None,
-            (_, Some(_)) => Some(Progress::Repeated),
+            (Reply::Refusal | Reply::Pending | Reply::Unknown, None) => None,
+            _ => Some(Progress::Repeated),
         };
+        let has_udp_answered = path.stream.is_none()
+            && progress.as_ref().is_some_and(|it| is_current || matches!(it, Progress::Advanced));
+        if has_udp_answered {
+            self.close_streams(cx);
+            self.race_at = match self.choice {
+                CarrierChoice::Udp => Time::NEVER,
+                _ => cx.now + UDP_PATIENCE,
+            };
+        }
         self.was_answered |= progress.is_some();
         progress.unwrap_or(Progress::Invalid)
     }
@@ -172,25 +291,18 @@ impl Dial {
     }
 
     fn handle_cookie(&mut self, now: Time, path: &Path, body: &[u8]) -> Option<Progress> {
-        let cookie = body.try_into().ok()?;
+        self.greeting.handle_cookie(body)?;
         // Only the first cookie is answered at once, so two ends cannot keep each other busy.
         if !self.was_answered {
             self.send_at = now;
         }
-        self.hello.cookie = cookie;
-        self.addresses = vec![self.dialled(path).remote];
+        self.addresses = vec![path.remote];
         Some(Progress::Advanced)
     }
 
-    fn handle_welcome(&mut self, cx: &Context, path: &Path, body: &[u8]) -> Option<Progress> {
-        let mut reader = Reader(body);
-        let length = reader.byte()?;
-        let (message, ticket) = (reader.bytes(length.into())?, reader.rest());
-        let header = packet::join_header(ticket)?;
-        let mut payload = [0; u8::MAX as usize];
-        let length = self.noise.read_message(message, &mut payload).ok()?;
-
-        Some(match self.join(cx, self.dialled(path), &payload[..length], header, ticket) {
+    fn handle_welcome(&mut self, cx: &Context, path: Path, body: &[u8]) -> Option<Progress> {
+        let welcomed = self.greeting.read_welcome(body)?;
+        Some(match self.join(cx, path, &welcomed) {
             Ok(joining) => {
                 (self.joining, self.send_at) = (Some(joining), cx.now);
                 Progress::Advanced
@@ -203,52 +315,60 @@ impl Dial {
         &mut self,
         cx: &Context,
         path: Path,
-        welcome: &[u8],
-        header: Vec<u8>,
-        ticket: &[u8],
+        welcomed: &Welcomed<'_>,
     ) -> Result<Joining, Reason> {
-        let server_key = self.noise.get_remote_static().and_then(|key| key.try_into().ok());
-        let server_key = PublicKey(server_key.ok_or(Reason::ProtocolError)?);
+        let Welcomed { server_key, message, secrets, ticket } = welcomed;
         let token = self.options.token.as_deref().map(Envelope::parse).transpose();
         let token = token.map_err(|_| Reason::TokenInvalid)?;
         let pins = [self.options.server_key, token.as_ref().map(|token| token.server_key)];
-        if pins.into_iter().flatten().any(|pin| pin != server_key) {
+        if pins.iter().flatten().any(|pin| pin != server_key) {
             return Err(Reason::ServerKeyMismatch);
         }
 
-        let welcome = Welcome::decode(welcome).map_err(|_| Reason::ProtocolError)?;
+        let (welcome, server) = message.zip(welcomed.run()).ok_or(Reason::ProtocolError)?;
+        if !welcome.has_web_socket && path.stream.is_none() {
+            self.choice = CarrierChoice::Udp;
+        }
         let limits = welcome.limits.and_then(|limits| limits.agree(&cx.config));
-        let secrets = Secrets::of(&mut self.noise);
         let terms = Terms {
             remote_id: welcome.connection_id,
             send_secret: &secrets.client,
             receive_secret: &secrets.server,
-            use_aes: welcome.use_aes && self.hello.has_aes(),
+            use_aes: welcome.use_aes && self.greeting.hello.has_aes(),
             limits: limits.ok_or(Reason::ProtocolError)?,
             rtt_guess: cx.now - self.first_hello_at,
             may_repeat: cx.config.redundancy != Redundancy::Off,
         };
-        let join = Join {
+        let header = packet::join_header(ticket);
+        let mut join = Join {
             limits: Some(Limits::of(&cx.config)),
             token: token.map(|token| token.sealed.to_vec()).unwrap_or_default(),
             payload: std::mem::take(&mut self.options.payload),
             player_id: cx.config.uuid,
             service: self.options.service,
+            padding: Vec::new(),
         };
+        join.padding.resize(HELLO_SIZE.saturating_sub(header.len() + join.encoded_len()), 0);
         let sealed =
             secrets.client.handshake_key().seal(counter_nonce(0), ticket, &join.encode_to_vec());
         Ok(Joining {
             packet: [header, sealed].concat(),
             interval: (terms.rtt_guess * 5 / 4).clamp(millis(25), HELLO_INTERVAL),
             refusal_key: secrets.server.handshake_key(),
-            server_key,
+            server,
             session: Session::new(cx.now, path, &terms),
         })
     }
 
-    /// Where to send next. A reply from an address that was never dialled cannot redirect us.
-    fn dialled(&self, reply: &Path) -> Path {
+    /// Where to send next, if the reply has come by a carrier that we have used. A reply from an
+    /// address that was never dialled cannot redirect us.
+    fn dialled(&self, reply: &Path) -> Option<Path> {
+        if reply.stream.is_some() {
+            return self.stream.filter(|stream| stream.stream == reply.stream);
+        } else if self.udp_at == Time::NEVER {
+            return None;
+        }
         let latest = self.addresses[self.hellos_sent.saturating_sub(1) % self.addresses.len()];
-        Path::to(if self.addresses.contains(&reply.remote) { reply.remote } else { latest })
+        Some(Path::to(if self.addresses.contains(&reply.remote) { reply.remote } else { latest }))
     }
 }

@@ -6,6 +6,7 @@
 
 mod client;
 mod expiring;
+mod greeting;
 pub mod noise;
 mod refusal;
 mod server;
@@ -13,7 +14,8 @@ mod spent_tokens;
 mod throttle;
 mod ticket;
 
-pub use client::{Dial, Progress};
+pub use client::{Dial, Dialled, Progress};
+pub use greeting::{Greeting, ServerRun};
 pub use server::{Acceptor, Admission, AdmissionPolicy, Joiner, Screen};
 
 use super::crypto;

@@ -12,7 +12,8 @@ use super::throttle::{Throttle, Verdict};
 use super::ticket::{Ticket, TicketOffice};
 use super::{offers_aes, refusal};
 use crate::base::admission::Applicant;
-use crate::base::config::Redundancy;
+use crate::base::bucket::Bucket;
+use crate::base::config::{CarrierChoice, Redundancy};
 use crate::base::datagrams::Path;
 use crate::base::key::{Entropy, PublicKey, SecretKey};
 use crate::base::peer::{ConnectOptions, PeerInfo};
@@ -71,13 +72,18 @@ impl Admission {
 pub enum Joiner {
     New(Box<Admission>),
     /// It has been let in, or is waiting for approval, and has not heard so.
-    Known(ConnectionId),
+    Known {
+        local_id: ConnectionId,
+        remote_id: ConnectionId,
+    },
 }
 
 pub struct Acceptor {
     identity: SecretKey,
     public_key: PublicKey,
+    run_id: u64,
     throttle: Throttle,
+    hints: Bucket,
     tickets: TicketOffice,
     /// A ticket gets one verdict for good. A second session, or a second reason for a refusal,
     /// would reuse a nonce. Each has its refusal, if it was refused.
@@ -90,7 +96,10 @@ impl Acceptor {
         Self {
             public_key: identity.public_key(),
             identity,
+            run_id: u64::from_le_bytes(entropy.bytes()),
             throttle: Throttle::new(entropy),
+            // Twice the handshakes that can follow from them.
+            hints: Bucket::new(4400, 256),
             tickets: TicketOffice::new(entropy),
             spent_tickets: Expiring::new(MAX_SPENT_TICKETS),
             spent_tokens: SpentTokens::default(),
@@ -113,6 +122,13 @@ impl Acceptor {
     ) {
         let header = Reply::Version.header(client_id);
         stats.count_sent(cx.datagrams.push(path, &[&header, &VERSION.to_le_bytes()]));
+    }
+
+    /// Tells the sender of a data packet that its connection is not known here, as after a restart.
+    pub fn hint(&mut self, cx: &mut Context, stats: &mut Stats, path: &Path, id: ConnectionId) {
+        if self.hints.take(cx.now) {
+            stats.count_sent(cx.datagrams.push(path, &[&Reply::Unknown.header(id)]));
+        }
     }
 
     pub fn handle_hello(
@@ -147,15 +163,27 @@ impl Acceptor {
 
         let use_aes = hello.has_aes() && offers_aes(&cx.config);
         let server_id = u32::from_le_bytes(entropy.bytes());
-        let welcome =
-            Welcome { connection_id: server_id, use_aes, limits: Some(Limits::of(&cx.config)) };
+        let welcome = Welcome {
+            connection_id: server_id,
+            use_aes,
+            limits: Some(Limits::of(&cx.config)),
+            server_id: cx.config.server_id,
+            run_id: self.run_id,
+            has_web_socket: cx.config.carrier != CarrierChoice::Udp,
+        };
         let mut message = [0; HELLO_SIZE];
         let length = state.write_message(&welcome.encode_to_vec(), &mut message).ok()?;
 
         let secrets = Secrets::of(&mut state);
-        let ticket =
-            Ticket { secrets, client_id: hello.connection, server_id, use_aes, issued_at: cx.now };
-        let ticket = self.tickets.seal(&ticket, path.remote);
+        let ticket = Ticket {
+            secrets,
+            client_id: hello.connection,
+            server_id,
+            use_aes,
+            issued_at: cx.now,
+            address: path.remote,
+        };
+        let ticket = self.tickets.seal(&ticket);
         Some([&[u8::try_from(length).ok()?], &message[..length], &ticket].concat())
     }
 
@@ -167,7 +195,7 @@ impl Acceptor {
         path: &Path,
         (sealed_ticket, sealed_join): (&[u8], &[u8]),
     ) -> Option<Joiner> {
-        let opened = self.tickets.open(cx.now, sealed_ticket, path.remote).and_then(|ticket| {
+        let opened = self.tickets.open(cx.now, sealed_ticket).and_then(|ticket| {
             let key = ticket.secrets.client.handshake_key();
             Some((key.open(counter_nonce(0), sealed_ticket, sealed_join)?, ticket))
         });
@@ -176,21 +204,27 @@ impl Acceptor {
             return None;
         };
 
+        // A client that has moved starts out where it was, and must prove its new address as any other.
+        let is_proven = ticket.vouches_for(path.remote);
+        let proven = if is_proven { *path } else { Path::to(ticket.address) };
         while self.spent_tickets.pop_expired(cx.now).is_some() {}
         let admission = match self.spent_tickets.get(&ticket.server_id) {
             Some(Some(_)) => None,
             Some(None) => {
                 stats.dropped_duplicate += 1;
-                return Some(Joiner::Known(ticket.server_id));
+                return Some(Joiner::Known {
+                    local_id: ticket.server_id,
+                    remote_id: ticket.client_id,
+                });
             }
             None if self.spent_tickets.is_full() => {
                 stats.dropped_rate_limited += 1;
                 return None;
             }
             None => {
-                let verdict = self.judge(cx, judges, path, &ticket, &join);
+                let verdict = self.judge(cx, judges, &proven, &ticket, &join);
                 let refusal = verdict.as_ref().err().map(|close| {
-                    cx.count_refusal(close.reason, path.remote);
+                    cx.count_refusal(close.reason, proven.remote);
                     let key = ticket.secrets.server.handshake_key();
                     refusal::seal(&key, ticket.client_id, close)
                 });
@@ -198,8 +232,11 @@ impl Acceptor {
                 verdict.ok()
             }
         };
-        stats.count_received(2 + sealed_ticket.len() + sealed_join.len());
-        if let Some(Some(refusal)) = self.spent_tickets.get(&ticket.server_id) {
+        let size = 2 + sealed_ticket.len() + sealed_join.len();
+        stats.count_received(size);
+        if let Some(Some(refusal)) = self.spent_tickets.get(&ticket.server_id)
+            && (is_proven || refusal.len() <= size)
+        {
             stats.count_sent(cx.datagrams.push(path, &[refusal]));
         }
         admission.map(Box::new).map(Joiner::New)
@@ -217,6 +254,7 @@ impl Acceptor {
         let refusal = refusal::seal(&admission.refusal_key, admission.remote_id, close);
         cx.count_refusal(close.reason, path.remote);
         stats.count_sent(cx.datagrams.push(path, &[&refusal]));
+        cx.close_stream(path);
         if let Some(verdict) = self.spent_tickets.get_mut(&admission.local_id) {
             *verdict = Some(refusal);
         }

@@ -1,6 +1,6 @@
 //! A half-made connection, sealed and given to the client to keep.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
 
 use zeroize::Zeroizing;
@@ -20,15 +20,21 @@ pub struct Ticket {
     pub server_id: ConnectionId,
     pub use_aes: bool,
     pub issued_at: Time,
+    /// Where it was sent, which bringing it back proves to be the client's.
+    pub address: SocketAddr,
 }
 
 impl Ticket {
     pub fn expiry(&self) -> Time {
         self.issued_at + LIFETIME
     }
+
+    /// Whether a join has come from the address that the ticket proves.
+    pub fn vouches_for(&self, from: SocketAddr) -> bool {
+        (from.ip().to_canonical(), from.port()) == (self.address.ip(), self.address.port())
+    }
 }
 
-/// Seals tickets to the client's address, so that bringing one back proves the address.
 pub struct TicketOffice {
     /// Replaced every [`LIFETIME`], so that a later break-in opens no recorded ticket.
     current: Key,
@@ -55,7 +61,7 @@ impl TicketOffice {
         }
     }
 
-    pub fn seal(&mut self, ticket: &Ticket, client: SocketAddr) -> Vec<u8> {
+    pub fn seal(&mut self, ticket: &Ticket) -> Vec<u8> {
         self.replace_at = self.replace_at.min(ticket.expiry());
         self.issued += 1;
         let text = Zeroizing::new(
@@ -66,18 +72,19 @@ impl TicketOffice {
                 &ticket.server_id.to_le_bytes(),
                 &[ticket.use_aes.into()],
                 &ticket.issued_at.as_nanos().to_le_bytes(),
+                &address_bytes(ticket.address),
             ]
             .concat(),
         );
-        let sealed = self.current.seal(counter_nonce(self.issued), &address_bytes(client), &text);
+        let sealed = self.current.seal(counter_nonce(self.issued), &[], &text);
         [&self.issued.to_le_bytes()[..], &sealed].concat()
     }
 
-    pub fn open(&self, now: Time, sealed: &[u8], client: SocketAddr) -> Option<Ticket> {
+    pub fn open(&self, now: Time, sealed: &[u8]) -> Option<Ticket> {
         let (count, sealed) = sealed.split_first_chunk()?;
         let nonce = counter_nonce(u64::from_le_bytes(*count));
         let mut keys = [&self.current].into_iter().chain(&self.previous);
-        let text = keys.find_map(|key| key.open(nonce, &address_bytes(client), sealed))?;
+        let text = keys.find_map(|key| key.open(nonce, &[], sealed))?;
         let mut reader = Reader(&text);
         let ticket = Ticket {
             secrets: Secrets {
@@ -88,6 +95,10 @@ impl TicketOffice {
             server_id: u32::from_le_bytes(reader.array()?),
             use_aes: reader.byte()? != 0,
             issued_at: Time::START + Duration::from_nanos(u64::from_le_bytes(reader.array()?)),
+            address: SocketAddr::new(
+                Ipv6Addr::from(reader.array::<16>()?).to_canonical(),
+                u16::from_le_bytes(reader.array()?),
+            ),
         };
         (now < ticket.expiry()).then_some(ticket)
     }

@@ -44,9 +44,17 @@ impl Session {
         self.last_heard = now;
     }
 
-    /// Pings at once, unless the peer has been heard.
-    pub fn repeat_greeting(&mut self) {
-        self.last_asked.take_if(|_| self.replay.expected() == 0);
+    pub fn last_heard(&self) -> Time {
+        self.last_heard
+    }
+
+    pub fn has_heard_peer(&self) -> bool {
+        self.replay.expected() > 0
+    }
+
+    /// Makes the next packet leave now, and ask for an ack without delay.
+    pub fn ask_at_once(&mut self) {
+        self.last_asked = None;
     }
 
     pub fn check_liveness(&mut self, now: Time, config: &Config) -> Liveness {

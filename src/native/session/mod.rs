@@ -97,10 +97,12 @@ pub struct Session {
     /// `recovery` tracks no packet and knows that the game is idle, so it can be left cold.
     is_settled: bool,
     has_noted_silence: bool,
+    /// Its stream has no room for more data.
+    pub is_blocked: bool,
     untracked_run: u8,
     /// The figure that `recovery` has found.
     packet_size: u16,
-    remote_id: ConnectionId,
+    pub remote_id: ConnectionId,
     acks: Acks,
     pub limits: Limits,
     last_heard: Time,
@@ -117,6 +119,9 @@ pub struct Session {
 
 impl Session {
     pub fn new(now: Time, path: Path, terms: &Terms<'_>) -> Self {
+        let packet_size = terms.limits.max_packet_size as usize;
+        let mut recovery = Recovery::new(now, packet_size, terms.rtt_guess, terms.may_repeat);
+        recovery.is_lossless = path.stream.is_some();
         Self {
             path,
             remote_id: terms.remote_id,
@@ -126,17 +131,13 @@ impl Session {
             next_number: 0,
             replay: ReplayWindow::default(),
             acks: Acks::new(),
-            recovery: Recovery::new(
-                now,
-                terms.limits.max_packet_size as usize,
-                terms.rtt_guess,
-                terms.may_repeat,
-            ),
+            recovery,
             last_heard: now,
             last_asked: None,
             resume_check: None,
             has_noted_silence: false,
             is_settled: false,
+            is_blocked: false,
             untracked_run: 0,
             packet_size: terms.limits.max_packet_size as u16,
         }
@@ -262,7 +263,11 @@ impl Session {
 
     /// When congestion control lets the next packet of data leave.
     pub fn release_time(&mut self, now: Time) -> Time {
-        self.recovery.release_time(now, self.packet_size())
+        if self.is_blocked {
+            Time::NEVER
+        } else {
+            self.recovery.release_time(now, self.packet_size())
+        }
     }
 
     /// How much could be sent without waiting for an ack, or within a moment.

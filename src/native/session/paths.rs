@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::mtu::SAFE_SIZE;
 use super::{AckOutcome, SentFrame, Session};
 use crate::base::datagrams::{Datagrams, Path};
 use crate::base::stats::Stats;
@@ -21,7 +22,19 @@ impl Session {
     ) {
         self.packet_size = self.limits.max_packet_size as u16;
         self.recovery.restart(now, self.packet_size(), rtt_guess, &mut report);
+        self.recovery.is_lossless = path.stream.is_some();
+        self.is_blocked &= path.stream == self.path.stream;
         (self.path, self.last_asked, self.is_settled) = (path, None, false);
+    }
+
+    /// When the path will have answered nothing for `span`, and for three packets.
+    pub fn stalled_at(&self, span: Duration) -> Time {
+        if self.is_settled { Time::NEVER } else { self.recovery.stalled_at(span) }
+    }
+
+    /// Asks the server for a challenge on another path, with a packet that any usable path carries.
+    pub fn probe_path(&mut self, path: &Path, datagrams: &mut Datagrams, stats: &mut Stats) {
+        self.send_padded(path, SAFE_SIZE, datagrams, stats);
     }
 
     /// Sends a probe of the packet size if one is due. A packet that asks for an ack must follow.
@@ -29,11 +42,21 @@ impl Session {
         let Some(size) = self.recovery.mtu.poll_probe(now, self.next_number) else {
             return false;
         };
-        let (path, padding) = (self.path, usize::from(size) - DataHeader::SIZE - TAG_SIZE);
-        self.send_bare(&path, datagrams, stats, |writer| {
+        self.send_padded(&{ self.path }, size, datagrams, stats);
+        true
+    }
+
+    fn send_padded(
+        &mut self,
+        path: &Path,
+        size: u16,
+        datagrams: &mut Datagrams,
+        stats: &mut Stats,
+    ) {
+        let padding = usize::from(size) - DataHeader::SIZE - TAG_SIZE;
+        self.send_bare(path, datagrams, stats, |writer| {
             (0..padding).for_each(|_| frame::write_ping(writer))
         });
-        true
     }
 
     /// Sends a packet that holds only what `fill` writes, and whose loss will not count.

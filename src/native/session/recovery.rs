@@ -89,6 +89,8 @@ pub struct Recovery {
     delivery: DeliveryRate,
     pacer: Pacer,
     may_repeat: bool,
+    /// The carrier repairs losses and cuts segments itself, so there are no copies and no MTU.
+    pub is_lossless: bool,
     /// Set from a loss until the link has long been clean.
     pub redundancy: Option<Box<Redundancy>>,
     /// The packets below this number have been acknowledged or reported late.
@@ -117,6 +119,7 @@ impl Recovery {
             delivery: DeliveryRate::default(),
             pacer: Pacer::new(now),
             may_repeat,
+            is_lossless: false,
             redundancy: None,
             late_end: 0,
             mtu: MtuDiscovery::new(packet_size as u16),
@@ -177,7 +180,9 @@ impl Recovery {
         self.in_flight += size;
         self.pacer.handle_sent(size);
         let timeout = self.rtt.timeout();
-        self.mtu.handle_sent(now, size as u16, timeout);
+        if !self.is_lossless {
+            self.mtu.handle_sent(now, size as u16, timeout);
+        }
         let backoff = match self.probes_unanswered {
             0 | 1 => timeout,
             probes => timeout * (1 << (probes - 1).min(8)),
@@ -283,7 +288,7 @@ impl Recovery {
             } else {
                 self.loss.end_run();
             }
-            self.mtu.handle_outcome(now, size, is_lost);
+            self.mtu.handle_outcome(now, size, is_lost && !self.is_lossless);
             if let Some(redundancy) = &mut self.redundancy {
                 redundancy.pattern.handle_outcome(now, is_lost);
             }
@@ -294,7 +299,7 @@ impl Recovery {
 
     /// Starts to watch the link's losses.
     pub fn suspect_loss(&mut self, now: Time) {
-        if self.may_repeat {
+        if self.may_repeat && !self.is_lossless {
             self.redundancy.get_or_insert_with(|| Box::new(Redundancy::new(now)));
         }
     }
@@ -322,6 +327,15 @@ impl Recovery {
         match &self.packets[self.places(self.acked_end..u64::MAX)] {
             [first, _, _, ..] => now - (first.sent_at + self.rtt.timeout() + first.hold.duration()),
             _ => Duration::ZERO,
+        }
+    }
+
+    /// When three packets will have gone unanswered, the first of them for `span`.
+    pub fn stalled_at(&self, span: Duration) -> Time {
+        match &self.packets[self.places(self.acked_end..u64::MAX)] {
+            [first, _, third, ..] => (first.sent_at + span)
+                .max(third.sent_at + self.rtt.timeout() + third.hold.duration()),
+            _ => Time::NEVER,
         }
     }
 
@@ -397,6 +411,9 @@ impl Recovery {
             return false;
         }
         self.probes_unanswered += 1;
+        if self.is_lossless {
+            return true;
+        }
         // The probe carries the oldest data, which is what the peer would be waiting for.
         let mut budget = usize::from(self.mtu.current);
         for packet in self.packets[self.settled..].iter().filter(|packet| packet.outcome.is_none())

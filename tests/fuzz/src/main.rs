@@ -16,6 +16,7 @@ static TARGET: LazyLock<fn(&[u8])> =
         "strangers" => fuzz::strangers,
         "peer" => fuzz::peer,
         "wires" => fuzz::wires,
+        "websocket" => fuzz::web_socket,
         "files" => fuzz::files,
         "abi" => fuzz::abi,
         other => panic!("HAWSER_FUZZ_TARGET is {other:?}, which is not a target"),

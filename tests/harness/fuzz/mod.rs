@@ -11,6 +11,7 @@ mod puppet;
 mod rig;
 mod script;
 mod strangers;
+mod web_socket;
 mod wires;
 
 pub use panics::forbid_panics;
@@ -29,6 +30,11 @@ pub fn peer(bytes: &[u8]) {
 /// The plain wires and the lobby.
 pub fn wires(bytes: &[u8]) {
     forbid_panics(|| wires::run(Script::new(bytes)));
+}
+
+/// Bytes on the TCP port of a native server, and on a client's streams.
+pub fn web_socket(bytes: &[u8]) {
+    forbid_panics(|| web_socket::run(Script::new(bytes)));
 }
 
 /// Replays, tokens and keys.

@@ -76,7 +76,14 @@ fn dial(rig: &mut Rig, script: &mut Script<'_>) -> Option<ConnectionId> {
 
 /// A reply from someone who has seen the hello, and has no keys.
 fn reply(script: &mut Script<'_>, id: ConnectionId) -> Vec<u8> {
-    let kind = script.pick(&[Reply::Cookie, Reply::Welcome, Reply::Refusal, Reply::Version]);
+    let kind = script.pick(&[
+        Reply::Cookie,
+        Reply::Welcome,
+        Reply::Refusal,
+        Reply::Version,
+        Reply::Unknown,
+        Reply::Pending,
+    ]);
     let body = match script.below(3) {
         0 => vec![script.byte(); 16],
         1 => script.filler(600),

@@ -72,7 +72,7 @@ impl Platform {
     }
 
     /// Rust's name for each target in the binary.
-    pub(super) fn triples(self) -> &'static [&'static str] {
+    pub fn triples(self) -> &'static [&'static str] {
         match self {
             Self::LinuxX64 => &["x86_64-unknown-linux-gnu"],
             Self::LinuxArm64 => &["aarch64-unknown-linux-gnu"],

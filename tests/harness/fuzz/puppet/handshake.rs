@@ -77,7 +77,7 @@ fn join(rig: &mut Rig, script: &mut Script<'_>, join: Join) -> Option<Puppet> {
     let sealed = client.handshake_key().seal(counter_nonce(0), ticket, &script.encode(&join));
     rig.run(script.span());
     let from = if script.one_in(32) { script.pick(&ADDRESSES) } else { address };
-    rig.deliver(from, [packet::join_header(ticket)?, sealed].concat());
+    rig.deliver(from, [packet::join_header(ticket), sealed].concat());
     rig.run(Duration::ZERO);
     Some(Puppet::new(
         script,
@@ -106,7 +106,14 @@ pub fn answer(rig: &mut Rig, script: &mut Script<'_>) -> Option<Puppet> {
     noise.read_message(&hello.ephemeral, &mut []).ok()?;
 
     let use_aes = hello.has_aes() && script.one_in(2);
-    let welcome = Welcome { connection_id: id, use_aes, limits: limits(script) };
+    let welcome = Welcome {
+        connection_id: id,
+        use_aes,
+        limits: limits(script),
+        server_id: 0,
+        run_id: script.below(2) as u64,
+        has_web_socket: script.one_in(2),
+    };
     let mut message = [0; 255];
     let length = noise.write_message(&script.encode(&welcome), &mut message).ok()?;
     let Secrets { client, server } = Secrets::of(&mut noise);

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use xshell::cmd;
 
+use crate::platforms::Platform;
 use crate::workspace::Workspace;
 
 pub const FILE: &str = "Third Party Notices.md";
@@ -74,10 +75,13 @@ pub fn render(workspace: &Workspace) -> Result<String> {
 /// `cargo metadata` unites the features of the whole workspace, so `cargo tree` picks the crates.
 fn linked_crates(workspace: &Workspace) -> Result<Vec<Crate>> {
     let sh = workspace.shell()?;
-    let plugin = ["--package", "hawser", "--no-default-features", "--target", "all"];
-    let tree = cmd!(sh, "cargo tree --locked {plugin...} --edges normal,no-proc-macro")
-        .args(["--prefix", "none", "--color", "never"])
-        .read()?;
+    let plugin = ["--package", "hawser", "--no-default-features"];
+    let triples = Platform::ALL.into_iter().flat_map(|platform| platform.triples());
+    let targets = triples.map(|triple| format!("--target={triple}"));
+    let tree =
+        cmd!(sh, "cargo tree --locked {plugin...} {targets...} --edges normal,no-proc-macro")
+            .args(["--prefix", "none", "--color", "never"])
+            .read()?;
     let linked: BTreeSet<_> = tree
         .lines()
         .filter_map(|line| {

@@ -1,0 +1,168 @@
+//! What only a client does with an open connection: it chooses the path, and watches for a restart.
+
+use std::net::SocketAddr;
+
+use super::fallback::Fallback;
+use super::restart::RestartWatch;
+use super::{Connection, Stage};
+use crate::base::carrier::PathEvent;
+use crate::base::datagrams::Path;
+use crate::base::key::Entropy;
+use crate::base::peer::PeerInfo;
+use crate::base::reason::Reason;
+use crate::base::routes::Routes;
+use crate::base::stats::Stats;
+use crate::base::stream::StreamId;
+use crate::base::time::Time;
+use crate::base::wire::Context;
+use crate::native::frame::{self, PathChallenge};
+use crate::native::handshake::Dialled;
+use crate::native::session::Session;
+
+pub struct Client {
+    fallback: Fallback,
+    pub restart: RestartWatch,
+    /// The last challenge, so that its repeats are known.
+    answered: Option<PathChallenge>,
+}
+
+impl Client {
+    /// Returns when to call again, or why the connection is over.
+    pub fn poll(
+        &mut self,
+        cx: &mut Context,
+        stats: &mut Stats,
+        session: &mut Session,
+    ) -> Result<Time, Reason> {
+        if self.restart.has_restarted(cx.now, session) {
+            return Err(Reason::ServerRestarted);
+        }
+        Ok(self.fallback.poll(cx, stats, session).min(self.restart.verdict_at))
+    }
+
+    pub fn poll_deadline(&self) -> Time {
+        self.fallback.poll_deadline().min(self.restart.verdict_at)
+    }
+}
+
+impl Connection {
+    /// The server's first packet has come by `path`.
+    #[cold]
+    pub(super) fn finish_dial(&mut self, cx: &mut Context, path: &Path) {
+        let Stage::Dialling(dial) = &mut self.stage else { return };
+        let Some(Dialled { session, server, choice }) = dial.finish(cx, path) else { return };
+        let fallback = Fallback::new(cx.now, self.peer, choice, session.path());
+        let restart = RestartWatch::new(server);
+        self.client = Some(Box::new(Client { fallback, restart, answered: None }));
+        let info = PeerInfo { server_key: Some(server.key), ..session.peer_info() };
+        self.outgoing.open(cx.now, session.limits.receive_window);
+        self.stage = Stage::Open(session);
+        cx.report_connected(self.peer, info, &[]);
+        self.renew_linger(cx);
+    }
+
+    /// The server sees us on a new path, which we take unless it is only on trial.
+    #[cold]
+    pub(super) fn handle_challenge(
+        &mut self,
+        cx: &mut Context,
+        came_by: &Path,
+        challenge: PathChallenge,
+    ) {
+        let (Stage::Open(session), Some(client)) = (&mut self.stage, &mut self.client) else {
+            return;
+        };
+        let (current, (rtt, _)) = (*session.path(), session.timing());
+        let Some(path) = client.fallback.way_back(cx.now, &current, came_by) else { return };
+        let is_current = path.is_same(&current);
+        if !is_current && !client.fallback.wants(cx.now, &path) {
+            return;
+        }
+        session.send_bare(&path, &mut cx.datagrams, &mut self.stats, |writer| {
+            frame::write_response(writer, challenge)
+        });
+        let is_repeat = client.answered.replace(challenge) == Some(challenge);
+        if !is_current {
+            client.fallback.handle_moved(cx, &current, &path);
+        }
+        if !is_current || !is_repeat {
+            self.move_to(cx, path, rtt);
+        }
+    }
+
+    /// Something has said that the server does not know this connection.
+    pub fn handle_hint(&mut self, cx: &mut Context, entropy: &mut dyn Entropy, came_by: &Path) {
+        let has_ended = self.has_ended();
+        if let (Stage::Open(session), Some(client), false) =
+            (&self.stage, &mut self.client, has_ended)
+            && let Some(path) = client.fallback.way_back(cx.now, session.path(), came_by)
+        {
+            client.restart.handle_hint(cx, &mut self.stats, entropy, (self.local_id, path));
+        }
+    }
+
+    pub fn handle_path_event(&mut self, cx: &mut Context, id: StreamId, event: PathEvent) {
+        match (&mut self.stage, event) {
+            (Stage::Dialling(dial), event) => dial.handle_path_event(cx, id, event),
+            (Stage::Open(session), PathEvent::Blocked(is_blocked)) => {
+                if session.path().stream == Some(id) {
+                    session.is_blocked = is_blocked;
+                }
+            }
+            (Stage::Open(session), event) => {
+                if let Some(client) = &mut self.client {
+                    client.fallback.handle_event(cx, session.path(), id, event);
+                }
+            }
+        }
+    }
+
+    /// For a connection that is over.
+    pub fn close_streams(&mut self, cx: &mut Context) {
+        match &mut self.stage {
+            Stage::Dialling(dial) => dial.close_streams(cx),
+            Stage::Open(session) => cx.close_stream(session.path()),
+        }
+        if let Some(client) = &mut self.client {
+            client.fallback.close_streams(cx);
+        }
+    }
+
+    pub fn handle_network_changed(&mut self, cx: &mut Context, routes: &dyn Routes) {
+        let has_route = match (&mut self.stage, &mut self.client) {
+            (Stage::Dialling(dial), _) => dial.handle_network_changed(cx.now, routes),
+            (Stage::Open(session), Some(client)) => {
+                client.fallback.handle_network_changed(cx.now, session.path());
+                let server = session.path().remote;
+                self.approach(cx, server);
+                routes.has_route(server)
+            }
+            (Stage::Open(_), None) => true,
+        };
+        if !has_route {
+            cx.look_up(self.peer);
+        }
+    }
+
+    /// Starts afresh toward this address of the server.
+    pub(super) fn approach(&mut self, cx: &mut Context, server: SocketAddr) {
+        let has_ended = self.has_ended();
+        let (Stage::Open(session), Some(client), false) =
+            (&mut self.stage, &mut self.client, has_ended)
+        else {
+            return;
+        };
+        let (current, (rtt, _)) = (*session.path(), session.timing());
+        let path = Path { remote: server, ..current };
+        if path.stream.is_none() {
+            // With the ping that follows, this pays for a challenge.
+            session.send_bare(&path, &mut cx.datagrams, &mut self.stats, frame::write_ping);
+        } else if server == current.remote {
+            // A stream either lives on or is replaced.
+            return session.ask_at_once();
+        } else {
+            client.fallback.abandon_stream();
+        }
+        self.move_to(cx, path, rtt);
+    }
+}
