@@ -7,7 +7,7 @@ use websocket::WebSockets;
 pub use websocket::upgrade::read_request;
 
 use crate::base::carrier::StreamCarrier;
-use crate::base::config::{CarrierChoice, Config, WireKind};
+use crate::base::config::{CarrierChoice, Config};
 use crate::base::error::Error;
 use crate::base::key::Entropy;
 
@@ -16,7 +16,7 @@ pub fn make(
     config: &Config,
     entropy: &mut dyn Entropy,
 ) -> Result<Option<Box<dyn StreamCarrier>>, Error> {
-    if config.wire != WireKind::Native || config.carrier == CarrierChoice::Udp {
+    if !config.wire.is_native() || config.carrier == CarrierChoice::Udp {
         return Ok(None);
     }
     Ok(Some(Box::new(WebSockets::new(config, entropy.split())?)))

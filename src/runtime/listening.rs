@@ -21,7 +21,7 @@ pub fn listen(
         (WireKind::CommandTcp, _) | (_, CarrierChoice::WebSocket) => {
             platform.listen_for_streams(address)
         }
-        (WireKind::Native, CarrierChoice::Auto | CarrierChoice::WebSocketFirst) => {
+        (wire, choice) if wire.is_native() && choice != CarrierChoice::Udp => {
             listen_on_both(platform, cx, address)
         }
         _ => platform.listen(address),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hawser::{Config, Delivery, EventKind};
+use hawser::{Carrier, Config, Delivery, EventKind};
 
 use crate::support::*;
 
@@ -34,6 +34,7 @@ fn what_is_queued_gets_through_when_the_path_narrows_mid_stream() {
         assert!((1..250).contains(&pair.server.tags().len()));
         pair.world.set_largest_datagram(pair.client.address, limit);
         pair.run_until_received(300, ms(6000));
+        assert_eq!(pair.client.peer_info(pair.peer).unwrap().carrier, Carrier::Udp);
         let mut seen: Vec<_> = pair.server.all(EventKind::Message).collect();
         seen.sort_by_key(|seen| seen.event.tag);
         assert!(seen.iter().zip(0..).all(|(seen, tag)| seen.data == body(tag, tag as usize * 40)));

@@ -3,16 +3,17 @@
 use std::time::Duration;
 
 use hawser::testing::{Call, Faults};
-use hawser::{Config, EventKind, Events, Message, Reason, WireKind};
+use hawser::{CarrierChoice, Config, EventKind, Events, Message, Reason, WireKind};
 
 use crate::support::*;
 
 const HOUR: Duration = Duration::from_secs(3600);
 
-/// Only sleep can make its timeout pass during a test.
+/// Only sleep can make its timeout pass during a test. A fault silences only UDP, so there is nothing else.
 fn config() -> Config {
     let mut config = patient(WireKind::Native);
     (config.timeout, config.keepalive) = (HOUR / 6, HOUR / 24);
+    config.carrier = CarrierChoice::Udp;
     config
 }
 

@@ -142,10 +142,16 @@ impl Acceptor {
         let (kind, body) = match self.throttle.judge(cx, path.remote, hello) {
             Verdict::Answer => match self.welcome(cx, entropy, path, hello) {
                 Some(message) => (Reply::Welcome, message),
-                None => return stats.dropped_malformed += 1,
+                None => {
+                    stats.dropped_malformed += 1;
+                    return;
+                }
             },
             Verdict::DemandCookie(cookie) => (Reply::Cookie, cookie.to_vec()),
-            Verdict::Drop => return stats.dropped_rate_limited += 1,
+            Verdict::Defer(cookie) => {
+                stats.dropped_rate_limited += 1;
+                (Reply::Cookie, cookie.to_vec())
+            }
         };
         stats.count_received(HELLO_SIZE);
         stats.count_sent(cx.datagrams.push(path, &[&kind.header(hello.connection), &body]));

@@ -23,7 +23,8 @@ pub enum Verdict {
     Answer,
     /// The sender must first show that it receives at its address, by returning this.
     DemandCookie([u8; COOKIE_SIZE]),
-    Drop,
+    /// It has a cookie, and must wait. Giving it one again shows that its carrier works.
+    Defer([u8; COOKIE_SIZE]),
 }
 
 pub struct Throttle {
@@ -60,7 +61,7 @@ impl Throttle {
                 || same(self.cookie(period.wrapping_sub(1), from), hello.cookie));
         match is_proven {
             true if self.take_for_prefix(cx, from) && self.proven.take(now) => Verdict::Answer,
-            true => Verdict::Drop,
+            true => Verdict::Defer(current),
             false => Verdict::DemandCookie(current),
         }
     }

@@ -408,3 +408,12 @@ fn a_stream_that_takes_nothing_holds_the_sender_back() {
     let stats = pair.server.stats().unwrap();
     assert_eq!((stats.dropped_by_socket, stats.resends), (0, 0));
 }
+
+#[test]
+fn a_crowd_that_must_wait_for_its_handshakes_dials_no_streams() {
+    let mut pair = Pair::connected(link(40, 0.0));
+    (0..800).for_each(|_| _ = pair.client.dial(&pair.server, ConnectOptions::default()));
+    let took = pair.run_until(ms(5000), |pair| pair.client.seen.len() == 801);
+    assert!(took > ms(1000), "nobody had to wait");
+    assert_eq!((pair.client.reasons(), pair.world.streams().0), (vec![], 0));
+}
