@@ -216,7 +216,15 @@ impl Dial {
             }
             self.hellos_sent += 1;
             let has_untried = self.stream.is_none() && self.hellos_sent < self.addresses.len();
-            let wait = if has_untried { STAGGER } else { HELLO_INTERVAL };
+            let wait = match (has_untried, self.was_answered) {
+                (true, _) => STAGGER,
+                (false, false) => HELLO_INTERVAL,
+                // The server is busy, so its crowd must not return all at once. The id is random.
+                (false, true) => {
+                    HELLO_INTERVAL / 2
+                        + HELLO_INTERVAL * (self.greeting.hello.connection % 256) / 256
+                }
+            };
             (cx.datagrams.push(&path, &[&self.greeting.hello.encode()]), wait)
         };
         stats.count_sent(size);
