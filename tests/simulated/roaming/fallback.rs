@@ -411,10 +411,11 @@ fn a_stream_that_takes_nothing_holds_the_sender_back() {
 
 #[test]
 fn a_crowd_that_must_wait_for_its_handshakes_dials_no_streams() {
-    let mut pair = Pair::dialling(Config::default(), Config::default(), link(40, 0.0));
+    let server = with(|config: &mut Config| config.max_peers_per_address = 800);
+    let mut pair = Pair::dialling(Config::default(), server, link(40, 0.0));
     pair.world.move_to(pair.client.address, stranger(0));
-    (0..240).for_each(|_| _ = pair.client.dial(&pair.server, ConnectOptions::default()));
-    let took = pair.run_until(ms(5000), |pair| pair.client.seen.len() == 241);
+    (0..700).for_each(|_| _ = pair.client.dial(&pair.server, ConnectOptions::default()));
+    let took = pair.run_until(ms(5000), |pair| pair.client.seen.len() == 701);
     assert!(took > ms(1000), "nobody had to wait");
     assert_eq!((pair.client.reasons(), pair.world.streams().0), (vec![], 0));
 }
