@@ -128,7 +128,8 @@
 /// A peer's packets travel in a plain TCP stream, on the wires that speak it.
 #define HAWSER_CARRIER_TCP 2
 
-/// The wire's usual mode: reliable and ordered on the native wire and TCP, else unreliable.
+/// The endpoint's `default_delivery`. Unless that is changed, it is reliable and ordered on the
+/// native wire and TCP, else unreliable.
 #define HAWSER_DELIVERY_DEFAULT 0
 
 /// Exactly once, in the order sent on its channel.
@@ -159,10 +160,12 @@
 /// reports this for messages without a receipt too.
 #define HAWSER_EVENT_LOST 5
 
-/// A silent peer has been heard again, or a TCP client has reconnected.
+/// A silent peer has been heard again, or a client has reconnected. Then `msg_id` is
+/// `HAWSER_RECONNECT`: the server sees a new peer, and messages may have been lost.
 #define HAWSER_EVENT_AVAILABLE 6
 
-/// The peer has gone silent, or a TCP client is reconnecting for the reason given.
+/// The peer has gone silent, or a client is reconnecting for the reason given. Then `msg_id` is
+/// `HAWSER_RECONNECT`. When a silence ends in a lost connection, it comes for both.
 #define HAWSER_EVENT_UNAVAILABLE 7
 
 /// The ack wire's link is good again. `tag` is the suggested number of sends a second.
@@ -220,6 +223,13 @@
 /// A server could not have the TCP port of its UDP port's number, so it lacks the WebSocket
 /// carrier there. The peer is 0, and the payload is UTF-8 that says why.
 #define HAWSER_EVENT_UDP_ONLY 22
+
+/// A client that is reconnecting has spent its token, and waits for `hawser_renew_token`.
+#define HAWSER_EVENT_TOKEN_NEEDED 23
+
+/// The `msg_id` of a `HAWSER_EVENT_UNAVAILABLE` or a `HAWSER_EVENT_AVAILABLE` that is about a lost
+/// connection, and not about a silence.
+#define HAWSER_RECONNECT 1
 
 /// The event is not a disconnect.
 #define HAWSER_REASON_NONE 0
@@ -516,11 +526,12 @@ typedef struct HawserConfig {
     uint32_t ping_interval_ms;
     /// Datagram wire: the server is unavailable once a ping has gone unanswered for this long.
     uint32_t ping_timeout_ms;
-    /// TCP: how many times in a row a client tries again after a failure. 0 means never.
+    /// How many times in a row a client tries again after a failed connect or a lost connection.
+    /// 0 means never, and `UINT32_MAX` for ever.
     uint32_t reconnect_attempts;
-    /// TCP: the first wait before trying again. It doubles each time.
+    /// The first wait before trying again. It doubles each time.
     uint32_t reconnect_delay_ms;
-    /// TCP: the longest wait. A connection that lasts this long starts the count afresh.
+    /// The longest wait. A connection that lasts this long starts the count afresh.
     uint32_t reconnect_max_delay_ms;
     /// Lockstep: the most rooms at once.
     uint32_t max_rooms;
@@ -554,6 +565,14 @@ typedef struct HawserConfig {
     /// from a local address, as NUL-terminated text with commas or spaces between them. `*` allows
     /// all. Pages that are themselves local need no entry.
     uint8_t allowed_origins[1020];
+    /// 1 to reconnect also when the server's game has disconnected or kicked this client. A TCP
+    /// client always does, as it cannot tell that from a server that has exited.
+    uint16_t reconnect_after_kick;
+    /// 1 to behave like a socket with no handshake: `HAWSER_EVENT_CONNECTED` comes at once, and a
+    /// first attempt that fails or a missing network raises `HAWSER_EVENT_UNAVAILABLE`.
+    uint16_t reconnect_optimistic;
+    /// The `HAWSER_DELIVERY_` value of a message that chooses none.
+    uint32_t default_delivery;
 } HawserConfig;
 
 /// Names an endpoint. Zero, a destroyed handle and a made-up one are all `HAWSER_ERR_INVALID_HANDLE`.
@@ -989,14 +1008,14 @@ HawserStatus hawser_set_uuid(HawserHandle h, uint32_t uuid);
 HawserStatus hawser_set_heartbeats(HawserHandle h, uint32_t on);
 
 /// Says whether the machine has a network (1) or not (0). A client of the datagram wire reports
-/// `HAWSER_EVENT_UNAVAILABLE` at once when it has none, and pings at once when it is back. Other
-/// wires ignore it.
+/// `HAWSER_EVENT_UNAVAILABLE` at once when it has none, and pings at once when it is back. On
+/// any wire, a client that is waiting to reconnect then does so at once.
 HawserStatus hawser_set_reachable(HawserHandle h, uint32_t reachable);
 
 /// Says that the machine may be on another network, as after a resume or a switch from Wi-Fi.
 ///
 /// Dead sockets are replaced, connections measure their paths afresh, a server that can no
-/// longer be reached is looked up again, and a TCP client that is waiting to retry does so at once.
+/// longer be reached is looked up again, and a client that is waiting to retry does so at once.
 HawserStatus hawser_network_changed(HawserHandle h);
 
 /// Tells the peers, stops the thread and frees the port. `abandoned`, unless NULL, receives what it
@@ -1276,6 +1295,18 @@ HawserStatus hawser_connect_with(HawserHandle h,
                                  const uint8_t *payload,
                                  uint32_t payload_length,
                                  HawserPeer *out);
+
+/// Answers `HAWSER_EVENT_TOKEN_NEEDED` with a fresh token, whose key replaces any that was pinned.
+/// With a `length` of 0 the client tries its old token, and ends if that is refused.
+///
+/// No answer within `connect_timeout_ms` counts as a failed attempt. A late token serves the next
+/// one. The call does nothing unless the client is reconnecting and has spent its token.
+///
+/// Fails with `HAWSER_ERR_INVALID_ARGUMENT` if `token` is not a token.
+HawserStatus hawser_renew_token(HawserHandle h,
+                                HawserPeer peer,
+                                const uint8_t *token,
+                                uint32_t length);
 
 /// Makes a peer of a client that has not spoken yet, so that a listening server of the ack, command
 /// or datagram wire over UDP can speak first. `host` is an IP address. `HAWSER_EVENT_CONNECTED`

@@ -27,6 +27,14 @@ pub struct Amount {
 }
 
 impl Amount {
+    pub fn without(self, other: Self) -> Self {
+        Self {
+            bytes: self.bytes.saturating_sub(other.bytes),
+            credit: self.credit.saturating_sub(other.credit),
+            streamed_bytes: self.streamed_bytes.saturating_sub(other.streamed_bytes),
+        }
+    }
+
     #[inline]
     pub fn add(&mut self, event: &Event, length: usize, window: u32) {
         self.bytes += footprint(length);
@@ -77,7 +85,6 @@ impl Backlog {
     }
 
     pub fn handle_polled(&mut self, polled: Amount) {
-        self.unpolled.bytes = self.unpolled.bytes.saturating_sub(polled.bytes);
-        self.unpolled.credit = self.unpolled.credit.saturating_sub(polled.credit);
+        self.unpolled = self.unpolled.without(polled);
     }
 }

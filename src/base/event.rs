@@ -21,9 +21,10 @@ pub enum EventKind {
     /// The message with this receipt was not confirmed, and will not be sent again. The ack wire
     /// reports this for messages without a receipt too.
     Lost = 5,
-    /// A silent peer has been heard again, or a TCP client has reconnected.
+    /// A silent peer has been heard again, or a client has reconnected: see [`Event::is_reconnect`].
     Available = 6,
-    /// The peer has gone silent, or a TCP client is reconnecting for the reason given.
+    /// The peer has gone silent, or a client is reconnecting for the reason given. When a silence ends
+    /// in a lost connection, it comes for both.
     Unavailable = 7,
     /// The ack wire's link is good again. The tag is the suggested number of sends a second.
     LinkGood = 8,
@@ -58,6 +59,9 @@ pub enum EventKind {
     /// A server could not have the TCP port of its UDP port's number, so it lacks the WebSocket
     /// carrier there. The peer is 0, and the data is UTF-8 that says why.
     UdpOnly = 22,
+    /// A client that is reconnecting has spent its token, and waits for
+    /// [`Endpoint::renew_token`](crate::Endpoint::renew_token).
+    TokenNeeded = 23,
 }
 
 impl EventKind {
@@ -88,11 +92,22 @@ pub struct Event {
     pub delivery: Delivery,
     /// The value given with the message, for `Delivered` and `Lost`.
     pub receipt: u32,
-    /// Set for `Disconnected` and `RequestEnded`, and for a native or TCP `Unavailable`.
+    /// Set for `Disconnected` and `RequestEnded`, and for `Unavailable` unless all that is known is
+    /// a missing ping or network.
     pub reason: Option<Reason>,
 }
 
 impl Event {
+    /// The `msg_id` that marks a reconnect.
+    pub(crate) const RECONNECT: u16 = 1;
+
+    /// Whether an `Unavailable` or an `Available` is about a connection that was lost and is made
+    /// anew, and not about a silence. The server then sees a new peer, and messages may have been lost.
+    pub fn is_reconnect(&self) -> bool {
+        matches!(self.kind, EventKind::Available | EventKind::Unavailable)
+            && self.msg_id == Self::RECONNECT
+    }
+
     pub(crate) fn about(kind: EventKind, message: &Message) -> Self {
         let Message { peer, service, msg_id, tag, channel, delivery, receipt } = *message;
         Self { kind, peer, service, msg_id, tag, channel, delivery, receipt, reason: None }

@@ -14,6 +14,9 @@ pub enum Report<'a> {
     Disconnected(&'a CloseReason),
     Unavailable(Option<&'a CloseReason>),
     Available,
+    Reconnecting(&'a CloseReason),
+    Reconnected,
+    TokenNeeded,
     LinkQuality { is_bad: bool, sends_per_second: u32 },
     Frame { number: u32 },
     InputDropped { number: u32 },
@@ -32,6 +35,7 @@ impl<'a> Report<'a> {
             let (event, data) = flat(kind, *code, text.as_bytes());
             (Event { reason: Some(*reason), ..event }, data)
         };
+        let reconnect = |(event, data)| (Event { msg_id: Event::RECONNECT, ..event }, data);
         let player = |id| u32::try_from(id).unwrap_or(0);
         match self {
             Self::ConnectRequest { player_id, payload } => {
@@ -45,6 +49,9 @@ impl<'a> Report<'a> {
             Self::Unavailable(Some(close)) => ending(EventKind::Unavailable, close),
             Self::Unavailable(None) => flat(EventKind::Unavailable, 0, &[]),
             Self::Available => flat(EventKind::Available, 0, &[]),
+            Self::Reconnecting(close) => reconnect(ending(EventKind::Unavailable, close)),
+            Self::Reconnected => reconnect(flat(EventKind::Available, 0, &[])),
+            Self::TokenNeeded => flat(EventKind::TokenNeeded, 0, &[]),
             Self::LinkQuality { is_bad, sends_per_second } => flat(
                 if is_bad { EventKind::LinkBad } else { EventKind::LinkGood },
                 sends_per_second,

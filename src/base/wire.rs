@@ -13,6 +13,7 @@ use super::config::Config;
 use super::datagrams::{Arrived, Datagrams, Path};
 use super::event::Events;
 use super::files::{Piece, Written};
+use super::handover::Handover;
 use super::memory::{SharedBody, UploadSlots};
 use super::message::Message;
 use super::peer::{ConnectOptions, PeerId, PeerIds, PeerInfo};
@@ -85,7 +86,7 @@ pub trait Wire: Any + Send {
     fn handle_settings_changed(&mut self) {}
 
     /// The machine may be on another network.
-    fn handle_network_changed(&mut self, cx: &mut Context, routes: &dyn Routes);
+    fn handle_network_changed(&mut self, _cx: &mut Context, _routes: &dyn Routes) {}
 
     fn handle_datagrams(&mut self, _cx: &mut Context, _batch: &mut [Arrived<'_>]) {}
 
@@ -150,7 +151,24 @@ pub enum Notice {
         max_size: Option<u32>,
         taken: u32,
     },
+    /// Its connection has ended, and another may follow.
+    Interrupted(PeerId),
     Closed(PeerId),
+}
+
+impl Notice {
+    pub fn peer_mut(&mut self) -> &mut PeerId {
+        match self {
+            Self::Requested(peer, _)
+            | Self::Described(peer, _)
+            | Self::Moved(peer, ..)
+            | Self::Holding { peer, .. }
+            | Self::Queued(peer, _)
+            | Self::Quota { peer, .. }
+            | Self::Interrupted(peer)
+            | Self::Closed(peer) => peer,
+        }
+    }
 }
 
 /// What a peer's unconfirmed bytes are made of.
@@ -191,6 +209,8 @@ pub struct Context {
     pub admissions: Admissions,
     /// What the connections that have ended left unconfirmed. The wires add to it.
     pub abandoned: Abandoned,
+    /// One for each connection of a client that reconnects.
+    pub handovers: FxHashMap<PeerId, Handover>,
     /// What the game has connected to, for looking it up again.
     targets: FxHashMap<PeerId, Lookup>,
 }
@@ -214,6 +234,7 @@ impl Context {
             datagrams: Datagrams::default(),
             stream_paths: StreamPaths::default(),
             pieces: Vec::new(),
+            handovers: FxHashMap::default(),
             targets: FxHashMap::default(),
             admissions: Admissions::default(),
             abandoned: Abandoned::default(),
@@ -262,12 +283,6 @@ impl Context {
     /// Announces that a connect has succeeded.
     pub fn report_connected(&mut self, peer: PeerId, info: PeerInfo, payload: &[u8]) {
         self.events.raise(peer, Report::Connected { player_id: info.player_id, payload });
-        self.notices.push(Notice::Described(peer, Box::new(info)));
-    }
-
-    /// Announces that a lost connection has been made again.
-    pub fn report_available(&mut self, peer: PeerId, info: PeerInfo) {
-        self.events.raise(peer, Report::Available);
         self.notices.push(Notice::Described(peer, Box::new(info)));
     }
 

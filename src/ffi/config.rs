@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::args::{self, Input, flag, ms, share};
 use super::constants::*;
 use super::guard::{Failure, guard};
+use super::messages::delivery_from;
 use crate::{
     AckConfig, CarrierChoice, Cipher, Config, Error, LockstepConfig, PingConfig, ReconnectConfig,
     Redundancy, SecretKey, WireKind,
@@ -95,11 +96,12 @@ pub struct HawserConfig {
     pub ping_interval_ms: u32,
     /// Datagram wire: the server is unavailable once a ping has gone unanswered for this long.
     pub ping_timeout_ms: u32,
-    /// TCP: how many times in a row a client tries again after a failure. 0 means never.
+    /// How many times in a row a client tries again after a failed connect or a lost connection.
+    /// 0 means never, and `UINT32_MAX` for ever.
     pub reconnect_attempts: u32,
-    /// TCP: the first wait before trying again. It doubles each time.
+    /// The first wait before trying again. It doubles each time.
     pub reconnect_delay_ms: u32,
-    /// TCP: the longest wait. A connection that lasts this long starts the count afresh.
+    /// The longest wait. A connection that lasts this long starts the count afresh.
     pub reconnect_max_delay_ms: u32,
     /// Lockstep: the most rooms at once.
     pub max_rooms: u32,
@@ -133,6 +135,14 @@ pub struct HawserConfig {
     /// from a local address, as NUL-terminated text with commas or spaces between them. `*` allows
     /// all. Pages that are themselves local need no entry.
     pub allowed_origins: [u8; 1020],
+    /// 1 to reconnect also when the server's game has disconnected or kicked this client. A TCP
+    /// client always does, as it cannot tell that from a server that has exited.
+    pub reconnect_after_kick: u16,
+    /// 1 to behave like a socket with no handshake: `HAWSER_EVENT_CONNECTED` comes at once, and a
+    /// first attempt that fails or a missing network raises `HAWSER_EVENT_UNAVAILABLE`.
+    pub reconnect_optimistic: u16,
+    /// The `HAWSER_DELIVERY_` value of a message that chooses none.
+    pub default_delivery: u32,
 }
 
 impl Input for HawserConfig {
@@ -194,6 +204,9 @@ impl HawserConfig {
             reconnect_attempts: config.reconnect.attempts,
             reconnect_delay_ms: ms(config.reconnect.delay),
             reconnect_max_delay_ms: ms(config.reconnect.max_delay),
+            reconnect_after_kick: config.reconnect.after_kick.into(),
+            reconnect_optimistic: config.reconnect.optimistic.into(),
+            default_delivery: config.wire.default_delivery() as u32,
             max_rooms: config.lockstep.max_rooms,
             max_spectators: config.lockstep.max_spectators,
             max_history_size: config.lockstep.max_history_size,
@@ -214,6 +227,8 @@ impl HawserConfig {
 
     fn convert(&self) -> Result<Config, Failure> {
         let key = |bytes: [u8; 32]| (bytes != [0; 32]).then(|| SecretKey::from_bytes(bytes));
+        // The first header says that only TCP reconnects, and a program built with it relies on that.
+        let heeds_reconnect = self.size > Self::FIRST_SIZE || self.wire == HAWSER_WIRE_COMMAND_TCP;
         Ok(Config {
             wire: wire_kind(self.wire)?,
             threadless: flag("threadless", self.threadless.into())?,
@@ -247,6 +262,7 @@ impl HawserConfig {
             disconnect_timeout: ms(self.disconnect_timeout_ms),
             linger: ms(self.linger_ms),
             unreliable_expiry: ms(self.unreliable_expiry_ms),
+            default_delivery: delivery_from("default_delivery", self.default_delivery)?,
             channel_priorities: self.channel_priorities,
             redundancy: match self.redundancy {
                 HAWSER_REDUNDANCY_AUTO => Redundancy::Auto,
@@ -290,9 +306,11 @@ impl HawserConfig {
                 timeout: ms(self.ping_timeout_ms),
             },
             reconnect: ReconnectConfig {
-                attempts: self.reconnect_attempts,
+                attempts: if heeds_reconnect { self.reconnect_attempts } else { 0 },
                 delay: ms(self.reconnect_delay_ms),
                 max_delay: ms(self.reconnect_max_delay_ms),
+                after_kick: flag("reconnect_after_kick", self.reconnect_after_kick.into())?,
+                optimistic: flag("reconnect_optimistic", self.reconnect_optimistic.into())?,
             },
         })
     }

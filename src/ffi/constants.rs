@@ -113,7 +113,8 @@ pub const HAWSER_CARRIER_WEB_SOCKET: u32 = 1;
 /// A peer's packets travel in a plain TCP stream, on the wires that speak it.
 pub const HAWSER_CARRIER_TCP: u32 = 2;
 
-/// The wire's usual mode: reliable and ordered on the native wire and TCP, else unreliable.
+/// The endpoint's `default_delivery`. Unless that is changed, it is reliable and ordered on the
+/// native wire and TCP, else unreliable.
 pub const HAWSER_DELIVERY_DEFAULT: u8 = 0;
 /// Exactly once, in the order sent on its channel.
 pub const HAWSER_DELIVERY_RELIABLE_ORDERED: u8 = 1;
@@ -135,9 +136,11 @@ pub const HAWSER_EVENT_DELIVERED: u32 = 4;
 /// The message with this receipt was not confirmed, and will not be sent again. The ack wire
 /// reports this for messages without a receipt too.
 pub const HAWSER_EVENT_LOST: u32 = 5;
-/// A silent peer has been heard again, or a TCP client has reconnected.
+/// A silent peer has been heard again, or a client has reconnected. Then `msg_id` is
+/// `HAWSER_RECONNECT`: the server sees a new peer, and messages may have been lost.
 pub const HAWSER_EVENT_AVAILABLE: u32 = 6;
-/// The peer has gone silent, or a TCP client is reconnecting for the reason given.
+/// The peer has gone silent, or a client is reconnecting for the reason given. Then `msg_id` is
+/// `HAWSER_RECONNECT`. When a silence ends in a lost connection, it comes for both.
 pub const HAWSER_EVENT_UNAVAILABLE: u32 = 7;
 /// The ack wire's link is good again. `tag` is the suggested number of sends a second.
 pub const HAWSER_EVENT_LINK_GOOD: u32 = 8;
@@ -180,6 +183,12 @@ pub const HAWSER_EVENT_REQUEST_ENDED: u32 = 21;
 /// A server could not have the TCP port of its UDP port's number, so it lacks the WebSocket
 /// carrier there. The peer is 0, and the payload is UTF-8 that says why.
 pub const HAWSER_EVENT_UDP_ONLY: u32 = 22;
+/// A client that is reconnecting has spent its token, and waits for `hawser_renew_token`.
+pub const HAWSER_EVENT_TOKEN_NEEDED: u32 = 23;
+
+/// The `msg_id` of a `HAWSER_EVENT_UNAVAILABLE` or a `HAWSER_EVENT_AVAILABLE` that is about a lost
+/// connection, and not about a silence.
+pub const HAWSER_RECONNECT: u32 = 1;
 
 /// The event is not a disconnect.
 pub const HAWSER_REASON_NONE: u32 = 0;

@@ -111,8 +111,8 @@ pub extern "C" fn hawser_set_heartbeats(h: HawserHandle, on: u32) -> HawserStatu
 }
 
 /// Says whether the machine has a network (1) or not (0). A client of the datagram wire reports
-/// `HAWSER_EVENT_UNAVAILABLE` at once when it has none, and pings at once when it is back. Other
-/// wires ignore it.
+/// `HAWSER_EVENT_UNAVAILABLE` at once when it has none, and pings at once when it is back. On
+/// any wire, a client that is waiting to reconnect then does so at once.
 #[unsafe(no_mangle)]
 pub extern "C" fn hawser_set_reachable(h: HawserHandle, reachable: u32) -> HawserStatus {
     guard(|| Ok(handles::get(h)?.set_reachable(args::flag("reachable", reachable)?)?))
@@ -121,7 +121,7 @@ pub extern "C" fn hawser_set_reachable(h: HawserHandle, reachable: u32) -> Hawse
 /// Says that the machine may be on another network, as after a resume or a switch from Wi-Fi.
 ///
 /// Dead sockets are replaced, connections measure their paths afresh, a server that can no
-/// longer be reached is looked up again, and a TCP client that is waiting to retry does so at once.
+/// longer be reached is looked up again, and a client that is waiting to retry does so at once.
 #[unsafe(no_mangle)]
 pub extern "C" fn hawser_network_changed(h: HawserHandle) -> HawserStatus {
     guard(|| Ok(handles::get(h)?.network_changed()?))

@@ -68,15 +68,20 @@ impl HawserMessage {
         if reserved != [0; 14] {
             return Err(Failure::Reserved("HawserMessage"));
         }
-        let delivery = match delivery {
-            HAWSER_DELIVERY_DEFAULT => Delivery::Default,
-            HAWSER_DELIVERY_RELIABLE_ORDERED => Delivery::ReliableOrdered,
-            HAWSER_DELIVERY_RELIABLE_UNORDERED => Delivery::ReliableUnordered,
-            HAWSER_DELIVERY_UNRELIABLE => Delivery::Unreliable,
-            HAWSER_DELIVERY_UNRELIABLE_SEQUENCED => Delivery::UnreliableSequenced,
-            other => return Err(Failure::UnknownConstant("delivery", other.into())),
-        };
+        let delivery = delivery_from("delivery", delivery.into())?;
         Ok(Message { peer: PeerId(peer), service, msg_id, tag, channel, delivery, receipt })
+    }
+}
+
+#[inline]
+pub(super) fn delivery_from(name: &'static str, value: u32) -> Result<Delivery, Failure> {
+    match u8::try_from(value) {
+        Ok(HAWSER_DELIVERY_DEFAULT) => Ok(Delivery::Default),
+        Ok(HAWSER_DELIVERY_RELIABLE_ORDERED) => Ok(Delivery::ReliableOrdered),
+        Ok(HAWSER_DELIVERY_RELIABLE_UNORDERED) => Ok(Delivery::ReliableUnordered),
+        Ok(HAWSER_DELIVERY_UNRELIABLE) => Ok(Delivery::Unreliable),
+        Ok(HAWSER_DELIVERY_UNRELIABLE_SEQUENCED) => Ok(Delivery::UnreliableSequenced),
+        _ => Err(Failure::UnknownConstant(name, value.into())),
     }
 }
 

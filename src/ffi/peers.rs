@@ -117,6 +117,28 @@ pub unsafe extern "C" fn hawser_connect_with(
     })
 }
 
+/// Answers `HAWSER_EVENT_TOKEN_NEEDED` with a fresh token, whose key replaces any that was pinned.
+/// With a `length` of 0 the client tries its old token, and ends if that is refused.
+///
+/// No answer within `connect_timeout_ms` counts as a failed attempt. A late token serves the next
+/// one. The call does nothing unless the client is reconnecting and has spent its token.
+///
+/// Fails with `HAWSER_ERR_INVALID_ARGUMENT` if `token` is not a token.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hawser_renew_token(
+    h: HawserHandle,
+    peer: HawserPeer,
+    token: *const u8,
+    length: u32,
+) -> HawserStatus {
+    guard(|| {
+        let endpoint = handles::get(h)?;
+        // SAFETY: the header's pointer rules.
+        let token = unsafe { args::bytes("token", token, length) }?;
+        Ok(endpoint.renew_token(PeerId(peer), (!token.is_empty()).then_some(token))?)
+    })
+}
+
 /// Makes a peer of a client that has not spoken yet, so that a listening server of the ack, command
 /// or datagram wire over UDP can speak first. `host` is an IP address. `HAWSER_EVENT_CONNECTED`
 /// follows for `*out`, or `HAWSER_EVENT_DISCONNECTED` if there is no room.

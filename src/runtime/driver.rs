@@ -12,6 +12,7 @@ use super::inbox::Inbox;
 use super::listening;
 use super::outbox::{Batch, Command, Connect, Life, Outbox, Setting, Urgency};
 use super::platform::{Platform, Received};
+use super::reconnect::Reconnector;
 use super::seam::Faults;
 use super::sync::Mutex;
 use crate::base::admission::Refusals;
@@ -24,7 +25,7 @@ use crate::base::reason::Reason;
 use crate::base::stats::{Abandoned, Stats};
 use crate::base::time::Time;
 use crate::base::trim::Trimmer;
-use crate::base::wire::{Context, Lookup, Wire};
+use crate::base::wire::{Call, Context, Lookup, Wire};
 use crate::link::LinkConfig;
 
 /// Rounds of sending before the sockets and the callers are heard again.
@@ -61,6 +62,7 @@ pub struct Turn {
 pub struct Driver {
     wire: Box<dyn Wire>,
     carrier: Option<Box<dyn StreamCarrier>>,
+    reconnector: Reconnector,
     platform: Box<dyn Platform>,
     cx: Context,
     batch: Batch,
@@ -83,6 +85,7 @@ impl Driver {
         Self {
             wire,
             carrier,
+            reconnector: Reconnector::new(),
             platform,
             cx,
             batch,
@@ -155,11 +158,12 @@ impl Driver {
     }
 
     pub fn peer_clock(&self, peer: PeerId) -> Option<Duration> {
-        self.wire.peer_clock(self.platform.now(), peer).map(|time| time - Time::START)
+        let connection = self.reconnector.connection(peer);
+        self.wire.peer_clock(self.platform.now(), connection).map(|time| time - Time::START)
     }
 
     pub fn peer_stats(&mut self, peer: PeerId) -> Option<Stats> {
-        self.wire.peer_stats(self.platform.now(), peer)
+        self.reconnector.peer_stats(&mut *self.wire, self.platform.now(), peer)
     }
 
     pub fn stats(&mut self) -> Stats {
@@ -169,7 +173,7 @@ impl Driver {
                 .conditioner
                 .as_ref()
                 .map_or(0, |conditioner| conditioner.dropped()),
-            ..self.wire.stats(self.platform.now())
+            ..self.reconnector.stats(&mut *self.wire, self.platform.now())
         }
     }
 
@@ -198,6 +202,7 @@ impl Driver {
             // Before the acks leave, so that a receipt never overtakes the message that it is for.
             self.publish(outbox, inbox);
         }
+        self.reconnector.poll(&mut *self.wire, &mut self.cx);
         for _ in 0..BATCHES_PER_TURN {
             self.cx.now = self.platform.now();
             self.wire.poll_transmit(&mut self.cx);
@@ -228,6 +233,7 @@ impl Driver {
         } else {
             (self.wire.poll_deadline().min(link_deadline).min(carrier_deadline))
                 .min(self.platform.poll_deadline())
+                .min(self.reconnector.poll_deadline())
                 .min(self.cx.admissions.poll_deadline())
         };
         let now = self.platform.now();
@@ -249,7 +255,8 @@ impl Driver {
 
     /// Says whether any of the commands was one that a caller is waiting on.
     fn run_commands(&mut self, outbox: &Mutex<Outbox>, inbox: &Inbox) -> bool {
-        let Self { wire, platform, cx, batch, .. } = self;
+        let Self { wire, reconnector, platform, cx, batch, .. } = self;
+        let wire = &mut **wire;
         let (urgency, is_closing) = {
             let mut outbox = outbox.lock();
             cx.is_backlogged = outbox.accounting.is_backlogged(&cx.config)
@@ -263,40 +270,48 @@ impl Driver {
         let (mut commands, mut prepared) = (batch.commands.drain(..), 0);
         loop {
             if prepared == 0 && cx.peer_count >= PEERS_WORTH_PREPARING {
-                prepared = prepare(&**wire, commands.as_slice());
+                prepared = prepare(wire, commands.as_slice());
             }
             prepared = prepared.saturating_sub(1);
             let Some(command) = commands.next() else { break };
             match command {
-                Command::Send { message, length } => wire.send(cx, &message, take(length)),
-                Command::SendShared(shared) => wire.send_shared(cx, &shared.0, &shared.1),
+                Command::Send { message, length } => {
+                    reconnector.send(wire, cx, &message, take(length))
+                }
+                Command::SendShared(shared) => {
+                    reconnector.send_shared(wire, cx, &shared.0, &shared.1)
+                }
                 Command::Connect(connect) => {
                     let Connect { peer, host, port, options } = *connect;
-                    cx.start_connect(Lookup { peer, host, port });
-                    wire.connect(cx, peer, options);
+                    reconnector.connect(wire, cx, Lookup { peer, host, port }, options);
                 }
-                Command::Disconnect(peer, close) => {
-                    wire.disconnect(cx, peer, *close, cx.now + cx.config.disconnect_timeout);
-                }
-                Command::Kick(peer, close) => wire.abort(cx, peer, *close),
+                Command::RenewToken(peer, token) => reconnector.renew_token(cx.now, peer, *token),
+                Command::Disconnect(peer, close) => reconnector.disconnect(wire, cx, peer, *close),
+                Command::Kick(peer, close) => reconnector.abort(wire, cx, peer, *close),
                 Command::OpenPeer(peer, address) => wire.open_peer(cx, peer, *address),
                 Command::Answer(peer, verdict) => {
                     wire.answer(cx, peer, verdict.map_err(|close| *close))
                 }
-                Command::Polled(peer, amount) => wire.handle_polled(cx, peer, amount),
+                Command::Polled(peer, amount) => reconnector.handle_polled(wire, cx, peer, amount),
                 Command::Change(setting) => {
                     match setting {
                         Setting::Uuid(uuid) => cx.config.uuid = uuid,
                         Setting::Heartbeats(is_on) => cx.config.ack.heartbeats = is_on,
-                        Setting::Reachable(is_reachable) => cx.is_reachable = is_reachable,
+                        Setting::Reachable(is_reachable) => {
+                            reconnector.set_reachable(cx, is_reachable)
+                        }
                     }
                     wire.handle_settings_changed();
                 }
                 Command::NetworkChanged => {
                     platform.handle_network_changed();
                     wire.handle_network_changed(cx, &**platform);
+                    reconnector.stop_waiting(cx.now);
                 }
-                Command::Call { call, length } => wire.handle_call(cx, call, take(length)),
+                Command::Call { call, length } => {
+                    let call = Call { peer: reconnector.connection(call.peer), ..call };
+                    wire.handle_call(cx, call, take(length))
+                }
             }
         }
         drop(commands);
@@ -307,7 +322,10 @@ impl Driver {
             outbox.accounting.receipts.trim();
             let stalled = outbox.accounting.find_stalled(&cx.config);
             drop(outbox);
-            stalled.into_iter().for_each(|peer| wire.abort(cx, peer, Reason::MemoryLimit.into()));
+            if let Some(peer) = stalled {
+                reconnector.abort(wire, cx, peer, Reason::MemoryLimit.into());
+            }
+            reconnector.trim();
             cx.events.trim();
             inbox.trim();
         }
@@ -321,7 +339,7 @@ impl Driver {
         }
         if is_closing && !std::mem::replace(&mut self.is_closing, true) {
             cx.abandoned = Abandoned::default();
-            wire.shut_down(cx);
+            reconnector.shut_down(wire, cx);
             if wire.as_streams().is_none() && self.carrier.is_none() {
                 platform.close_streams();
             }
@@ -376,6 +394,7 @@ impl Driver {
 
     /// Send accounting goes first, so that a peer can be sent to as soon as its event can be seen.
     fn publish(&mut self, outbox: &Mutex<Outbox>, inbox: &Inbox) {
+        self.reconnector.rename(&mut self.cx);
         if !self.cx.notices.is_empty() {
             outbox.lock().accounting.handle_notices(&mut self.cx.notices);
         }
@@ -387,12 +406,13 @@ impl Driver {
     }
 
     fn enforce_memory_limit(&mut self, outbox: &Mutex<Outbox>, inbox: &Inbox) {
-        let Self { wire, cx, .. } = self;
+        let Self { wire, reconnector, cx, .. } = self;
         while !cx.notices.is_empty() {
+            reconnector.rename(cx);
             let accounting = &mut outbox.lock().accounting;
             accounting.handle_notices(&mut cx.notices);
             if let Some(peer) = accounting.find_excess(&cx.config, inbox.size()) {
-                wire.abort(cx, peer, Reason::MemoryLimit.into());
+                reconnector.abort(&mut **wire, cx, peer, Reason::MemoryLimit.into());
             }
         }
     }

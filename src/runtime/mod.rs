@@ -18,6 +18,7 @@ mod listening;
 mod model;
 pub mod outbox;
 pub mod platform;
+mod reconnect;
 mod recorder;
 pub mod resolver;
 pub mod seam;

@@ -29,6 +29,7 @@ pub enum Command {
     },
     SendShared(Box<(Message, SharedBody)>),
     Connect(Box<Connect>),
+    RenewToken(PeerId, Box<Option<Vec<u8>>>),
     OpenPeer(PeerId, Box<SocketAddr>),
     Answer(PeerId, Result<(), Box<CloseReason>>),
     Disconnect(PeerId, Box<CloseReason>),

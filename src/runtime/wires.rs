@@ -15,12 +15,16 @@ pub fn check_message(config: &Config, message: &Message, data: &[u8]) -> Result<
     let last_channel =
         if config.has_services() { usize::from(Config::SERVICE_CHANNEL) } else { CHANNELS } - 1;
     Error::check_range("channel", usize::from(message.channel), 0..=last_channel)?;
-    let delivery = match (wire, message.delivery) {
-        (_, Delivery::Default) if wire.is_native() => Delivery::ReliableOrdered,
+    let chosen = match message.delivery {
+        Delivery::Default => config.default_delivery,
+        chosen => chosen,
+    };
+    let delivery = match (wire, chosen) {
+        (_, Delivery::Default) => wire.default_delivery(),
         (_, chosen) if wire.is_native() => chosen,
         (WireKind::CommandTcp, _) => Delivery::ReliableOrdered,
         (WireKind::AckUdp, chosen @ Delivery::ReliableUnordered) => chosen,
-        (_, Delivery::Default | Delivery::Unreliable) => Delivery::Unreliable,
+        (_, Delivery::Unreliable) => Delivery::Unreliable,
         (_, chosen) => return Err(Error::Unsupported(format!("{wire} cannot deliver {chosen:?}"))),
     };
     if message.receipt != 0 && !wire.is_native() && wire != WireKind::AckUdp {

@@ -122,6 +122,32 @@ static void a_small_token_buffer_learns_the_size(void) {
     CHECK_EQUAL(token.length, needed);
 }
 
+#if HAWSER_ABI_VERSION >= 2
+static void a_client_that_reconnects_asks_for_a_fresh_token(void) {
+    GuardedServer guarded = start_guarded_server();
+    HawserConfig config = patient_config();
+    config.reconnect_attempts = config.reconnect_delay_ms = config.reconnect_after_kick = 1;
+    HawserHandle client = make_endpoint(config), server = guarded.server.handle;
+    HawserPeer peer;
+    Token token = issue(guarded.request);
+    CHECK_OK(hawser_connect_with(client, LOOPBACK, guarded.server.port, NULL, token.bytes,
+                                 token.length, NULL, 0, &peer));
+    expect_event(client, HAWSER_EVENT_CONNECTED);
+    CHECK_OK(hawser_kick(server, expect_event(server, HAWSER_EVENT_CONNECTED).event.peer, 0, ""));
+    HawserEvent lost = expect_event(client, HAWSER_EVENT_UNAVAILABLE).event;
+    CHECK(lost.msg_id == HAWSER_RECONNECT && lost.reason == HAWSER_REASON_CLOSED_BY_PEER);
+    CHECK_EQUAL(expect_event(client, HAWSER_EVENT_TOKEN_NEEDED).event.peer, peer);
+
+    token = issue(guarded.request);
+    CHECK_FAILS(hawser_renew_token(client, peer, token.bytes, 9), INVALID_ARGUMENT, OTHER, "short");
+    CHECK_FAILS(hawser_renew_token(client, peer, NULL, 9), INVALID_ARGUMENT, NULL_POINTER, "token");
+    CHECK_EQUAL(hawser_renew_token(client, peer + 99, NULL, 0), HAWSER_ERR_UNKNOWN_PEER);
+    CHECK_OK(hawser_renew_token(client, peer, token.bytes, token.length));
+    HawserEvent back = expect_event(client, HAWSER_EVENT_AVAILABLE).event;
+    CHECK(back.msg_id == HAWSER_RECONNECT && back.peer == peer);
+}
+#endif
+
 void run_credential_tests(void) {
     RUN(generated_keys_differ);
     RUN(a_client_reaches_the_server_that_it_pinned);
@@ -130,4 +156,7 @@ void run_credential_tests(void) {
     RUN(a_new_token_for_the_same_player_replaces_the_connection);
     RUN(each_wrong_token_has_its_own_reason);
     RUN(a_small_token_buffer_learns_the_size);
+#if HAWSER_ABI_VERSION >= 2
+    RUN(a_client_that_reconnects_asks_for_a_fresh_token);
+#endif
 }

@@ -68,7 +68,10 @@ FIELD(HawserConfig, approval_timeout_ms, 276, 280);
 FIELD(HawserConfig, max_total_history_size, 280, 288);
 FIELD(HawserConfig, carrier, 288, 292);
 FIELD(HawserConfig, allowed_origins, 292, 1312);
-SIZE(HawserConfig, 1312);
+FIELD(HawserConfig, reconnect_after_kick, 1312, 1314);
+FIELD(HawserConfig, reconnect_optimistic, 1314, 1316);
+FIELD(HawserConfig, default_delivery, 1316, 1320);
+SIZE(HawserConfig, 1320);
 
 FIELD(HawserAbandoned, messages, 0, 8);
 FIELD(HawserAbandoned, bytes, 8, 16);

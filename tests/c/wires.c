@@ -66,9 +66,38 @@ static void the_setters_check_their_arguments(void) {
     CHECK_EQUAL(hawser_set_reachable(endpoint, 1), HAWSER_ERR_INVALID_HANDLE);
 }
 
+// The first header says that the setting is for TCP alone.
+static void reconnect_attempts_mean_what_the_header_says(void) {
+    HawserConfig config = patient_config();
+    config.reconnect_attempts = 3;
+    Pair pair = connect_to(start_server(patient_config()), config);
+    CHECK_OK(hawser_destroy(pair.server));
+    uint32_t kind = HAWSER_ABI_VERSION >= 2 ? HAWSER_EVENT_UNAVAILABLE : HAWSER_EVENT_DISCONNECTED;
+    CHECK_EQUAL(expect_event(pair.client, kind).event.reason, HAWSER_REASON_PEER_SHUT_DOWN);
+}
+
+#if HAWSER_ABI_VERSION >= 2
+static void a_message_that_chooses_no_delivery_gets_the_endpoints(void) {
+    HawserConfig config = patient_config();
+    CHECK_EQUAL(config.default_delivery, HAWSER_DELIVERY_RELIABLE_ORDERED);
+    config.default_delivery = HAWSER_DELIVERY_RELIABLE_UNORDERED;
+    Pair pair = connect_to(start_server(patient_config()), config);
+    send_text(pair.client, (HawserMessage){.peer = pair.to_server}, "ahoy");
+    CHECK_EQUAL(expect_event(pair.server, HAWSER_EVENT_MESSAGE).event.delivery,
+                HAWSER_DELIVERY_RELIABLE_UNORDERED);
+    HawserHandle endpoint;
+    config.default_delivery = 257;
+    CHECK_FAILS(hawser_create(&config, &endpoint), INVALID_ARGUMENT, UNKNOWN_CONSTANT, "delivery");
+}
+#endif
+
 void run_wire_tests(void) {
     RUN(a_zeroed_message_is_echoed_on_every_wire);
     RUN(an_ack_client_takes_its_id_and_starts_heartbeats_later);
     RUN(a_datagram_client_is_told_about_the_network);
     RUN(the_setters_check_their_arguments);
+    RUN(reconnect_attempts_mean_what_the_header_says);
+#if HAWSER_ABI_VERSION >= 2
+    RUN(a_message_that_chooses_no_delivery_gets_the_endpoints);
+#endif
 }

@@ -25,6 +25,7 @@ mod packet_size;
 mod per_address;
 mod queueing;
 mod receipts;
+mod reconnect;
 mod recording;
 mod redundancy;
 mod roaming;

@@ -75,6 +75,36 @@ fn a_client_waits_for_its_server_and_comes_back_after_a_reset() {
 }
 
 #[test]
+fn what_a_lost_stream_had_not_taken_goes_out_whole_on_the_next() {
+    const COUNT: u16 = 800;
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (mut client, peer) = client(listener.local_addr().unwrap(), |config| {
+        (config.reconnect.attempts, config.send_queue_size) = (1, 64 << 20)
+    });
+    let (stream, _) = listener.accept().unwrap();
+    client.expect(EventKind::Connected);
+    // Far more than the system's buffers hold.
+    let body = vec![7; 50_000];
+    (0..COUNT).for_each(|id| client.send(&Message::to(peer).labels(0, id, 0), &body).unwrap());
+    wait_until(|| client.peer_stats(peer).unwrap().messages_sent == COUNT.into());
+    reset(stream);
+    assert!(client.expect(EventKind::Unavailable).0.is_reconnect());
+
+    let (mut stream, _) = listener.accept().unwrap();
+    assert!(client.expect(EventKind::Available).0.is_reconnect());
+    let mut packet = command(0, &body);
+    stream.read_exact(&mut packet).unwrap();
+    let first = u16::from_le_bytes([packet[4], packet[5]]);
+    assert!(first > 0 && packet == command(first, &body));
+    for id in first + 1..COUNT {
+        stream.read_exact(&mut packet).unwrap();
+        assert!(packet == command(id, &body));
+    }
+    let stats = client.peer_stats(peer).unwrap();
+    assert_eq!((stats.messages_sent, stats.packets_sent), (COUNT.into(), COUNT.into()));
+}
+
+#[test]
 fn a_server_that_accepts_and_hangs_up_uses_up_the_attempts() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let (mut client, _) =

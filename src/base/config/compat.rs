@@ -72,25 +72,7 @@ impl Default for PingConfig {
     }
 }
 
-/// How a TCP client tries again after a failed connect or a lost connection.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ReconnectConfig {
-    /// How many times in a row. Zero switches reconnecting off.
-    pub attempts: u32,
-    /// The first wait. It doubles each time, less up to a quarter at random.
-    pub delay: Duration,
-    /// The longest wait. A connection that lasts this long starts the count afresh.
-    pub max_delay: Duration,
-}
-
-impl Default for ReconnectConfig {
-    fn default() -> Self {
-        Self { attempts: 0, delay: millis(250), max_delay: millis(8000) }
-    }
-}
-
-pub(super) fn validate(Config { ack, ping, reconnect, .. }: &Config) -> Result<(), Error> {
+pub(super) fn validate(Config { ack, ping, .. }: &Config) -> Result<(), Error> {
     for (name, span) in [
         ("heartbeat_interval", ack.heartbeat_interval),
         ("slow_heartbeat_interval", ack.slow_heartbeat_interval),
@@ -100,8 +82,6 @@ pub(super) fn validate(Config { ack, ping, reconnect, .. }: &Config) -> Result<(
         ("address_hold", ack.address_hold),
         ("ping_interval", ping.interval.unwrap_or(HOUR)),
         ("ping_timeout", ping.timeout),
-        ("reconnect_delay", reconnect.delay),
-        ("reconnect_max_delay", reconnect.max_delay),
     ] {
         Error::check_range(name, span, millis(1)..=HOUR)?;
     }

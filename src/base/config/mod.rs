@@ -2,15 +2,17 @@
 
 mod compat;
 mod lockstep;
+mod reconnect;
 
 use std::time::Duration;
 
-pub use compat::{AckConfig, PingConfig, ReconnectConfig};
+pub use compat::{AckConfig, PingConfig};
 pub use lockstep::LockstepConfig;
+pub use reconnect::ReconnectConfig;
 
 use super::error::Error;
 use super::key::SecretKey;
-use super::message::CHANNELS;
+use super::message::{CHANNELS, Delivery};
 use super::time::millis;
 
 const KIB: u32 = 1 << 10;
@@ -42,6 +44,12 @@ impl WireKind {
     pub(crate) fn is_native(self) -> bool {
         matches!(self, Self::Native | Self::Lockstep)
     }
+
+    pub(crate) fn default_delivery(self) -> Delivery {
+        let is_reliable = self.is_native() || self == Self::CommandTcp;
+        if is_reliable { Delivery::ReliableOrdered } else { Delivery::Unreliable }
+    }
+
     /// What the wire puts before a body in each packet. The native wire splits bodies instead.
     fn header_size(self) -> Option<u32> {
         match self {
@@ -175,6 +183,9 @@ pub struct Config {
     pub linger: Duration,
     /// How long an unreliable message may wait for a congested link before it is dropped.
     pub unreliable_expiry: Duration,
+    /// How a message travels that chooses no delivery. `Default` leaves that to the wire: reliable
+    /// and ordered on the native wire and over TCP, and unreliable on the rest.
+    pub default_delivery: Delivery,
     /// Busy channels share the link in proportion to their priority plus one.
     pub channel_priorities: [u8; CHANNELS],
     /// Whether to repeat messages before they are missed.
@@ -193,7 +204,7 @@ pub struct Config {
     pub ack: AckConfig,
     /// Settings of the datagram wire.
     pub ping: PingConfig,
-    /// Settings of a client of the command wire over TCP.
+    /// How a client tries again.
     pub reconnect: ReconnectConfig,
     /// Settings of a lockstep host.
     pub lockstep: LockstepConfig,
@@ -249,6 +260,7 @@ impl Config {
             disconnect_timeout: millis(5000),
             linger: millis(250),
             unreliable_expiry: millis(2000),
+            default_delivery: Delivery::Default,
             channel_priorities: [0; CHANNELS],
             redundancy: Redundancy::Auto,
             cipher: Cipher::Auto,
@@ -318,6 +330,7 @@ impl Config {
         if let (Some(secret), Some(token_key)) = (&self.secret_key, &self.token_key) {
             token_key.check_token_key(secret.public_key())?;
         }
+        self.reconnect.validate()?;
         compat::validate(self).and(lockstep::validate(self))
     }
 }

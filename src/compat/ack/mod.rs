@@ -240,6 +240,10 @@ impl Session for Ack {
         Some(Box::new(Self { received, sent: self.sent.successor(), ..Self::new(cx) }))
     }
 
+    fn elicits_answers(&self, config: &Config) -> bool {
+        config.ack.heartbeats
+    }
+
     fn has_epochs(&self) -> bool {
         true
     }

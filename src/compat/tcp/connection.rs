@@ -1,4 +1,4 @@
-//! One peer of the command wire over TCP. With reconnecting on, it outlives its streams.
+//! One peer of the command wire over TCP.
 
 use std::collections::VecDeque;
 use std::net::SocketAddr;
@@ -11,7 +11,6 @@ use crate::base::drain::Drain;
 use crate::base::message::{Delivery, Message};
 use crate::base::peer::{PeerId, PeerInfo};
 use crate::base::reason::{CloseReason, Reason};
-use crate::base::report::Report;
 use crate::base::stats::{RateMeter, Stats};
 use crate::base::stream::Request;
 use crate::base::time::Time;
@@ -28,7 +27,6 @@ enum Stage {
     /// A newcomer waits for the game's answer. Its stream is not read, so TCP holds what it sends.
     Requested(SocketAddr),
     Open,
-    BackingOff,
     /// The game has been told, and the stream is half closed. Closing it while the peer is still
     /// sending would reset it, and could destroy what the peer has not read yet.
     Finishing,
@@ -42,8 +40,6 @@ pub struct Connection {
     deadline: Time,
     /// `None` on a server.
     dialler: Option<Box<Dialler>>,
-    /// When the current stream opened, if any ever has.
-    opened_at: Option<Time>,
     activity: Activity,
     /// The game has disconnected it, and takes no more of its messages.
     is_ignored: bool,
@@ -62,7 +58,8 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn dial(cx: &Context, peer: PeerId, dialler: Dialler) -> Self {
+    pub fn dial(cx: &Context, peer: PeerId) -> Self {
+        let dialler = Dialler::new(cx.now, &cx.config);
         let deadline = cx.now + cx.config.connect_timeout;
         Self { deadline, dialler: Some(Box::new(dialler)), ..Self::new(cx, peer, Stage::Resolving) }
     }
@@ -77,7 +74,6 @@ impl Connection {
             stage,
             deadline: Time::NEVER,
             dialler: None,
-            opened_at: None,
             activity: Activity::default(),
             is_ignored: false,
             is_held_back: false,
@@ -140,21 +136,23 @@ impl Connection {
         if self.request().is_some() {
             cx.report_request_ended(self.peer, close);
         } else if !self.has_ended() {
-            cx.abandoned.add(self.output.len(), self.output.held_bytes());
+            match cx.handover(self.peer) {
+                Some(handover) => {
+                    // The next connection counts them.
+                    self.stats.messages_sent -= self.output.len() as u64;
+                    handover.unsent = self.output.take_unsent();
+                }
+                None => cx.abandoned.add(self.output.len(), self.output.held_bytes()),
+            }
+            cx.leave_counters(self.peer, &self.stats);
             cx.report_disconnected(self.peer, close);
         }
         self.stage = Stage::Over;
     }
 
-    pub fn handle_network_changed(&mut self, now: Time) {
-        if self.stage == Stage::BackingOff {
-            self.deadline = now;
-        }
-    }
-
     pub fn handle_lookup_failed(&mut self, cx: &mut Context, failure: &CloseReason) {
         if self.stage == Stage::Resolving {
-            self.back_off(cx, failure);
+            self.close(cx, failure);
         }
     }
 
@@ -175,10 +173,7 @@ impl Connection {
         dialler.handle_connected(cx.now);
         (self.stage, self.deadline) = (Stage::Open, Time::NEVER);
         let info = PeerInfo { address: Some(address), ..PeerInfo::new(&cx.config) };
-        match self.opened_at.replace(cx.now) {
-            None => cx.report_connected(self.peer, info, &[]),
-            Some(_) => cx.report_available(self.peer, info),
-        }
+        cx.report_connected(self.peer, info, &[]);
     }
 
     pub fn wants_input(&self) -> bool {
@@ -248,25 +243,6 @@ impl Connection {
         }
     }
 
-    pub fn handle_closed(&mut self, cx: &mut Context, close: &CloseReason) {
-        match (self.stage, &mut self.dialler) {
-            (Stage::Open, Some(dialler)) if self.draining.is_none() => {
-                if self
-                    .opened_at
-                    .is_some_and(|opened_at| cx.now - opened_at >= cx.config.reconnect.max_delay)
-                {
-                    dialler.handle_healthy();
-                }
-                self.splitter = Splitter::default();
-                self.output.rewind();
-                if self.back_off(cx, close) {
-                    cx.events.raise(self.peer, Report::Unavailable(Some(close)));
-                }
-            }
-            _ => self.close(cx, close),
-        }
-    }
-
     /// `failure` is why the address before did not work.
     fn dial_next(&mut self, cx: &mut Context, requests: &mut Requests, failure: &CloseReason) {
         match self.dialler.as_mut().and_then(|dialler| dialler.next_step(cx.now)) {
@@ -274,21 +250,8 @@ impl Connection {
                 (self.stage, self.deadline) = (Stage::Dialling, deadline);
                 requests.extend(address.map(|address| (self.peer, Request::Dial(address))));
             }
-            None => {
-                requests.push_back((self.peer, Request::Close));
-                self.back_off(cx, failure);
-            }
-        }
-    }
-
-    /// Plans another attempt and returns true, or ends the connection.
-    fn back_off(&mut self, cx: &mut Context, failure: &CloseReason) -> bool {
-        let wait = self.dialler.as_mut().and_then(|dialler| dialler.back_off(&cx.config.reconnect));
-        match wait {
-            Some(wait) => (self.stage, self.deadline) = (Stage::BackingOff, cx.now + wait),
             None => self.close(cx, failure),
         }
-        wait.is_some()
     }
 
     /// Asks for what is due. Returns when to call again, or `None` once the connection is over.
@@ -324,16 +287,9 @@ impl Connection {
     }
 
     fn handle_deadline(&mut self, cx: &mut Context, requests: &mut Requests) {
-        match (self.stage, &mut self.dialler) {
-            (Stage::Resolving, _) => self.handle_lookup_failed(cx, &Reason::NameNotResolved.into()),
-            (Stage::Dialling, _) => self.dial_next(cx, requests, &Reason::NoAnswer.into()),
-            (Stage::BackingOff, Some(dialler)) => {
-                // The server may have moved, or the network may be another by now.
-                dialler.start_attempt(cx.now, &cx.config);
-                cx.look_up(self.peer);
-                (self.stage, self.deadline) =
-                    (Stage::Resolving, cx.now + cx.config.connect_timeout);
-            }
+        match self.stage {
+            Stage::Resolving => self.close(cx, &Reason::NameNotResolved.into()),
+            Stage::Dialling => self.dial_next(cx, requests, &Reason::NoAnswer.into()),
             _ => self.close(cx, &Reason::Closed.into()),
         }
     }

@@ -2,7 +2,10 @@
 
 use std::collections::VecDeque;
 
-use crate::base::message::Message;
+use crate::base::message::{Delivery, Message};
+use crate::base::peer::PeerId;
+use crate::base::queue::Queue;
+use crate::base::time::Time;
 use crate::base::trim::Trim;
 use crate::compat::command;
 
@@ -125,8 +128,18 @@ impl Output {
         u16::from_le_bytes([self.bytes[start], self.bytes[start + 1]]).into()
     }
 
-    pub fn rewind(&mut self) {
-        self.written = 0;
+    /// Empties it of the packets that have not been written whole.
+    pub fn take_unsent(&mut self) -> Queue {
+        let (mut unsent, mut bytes) = (Queue::default(), std::mem::take(self).bytes);
+        // It holds only whole packets of our own.
+        let _ = Splitter::default().push(bytes.make_contiguous(), |packet| {
+            if let Some((message, body)) =
+                command::parse(PeerId(0), Delivery::ReliableOrdered, packet)
+            {
+                unsent.push(message, body, Time::NEVER);
+            }
+        });
+        unsent
     }
 
     pub fn trim(&mut self) {
@@ -140,8 +153,6 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::message::Delivery;
-    use crate::base::peer::PeerId;
 
     type Command = (Message, Vec<u8>);
 
@@ -210,8 +221,9 @@ mod tests {
                 let mut output = Output { bytes: encode(&commands).into(), written: 0 };
                 let done = output.advance(cut / 2) + output.advance(cut - cut / 2);
                 assert_eq!(decode([&encode(&commands)[..cut]]).0, commands[..done as usize]);
-                output.rewind();
-                assert_eq!(output.unwritten(), encode(&commands[done as usize..]));
+                let mut next = Output::default();
+                output.take_unsent().drain(|message, body| next.push(&message, body));
+                assert_eq!(Vec::from(next.bytes), encode(&commands[done as usize..]));
             }
         }
     }

@@ -10,10 +10,8 @@ use std::net::SocketAddr;
 
 use admission::Waiting;
 use connection::{Connection, Requests};
-use dialler::Dialler;
 
 use crate::base::backlog::Amount;
-use crate::base::key::Entropy;
 use crate::base::message::Message;
 use crate::base::peer::{ConnectOptions, PeerId};
 use crate::base::peer_table::PeerTable;
@@ -24,37 +22,24 @@ use crate::base::stream::{Request, StreamEvent, StreamId, StreamWire};
 use crate::base::time::Time;
 use crate::base::wire::{Context, Wire};
 
+#[derive(Default)]
 pub struct TcpWire {
     table: PeerTable<Connection>,
     /// The runtime empties this after every round of visits.
     requests: Requests,
     waiting: Waiting,
     is_shutting_down: bool,
-    random: fastrand::Rng,
     /// What belongs to no peer, or to one that is gone.
     stats: Stats,
 }
 
-impl TcpWire {
-    pub fn new(entropy: &mut dyn Entropy) -> Self {
-        let random = fastrand::Rng::with_seed(u64::from_le_bytes(entropy.bytes()));
-        let (table, requests, waiting, stats) = Default::default();
-        Self { table, requests, waiting, is_shutting_down: false, random, stats }
-    }
-}
-
 impl Wire for TcpWire {
     fn connect(&mut self, cx: &mut Context, peer: PeerId, _: ConnectOptions) {
-        let dialler = Dialler::new(cx.now, &cx.config, self.random.fork());
-        self.table.insert(peer, Connection::dial(cx, peer, dialler));
+        self.table.insert(peer, Connection::dial(cx, peer));
     }
 
     fn answer(&mut self, cx: &mut Context, peer: PeerId, verdict: Result<(), CloseReason>) {
         self.settle(cx, peer, verdict);
-    }
-
-    fn handle_network_changed(&mut self, cx: &mut Context, _: &dyn Routes) {
-        self.table.touch_all().for_each(|connection| connection.handle_network_changed(cx.now));
     }
 
     fn handle_lookup_failed(&mut self, cx: &mut Context, peer: PeerId, close: CloseReason) {
@@ -165,7 +150,7 @@ impl StreamWire for TcpWire {
             StreamEvent::DialFailed(failure) => {
                 connection.handle_dial_failed(cx, &mut self.requests, &failure)
             }
-            StreamEvent::Closed(close) => connection.handle_closed(cx, &close),
+            StreamEvent::Closed(close) => connection.close(cx, &close),
         }
     }
 

@@ -39,6 +39,8 @@ pub struct Connection {
     dialect: &'static Dialect,
     /// The game asked for it, so it is never dropped for being idle.
     pub is_wanted: bool,
+    /// It is open, but counts as made only once its server has been heard.
+    is_unconfirmed: bool,
     stage: Stage,
     /// A disconnect that waits, until a deadline, for what was accepted before it.
     draining: Option<Box<Drain>>,
@@ -60,6 +62,7 @@ impl Connection {
             session: (dialect.new_session)(cx),
             dialect,
             is_wanted: path.is_none(),
+            is_unconfirmed: false,
             stage,
             draining: None,
             closing_since: Time::NEVER,
@@ -125,8 +128,21 @@ impl Connection {
         }
     }
 
+    /// With no handshake, a first connect is taken on trust. A server that has been lost is back
+    /// only when it answers, if the dialect can make it.
+    pub fn report_dialled(&mut self, cx: &mut Context) {
+        let is_redial = cx.handover(self.remote.peer).is_some_and(|handover| handover.is_redial);
+        self.is_unconfirmed = is_redial && self.session.elicits_answers(&cx.config);
+        if !self.is_unconfirmed {
+            cx.report_connected(self.remote.peer, self.info(cx), &[]);
+        }
+    }
+
     pub fn handle_datagram(&mut self, cx: &mut Context, path: &Path, datagram: &[u8]) {
         let Stage::Requested { held } = &mut self.stage else {
+            if std::mem::take(&mut self.is_unconfirmed) {
+                cx.report_connected(self.remote.peer, self.info(cx), &[]);
+            }
             self.remote.handle_arrival(cx.now, path, datagram.len());
             return self.session.handle_datagram(cx, &mut self.remote, datagram);
         };
@@ -173,7 +189,8 @@ impl Connection {
             self.session.send_last_acks(cx, &mut self.remote);
         }
         self.session.abandon(cx);
-        self.remote.abandon_queue(cx, self.dialect.header_size);
+        std::mem::take(&mut self.remote.queue).abandon(cx, self.dialect.header_size);
+        cx.leave_counters(self.remote.peer, &self.remote.stats);
         cx.report_disconnected(self.remote.peer, close);
         let has_lapsed = matches!(close.reason, Reason::Timeout | Reason::NoAnswer | Reason::Idle);
         let is_turned_out = self.remote.is_ignored || !has_lapsed;
@@ -250,7 +267,7 @@ impl Connection {
         }
         self.rates.update(now, &mut self.remote.stats);
         Stats {
-            peers: self.is_open().into(),
+            peers: (self.is_open() && !self.is_unconfirmed).into(),
             send_queue_bytes: self.sending() as u64,
             receive_queue_bytes: self.remote.backlog.unpolled().bytes as u64,
             ..self.remote.stats

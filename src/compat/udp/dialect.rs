@@ -57,6 +57,11 @@ pub trait Session: Send {
         false
     }
 
+    /// Whether a live server soon answers a client whose game sends nothing.
+    fn elicits_answers(&self, _config: &Config) -> bool {
+        false
+    }
+
     fn epoch(&self, _now: Time, _datagram: &[u8], _is_from_new_address: bool) -> Epoch {
         Epoch::Current
     }

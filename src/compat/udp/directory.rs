@@ -51,7 +51,7 @@ impl Directory {
             cx.report_moved(peer, &Path::to(server));
         } else if let Some(connection) = self.table.get_mut(peer) {
             connection.open(cx, session);
-            cx.report_connected(peer, connection.info(cx), &[]);
+            connection.report_dialled(cx);
         }
         self.replace(cx, earlier);
         self.last_dialled = peer;

@@ -5,7 +5,6 @@ mod connection;
 mod dialect;
 mod directory;
 mod pings;
-mod queue;
 mod remote;
 
 use std::net::SocketAddr;

@@ -1,11 +1,10 @@
 //! What every UDP dialect keeps for a peer: its address, its queues and its counters.
 
-use super::queue::Queue;
 use crate::base::backlog::Backlog;
 use crate::base::datagrams::Path;
-use crate::base::event::EventKind;
 use crate::base::message::Message;
 use crate::base::peer::PeerId;
+use crate::base::queue::Queue;
 use crate::base::stats::Stats;
 use crate::base::time::Time;
 use crate::base::wire::Context;
@@ -138,14 +137,5 @@ impl Remote {
             self.transmit_next(cx, |message, _| header(message));
         }
         cx.now
-    }
-
-    pub fn abandon_queue(&mut self, cx: &mut Context, header_size: usize) {
-        for (message, length) in std::mem::take(&mut self.queue).into_messages() {
-            cx.events.push_receipt(EventKind::Lost, &message);
-            if message.delivery.is_reliable() {
-                cx.abandoned.add(1, header_size + length);
-            }
-        }
     }
 }

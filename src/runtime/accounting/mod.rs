@@ -198,6 +198,7 @@ impl SendAccounting {
                     (account.quota.max_size, account.quota.taken) = (max_size, taken);
                 }
             }
+            Notice::Interrupted(peer) => self.account(peer).quota = Quota::default(),
             Notice::Closed(peer) => {
                 self.set_holding(peer, 0, 0);
                 self.account(peer).state = State::Gone;

@@ -80,6 +80,21 @@ impl Endpoint {
         self.open(|peer| Command::Connect(Box::new(Connect { peer, host, port, options })))
     }
 
+    /// Answers `TokenNeeded` with a fresh token, whose key replaces any that was pinned. With `None`
+    /// the client tries its old token, and ends if that is refused.
+    ///
+    /// No answer within `connect_timeout` counts as a failed attempt. A late token serves the next
+    /// one. The call does nothing unless the client is reconnecting and has spent its token.
+    pub fn renew_token(&self, peer: PeerId, token: Option<&[u8]>) -> Result<(), Error> {
+        let options = ConnectOptions { token: token.map(Vec::from), ..ConnectOptions::default() };
+        wires::check_options(&self.shared.config, &options)?;
+        self.command(Urgency::Now, |outbox| {
+            outbox.accounting.info(peer).ok_or(Error::UnknownPeer(peer))?;
+            outbox.batch.commands.push(Command::RenewToken(peer, Box::new(options.token)));
+            Ok(())
+        })
+    }
+
     /// Makes a peer of a client that has not spoken yet, so that a server of the ack, command or
     /// datagram wire over UDP can speak first. `Connected` follows, or `Disconnected` if there is no
     /// room. `host` is an IP address.

@@ -237,7 +237,8 @@ impl Endpoint {
     }
 
     /// Says whether the machine has a network. A client of the datagram wire reports its server
-    /// unavailable at once when it has none, and pings at once when it is back. Other wires ignore it.
+    /// unavailable at once when it has none, and pings at once when it is back. On any wire, a
+    /// client that is waiting to reconnect then does so at once.
     pub fn set_reachable(&self, is_reachable: bool) -> Result<(), Error> {
         self.change(Setting::Reachable(is_reachable))
     }
@@ -245,7 +246,7 @@ impl Endpoint {
     /// Says that the machine may be on another network, as after a resume or a switch from Wi-Fi.
     ///
     /// Dead sockets are replaced, connections measure their paths afresh, a server that can no
-    /// longer be reached is looked up again, and a TCP client that is waiting to retry does so at once.
+    /// longer be reached is looked up again, and a client that is waiting to retry does so at once.
     pub fn network_changed(&self) -> Result<(), Error> {
         self.command(Urgency::Now, |outbox| {
             if !matches!(outbox.batch.commands.last(), Some(Command::NetworkChanged)) {

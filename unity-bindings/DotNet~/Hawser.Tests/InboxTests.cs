@@ -9,6 +9,9 @@ namespace Hawser.Tests
         [Test]
         internal static void AReadThatThrowsDoesNotBringBackTheLastBatch()
         {
+            using var endpoint = new RawEndpoint();
+            using var server = new HawserServer(new EndpointSettings { Threadless = true });
+            int port = server.Listen(Pair.Loopback, 0);
             int reads = 0;
             var inbox = new Inbox(batch =>
             {
@@ -17,14 +20,15 @@ namespace Hawser.Tests
                     throw new FormatException("from the read");
                 }
 
-                batch.Fill(default, new[] { (byte)reads });
+                endpoint.Kick(endpoint.Connect(Pair.Loopback, port), code: (uint)reads);
+                Wait.Until(() => endpoint.Poll(batch) > 0);
                 return true;
             });
-            byte Next() => inbox.HasNext() ? inbox.Take().Data[0] : default;
+            uint Next() => inbox.HasNext() ? inbox.Take().Tag : default;
 
-            Assert.Equal(1, Next());
+            Assert.Equal(1u, Next());
             Assert.Throws<FormatException>(() => Next(), "from the read");
-            Assert.Equal(3, Next());
+            Assert.Equal(3u, Next());
         }
     }
 }

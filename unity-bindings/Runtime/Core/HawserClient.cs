@@ -18,6 +18,14 @@ namespace Hawser
         private const int WatchIntervalMs = 2;
 
         private readonly Attempts _attempts;
+        private readonly HandlerList<Action<Peer>> _reconnected = new();
+        private readonly HandlerList<Action<Peer>> _tokenNeeded = new();
+        private readonly bool _hidesSilence;
+        private readonly bool _mayNeedToken;
+
+        // Ids rather than flags, so that nothing carries over to the next connect.
+        private volatile int _missingPeerId;
+        private volatile int _reconnectingPeerId;
 
         /// <summary>The peer whose messages the game expects. Only the polling thread uses it.</summary>
         private Peer _announced;
@@ -27,11 +35,31 @@ namespace Hawser
         public HawserClient(EndpointSettings? settings = null)
             : base(settings)
         {
-            Dialler = settings?.Redial is RedialPolicy policy
-                ? new Redialler(Raw, policy, settings.SendQueueSize)
-                : new Dialler(Raw);
-            _attempts = new Attempts(Dialler);
+            _attempts = new Attempts(Raw);
+            _hidesSilence = settings?.HidesSilence ?? false;
+            _mayNeedToken = settings?.ReconnectAttempts > 0;
             LiveEndpoints.Add(this);
+        }
+
+        /// <summary>
+        /// A lost connection has been made again: see <see cref="EndpointSettings.ReconnectAttempts"/>. The server
+        /// sees a new peer, and what was sent just before the loss may not have arrived. <c>Available</c> follows.
+        /// </summary>
+        public event Action<Peer>? Reconnected
+        {
+            add => _reconnected.Add(value);
+            remove => _reconnected.Remove(value);
+        }
+
+        /// <summary>The client is reconnecting, and has spent its token. Call <see cref="RenewToken"/>.</summary>
+        /// <remarks>
+        /// With no answer within <see cref="EndpointSettings.ConnectTimeout"/> that attempt has failed, and the next
+        /// asks again. With no handler the client tries its old token, and ends if that is refused.
+        /// </remarks>
+        public event Action<Peer>? TokenNeeded
+        {
+            add => _tokenNeeded.Add(value);
+            remove => _tokenNeeded.Remove(value);
         }
 
         /// <summary>
@@ -43,11 +71,16 @@ namespace Hawser
         public bool IsConnected => State == ConnectionState.Connected;
 
         /// <summary>
+        /// Whether the connection is lost and is being made again. <see cref="IsConnected"/> stays true meanwhile.
+        /// </summary>
+        public bool IsReconnecting => IsConnected && _reconnectingPeerId == Server.Id;
+
+        /// <summary>
         /// The local UDP port. Without a bind or a listen it is 0 until a connect has found its server's address.
         /// </summary>
         public int LocalPort => Raw.LocalPort;
 
-        private protected Dialler Dialler { get; }
+        private protected bool IsServerMissing => _missingPeerId != 0 && _missingPeerId == Server.Id;
 
         private protected Peer Server => _attempts.Peer;
 
@@ -81,7 +114,7 @@ namespace Hawser
         /// <exception cref="InvalidOperationException">The client is already connecting or connected.</exception>
         /// <exception cref="HawserException">The host, the token or the payload is malformed.</exception>
         public void Connect(string host, int port, ConnectOptions? options = null) =>
-            Start(() => Dialler.Connect(host, port, options));
+            Start(() => Raw.Connect(host, port, options));
 
         /// <summary>Connects to <c>host:port</c> or <c>host:port#KEY</c>, and completes when that is settled.</summary>
         /// <inheritdoc cref="ConnectAsync(string, int, ConnectOptions, CancellationToken)"/>
@@ -106,7 +139,7 @@ namespace Hawser
         /// <exception cref="InvalidOperationException">The client is already connecting or connected.</exception>
         public Task ConnectAsync(
             string host, int port, ConnectOptions? options = null, CancellationToken cancellationToken = default) =>
-            StartAsync(() => Dialler.Connect(host, port, options), cancellationToken);
+            StartAsync(() => Raw.Connect(host, port, options), cancellationToken);
 
         /// <summary>Queues a message for the server. It leaves within about a millisecond.</summary>
         /// <param name="data">The body, which is copied.</param>
@@ -117,7 +150,7 @@ namespace Hawser
         public SendResult Send(ReadOnlySpan<byte> data, SendOptions options = default)
         {
             data = Outgoing(data, ref options);
-            return Dialler.Send(Server, data, options);
+            return Raw.Send(Server, data, options);
         }
 
         /// <summary>Serializes a value and queues it for the server.</summary>
@@ -140,8 +173,13 @@ namespace Hawser
         /// <exception cref="HawserException">The text is over <see cref="Disconnection.MaxTextSize"/>.</exception>
         public void Disconnect(string? text = null, uint code = 0) => _attempts.Disconnect(text, code);
 
+        /// <summary>Answers <see cref="TokenNeeded"/>, at once or later. When none is needed it does nothing.</summary>
+        /// <param name="token">A fresh token, whose key replaces any that was pinned, or null to try the old one.</param>
+        /// <exception cref="HawserException">The token is malformed.</exception>
+        public void RenewToken(ConnectToken? token) => Raw.RenewToken(Server, token);
+
         /// <summary>The server's address, key and size limits, or null if there is no connection.</summary>
-        public PeerInfo? GetServerInfo() => Dialler.GetPeerInfo(Server);
+        public PeerInfo? GetServerInfo() => Raw.GetPeerInfo(Server);
 
         /// <summary>An estimate of the server's <see cref="HawserEndpoint.GetClock"/> at this moment.</summary>
         /// <remarks>
@@ -149,7 +187,7 @@ namespace Hawser
         /// slightly.
         /// </remarks>
         /// <returns>Null unless the client is connected on the native or the lockstep wire.</returns>
-        public TimeSpan? GetServerClock() => Dialler.GetServerClock(Server);
+        public TimeSpan? GetServerClock() => Raw.GetServerClock(Server);
 
         private protected void Start(Func<Peer> dial) => _attempts.Start(dial, awaited: false);
 
@@ -170,16 +208,15 @@ namespace Hawser
 
         private protected override bool Read(EventBatch batch)
         {
-            if (Dialler.Poll(batch) == 0)
+            if (Raw.Poll(batch) == 0)
             {
                 return false;
             }
 
             _attempts.SettleAwaited(batch);
+            DeclineUnheardTokenRequests(batch);
             return true;
         }
-
-        private protected override void OnNetworkChanged() => Dialler.NetworkChanged();
 
         private protected override void OnConnected(in Connection connection)
         {
@@ -208,6 +245,41 @@ namespace Hawser
             }
         }
 
+        private protected override void OnAvailability(in RawEvent raw)
+        {
+            bool isBack = raw.Kind == EventKind.Available;
+            int missing = isBack ? 0 : raw.Peer.Id;
+            if (raw.IsReconnect)
+            {
+                _reconnectingPeerId = missing;
+            }
+
+            // A silence that ends in a lost connection is one outage to the game.
+            if ((_hidesSilence && !raw.IsReconnect) || missing == _missingPeerId)
+            {
+                return;
+            }
+
+            _missingPeerId = missing;
+            if (isBack && raw.IsReconnect)
+            {
+                Handlers.Raise(_reconnected, raw.Peer);
+            }
+
+            if (IsHeard(raw.Peer))
+            {
+                base.OnAvailability(raw);
+            }
+        }
+
+        private protected override void OnOtherEvent(in RawEvent raw)
+        {
+            if (raw.Kind == EventKind.TokenNeeded && IsHeard(raw.Peer))
+            {
+                Handlers.Raise(_tokenNeeded, raw.Peer);
+            }
+        }
+
         // An old connection can still be draining when the next is made. The game must not hear
         // of its end after the new one's start, so it hears of it now.
         private void AnnounceEndsBefore(Peer peer)
@@ -223,6 +295,18 @@ namespace Hawser
             _announced = Peer.None;
             OnEnding(ending);
             base.OnDisconnected(ending);
+        }
+
+        // As the event is read, because a game that awaits its connect may not be polling.
+        private void DeclineUnheardTokenRequests(EventBatch batch)
+        {
+            for (int index = 0; index < batch.Count && _mayNeedToken && _tokenNeeded.Snapshot.Length == 0; index++)
+            {
+                if (batch[index].Kind == EventKind.TokenNeeded)
+                {
+                    Raw.RenewToken(batch[index].Peer, token: null);
+                }
+            }
         }
 
         // Only the timer ever resumes this method, so the caller's continuation cannot run inside a handler.

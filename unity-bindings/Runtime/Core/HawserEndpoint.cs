@@ -231,7 +231,7 @@ namespace Hawser
         /// Dead sockets are replaced, connections measure their paths afresh, and a client that is waiting to
         /// reconnect tries at once. It does no harm if nothing has changed. In Unity the player loop calls it.
         /// </remarks>
-        public void NetworkChanged() => OnNetworkChanged();
+        public void NetworkChanged() => Raw.NetworkChanged();
 
         /// <summary>The figures of the whole endpoint. They are all zero once it is disposed of.</summary>
         public NetworkStats GetStats() => Raw.GetStats();
@@ -275,8 +275,6 @@ namespace Hawser
         {
         }
 
-        private protected virtual void OnNetworkChanged() => Raw.NetworkChanged();
-
         private protected virtual void OnPolled()
         {
         }
@@ -290,6 +288,18 @@ namespace Hawser
         {
             Handlers.Raise(Handlers.MessageReceived, message);
             Router.Dispatch(message);
+        }
+
+        private protected virtual void OnAvailability(in RawEvent raw)
+        {
+            if (raw.Kind == EventKind.Available)
+            {
+                Handlers.Raise(Handlers.Available, raw.Peer);
+            }
+            else
+            {
+                Handlers.Raise(Handlers.Unavailable, raw.ToDisconnection());
+            }
         }
 
         private protected virtual void OnRequestEvent(in RawEvent raw)
@@ -332,11 +342,8 @@ namespace Hawser
                     Handlers.Raise(Handlers.Lost, new Receipt(raw));
                     Router.DispatchLost(new Receipt(raw));
                     break;
-                case EventKind.Available:
-                    Handlers.Raise(Handlers.Available, raw.Peer);
-                    break;
-                case EventKind.Unavailable:
-                    Handlers.Raise(Handlers.Unavailable, raw.ToDisconnection());
+                case EventKind.Available or EventKind.Unavailable:
+                    OnAvailability(raw);
                     break;
                 case EventKind.LinkGood or EventKind.LinkBad:
                     Handlers.Raise(Handlers.LinkStateChanged, new LinkState(raw));

@@ -11,8 +11,8 @@ use crate::base::reason::Reason;
 use crate::base::report::Report;
 use crate::base::wire::Context;
 use crate::lockstep::info::{MatchEnd, MatchInfo};
-use crate::lockstep::schema;
 use crate::lockstep::settings::MatchSettings;
+use crate::lockstep::{resume_payload, schema};
 
 /// What a frame that waits takes besides its inputs.
 const FRAME_OVERHEAD: usize = 96;
@@ -128,10 +128,15 @@ impl Playout {
     }
 
     /// The connection is ending, so what has arrived is handed over whether or not there is room.
+    /// A client that reconnects goes on from there.
     pub fn finish(&mut self, cx: &mut Context) {
         self.is_last_call = true;
         // A bad frame only ends the frames a little sooner.
         let _ = self.advance(cx);
+        if let Some(handover) = cx.handover(self.peer) {
+            handover.payload = Some(resume_payload(self.synced));
+            handover.is_finished = self.has_ended;
+        }
     }
 
     fn deliver(&mut self, cx: &mut Context, event: &mut schema::FrameEvent) -> Result<(), Reason> {

@@ -26,6 +26,8 @@ pub fn config(wire: WireKind, script: &mut Script<'_>) -> Config {
     config.ack.max_loss = script.pick(&[None, None, Some(0.5)]);
     config.ping.interval = script.pick(&[Some(millis(100)), Some(millis(4000)), None]);
     config.reconnect.attempts = script.pick(&[0, 3]);
+    config.reconnect.after_kick = script.one_in(2);
+    config.reconnect.optimistic = script.one_in(8);
     config.lockstep.max_rooms = script.pick(&[4, 1]);
     config.lockstep.max_spectators = 1;
     config.lockstep.max_history_size = script.pick(&[1 << 20, 1024]);

@@ -37,6 +37,10 @@ impl Rig {
                 self.machine.lock().has_lost_routes = script.one_in(2);
                 _ = endpoint.network_changed();
             }
+            30 => {
+                let token = [&b"HWT\x01"[..], &script.filler(80)].concat();
+                _ = endpoint.renew_token(peer, (!script.one_in(4)).then_some(&token));
+            }
             _ => _ = endpoint.peer_stats(peer),
         }
     }

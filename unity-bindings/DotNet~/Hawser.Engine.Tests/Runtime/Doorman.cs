@@ -4,7 +4,7 @@ using UnityEngine;
 
 namespace Hawser.Engine.Tests
 {
-    /// <summary>The approval example of docs/unity.md.</summary>
+    /// <summary>The approval example of docs/admission.md.</summary>
     [SuppressMessage("Performance", "CA1812", Justification = "AddComponent makes it.")]
     internal sealed class Doorman : MonoBehaviour
     {

@@ -27,6 +27,25 @@ namespace Hawser.Engine.Tests
         }
 
         [Test]
+        internal static void AClientWithReconnectAttemptsOutlastsItsServersRestart()
+        {
+            using var player = UnityPlayer.Start();
+            HawserServerBehaviour server = Stage.AddServer();
+            server.Listen();
+            server.Port = server.BoundPort;
+            HawserClientBehaviour client = Stage.AddClient(server.Port).Set("_reconnectAttempts", 5);
+            string story = "";
+            client.Unavailable.AddListener(_ => story += "gone");
+            client.Reconnected.AddListener(_ => story += ", anew");
+            client.Available.AddListener(_ => story += ", back");
+            player.RunUntil(() => client.IsConnected);
+
+            server.Stop();
+            server.Listen();
+            player.RunUntil(() => story == "gone, anew, back" && server.Server.Peers.Length == 1);
+        }
+
+        [Test]
         internal static void AResumeTellsEveryEndpoint()
         {
             using var player = UnityPlayer.Start();

@@ -7,7 +7,7 @@ using System.Threading.Tasks;
 
 namespace Hawser.Tests.Examples
 {
-    /// <summary>The examples of docs/csharp-api.md on who gets in.</summary>
+    /// <summary>The examples of docs/admission.md and docs/server.md on who gets in.</summary>
     internal static class Admission
     {
         internal interface IBackend

@@ -4,7 +4,7 @@ using System.Threading.Tasks;
 
 namespace Hawser.Tests.Examples
 {
-    /// <summary>The later examples of docs/lockstep.md.</summary>
+    /// <summary>The later examples of docs/lockstep.md and docs/lockstep-hosting.md.</summary>
     internal static class LockstepGuide
     {
         internal static async Task RejoinAsync(

@@ -5,7 +5,7 @@ using System.Threading.Tasks;
 
 namespace Hawser.Tests.Examples
 {
-    /// <summary>The other examples of docs/csharp-api.md.</summary>
+    /// <summary>The examples of the guides on connecting, sending, admission, networks and the Editor.</summary>
     internal static class Manual
     {
         internal static async Task ConnectAsync(HawserClient client, string host, int port, CancellationToken cancel)

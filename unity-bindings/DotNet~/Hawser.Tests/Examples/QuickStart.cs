@@ -4,7 +4,7 @@ using System.Threading.Tasks;
 
 namespace Hawser.Tests.Examples
 {
-    /// <summary>The first example of the README and of docs/csharp-api.md.</summary>
+    /// <summary>The first example of the README and of docs/connecting.md.</summary>
     internal static class QuickStart
     {
         internal static async Task RunAsync()

@@ -50,9 +50,9 @@ namespace Hawser.Tests.Lockstep
         internal ConnectToken Token(MatchPass pass, ulong playerId) =>
             pass.IssueToken(_tokenKey, Host.PublicKey, playerId, TimeSpan.FromMinutes(1));
 
-        internal Player Add()
+        internal Player Add(LockstepSettings? settings = null)
         {
-            _players.Add(new Player());
+            _players.Add(new Player(settings));
             return _players[^1];
         }
 

@@ -7,8 +7,11 @@ namespace Hawser.Tests.Lockstep
     /// <summary>A client with its driver and its game.</summary>
     internal sealed class Player : IDisposable
     {
-        internal Player()
+        internal Player(LockstepSettings? settings = null)
         {
+            settings ??= new LockstepSettings();
+            settings.Linger = TimeSpan.Zero;
+            Client = new LockstepClient(settings);
             Driver = new LockstepDriver(Client, Game);
             Driver.MatchEnded += ending =>
             {
@@ -18,7 +21,7 @@ namespace Hawser.Tests.Lockstep
             Client.Disconnected += Disconnections.Add;
         }
 
-        internal LockstepClient Client { get; } = new LockstepClient(new LockstepSettings { Linger = TimeSpan.Zero });
+        internal LockstepClient Client { get; }
 
         internal TallyGame Game { get; } = new TallyGame();
 

@@ -75,7 +75,7 @@ namespace Hawser
                     {
                         // On the ack wire the next heartbeat would bring the news.
                         var news = new SendOptions(Delivery.ReliableOrdered) { MessageId = _heartbeatId, Tag = value };
-                        Dialler.Send(Server, default, news);
+                        Raw.Send(Server, default, news);
                     }
                 }
             }

@@ -6,7 +6,7 @@ namespace Hawser
 {
     /// <summary>A client of the command wire, over TCP or UDP: messages by service and command.</summary>
     /// <remarks>
-    /// A command is a message's <see cref="Message.MessageId"/>. With <see cref="CommandSettings.ReconnectAttempts"/>
+    /// A command is a message's <see cref="Message.MessageId"/>. With <see cref="EndpointSettings.ReconnectAttempts"/>
     /// a dropped connection raises <c>Unavailable</c> and then <c>Available</c>, and what is sent meanwhile waits.
     /// With <c>new CommandSettings(Wire.Native)</c> at both ends the same code runs on the native wire.
     /// </remarks>

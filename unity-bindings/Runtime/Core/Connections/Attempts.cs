@@ -9,14 +9,14 @@ namespace Hawser
     /// <remarks>Only the newest can be active. Any thread may call it, and it runs none of the game's code.</remarks>
     internal sealed class Attempts
     {
-        private readonly Dialler _dialler;
+        private readonly RawEndpoint _endpoint;
         private readonly List<Attempt> _unfinished = new List<Attempt>();
         private Attempt? _latest;
         private bool _latestIsAwaited;
         private volatile int _peerId;
         private volatile int _heardPeerId;
 
-        internal Attempts(Dialler dialler) => _dialler = dialler;
+        internal Attempts(RawEndpoint endpoint) => _endpoint = endpoint;
 
         /// <summary>The peer of the latest connect. Sends read it, so it takes no lock.</summary>
         internal Peer Peer => new Peer(_peerId);
@@ -39,7 +39,7 @@ namespace Hawser
         {
             lock (_unfinished)
             {
-                if (_latest is { IsActive: true } && !_dialler.Endpoint.IsDisposed)
+                if (_latest is { IsActive: true } && !_endpoint.IsDisposed)
                 {
                     throw new InvalidOperationException(
                         "The client is already connecting or connected. Call Disconnect first.");
@@ -59,7 +59,7 @@ namespace Hawser
             {
                 if (_latest is { IsActive: true })
                 {
-                    _dialler.Disconnect(_latest.Peer, text, code);
+                    _endpoint.Disconnect(_latest.Peer, text, code);
                     _heardPeerId = 0;
                     string words = string.IsNullOrEmpty(text) ? HawserLibrary.Describe(DisconnectReason.Closed) : text!;
                     _latest.MarkDisconnecting(new Disconnection(_latest.Peer, DisconnectReason.Closed, code, words));

@@ -25,8 +25,5 @@ namespace Hawser
         /// Bytes that the server gets as <see cref="Connection.Payload"/>, such as the game's version.
         /// </summary>
         public ReadOnlyMemory<byte> Payload { get; set; }
-
-        internal ConnectOptions Copy() =>
-            new ConnectOptions { ServerKey = ServerKey, Token = Token, Payload = Payload.ToArray() };
     }
 }

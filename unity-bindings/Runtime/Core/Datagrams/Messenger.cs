@@ -13,7 +13,7 @@ namespace Hawser
     public sealed class Messenger : HawserClient
     {
         private readonly bool _hasThemes;
-        private volatile bool _isServerMissing;
+        private readonly object _gate = new object();
         private volatile bool _isNetworkReachable = true;
 
         /// <summary>Makes a messenger, with the datagram wire's defaults if no settings are given.</summary>
@@ -22,7 +22,7 @@ namespace Hawser
             : base(settings ??= new MessengerSettings()) => _hasThemes = settings.HasThemes;
 
         /// <summary>Whether it is connected, and its server has not been reported unavailable since.</summary>
-        public bool IsAvailable => IsConnected && !_isServerMissing;
+        public bool IsAvailable => IsConnected && !IsServerMissing;
 
         /// <summary>
         /// Set it from the engine's <c>internetReachability</c>, every frame if you like. Without a network the server
@@ -31,7 +31,16 @@ namespace Hawser
         public bool IsNetworkReachable
         {
             get => _isNetworkReachable;
-            set => Dialler.SetReachable(_isNetworkReachable = value);
+            set
+            {
+                lock (_gate)
+                {
+                    if (value != _isNetworkReachable)
+                    {
+                        Raw.SetReachable(_isNetworkReachable = value);
+                    }
+                }
+            }
         }
 
         /// <summary>Hands every message to a consumer, as bytes.</summary>
@@ -55,11 +64,6 @@ namespace Hawser
             if (_hasThemes)
             {
                 Themes.Strip(raw);
-            }
-
-            if (raw.Kind is EventKind.Connected or EventKind.Available or EventKind.Unavailable)
-            {
-                _isServerMissing = raw.Kind == EventKind.Unavailable;
             }
         }
     }

@@ -14,7 +14,13 @@ namespace Hawser
     {
         /// <summary>The defaults of <see cref="Wire.Datagram"/>, or of <see cref="Wire.Native"/>.</summary>
         public MessengerSettings(Wire wire = Wire.Datagram)
-            : base(Check.OneOf(wire, Wire.Datagram, Wire.Native)) => DefaultDelivery = Delivery.Unreliable;
+            : base(Check.OneOf(wire, Wire.Datagram, Wire.Native))
+        {
+            DefaultDelivery = Delivery.Unreliable;
+            ReconnectAttempts = int.MaxValue;
+            ReconnectAfterKick = true;
+            Native.reconnect_optimistic = 1;
+        }
 
         /// <summary>A client pings after this long with nothing received. Zero means no pings.</summary>
         public TimeSpan PingInterval
@@ -36,16 +42,13 @@ namespace Hawser
         /// </summary>
         public bool HasThemes { get; set; }
 
-        internal override RedialPolicy? Redial =>
-            new RedialPolicy(
-                attempts: null,
-                TimeSpan.FromMilliseconds(Native.reconnect_delay_ms),
-                PingInterval > TimeSpan.Zero ? PingInterval : PingTimeout,
-                isConnectionless: true);
-
         internal override HawserConfig ToNative()
         {
             HawserConfig native = base.ToNative();
+
+            // A server that is back is found no later than a ping would find it.
+            uint ping = native.ping_interval_ms > 0 ? native.ping_interval_ms : native.ping_timeout_ms;
+            native.reconnect_max_delay_ms = Math.Min(native.reconnect_max_delay_ms, Math.Max(ping, 1));
             if (Wire == Wire.Native && PingInterval > TimeSpan.Zero)
             {
                 native.timeout_ms = Check.Milliseconds(PingInterval + PingTimeout, nameof(PingTimeout));

@@ -163,7 +163,8 @@ namespace Hawser.Interop
         /// </summary>
         internal const uint HAWSER_CARRIER_TCP = 2;
         /// <summary>
-        ///  The wire's usual mode: reliable and ordered on the native wire and TCP, else unreliable.
+        ///  The endpoint's `default_delivery`. Unless that is changed, it is reliable and ordered on the
+        ///  native wire and TCP, else unreliable.
         /// </summary>
         internal const byte HAWSER_DELIVERY_DEFAULT = 0;
         /// <summary>
@@ -204,11 +205,13 @@ namespace Hawser.Interop
         /// </summary>
         internal const uint HAWSER_EVENT_LOST = 5;
         /// <summary>
-        ///  A silent peer has been heard again, or a TCP client has reconnected.
+        ///  A silent peer has been heard again, or a client has reconnected. Then `msg_id` is
+        ///  `HAWSER_RECONNECT`: the server sees a new peer, and messages may have been lost.
         /// </summary>
         internal const uint HAWSER_EVENT_AVAILABLE = 6;
         /// <summary>
-        ///  The peer has gone silent, or a TCP client is reconnecting for the reason given.
+        ///  The peer has gone silent, or a client is reconnecting for the reason given. Then `msg_id` is
+        ///  `HAWSER_RECONNECT`. When a silence ends in a lost connection, it comes for both.
         /// </summary>
         internal const uint HAWSER_EVENT_UNAVAILABLE = 7;
         /// <summary>
@@ -282,6 +285,15 @@ namespace Hawser.Interop
         ///  carrier there. The peer is 0, and the payload is UTF-8 that says why.
         /// </summary>
         internal const uint HAWSER_EVENT_UDP_ONLY = 22;
+        /// <summary>
+        ///  A client that is reconnecting has spent its token, and waits for `hawser_renew_token`.
+        /// </summary>
+        internal const uint HAWSER_EVENT_TOKEN_NEEDED = 23;
+        /// <summary>
+        ///  The `msg_id` of a `HAWSER_EVENT_UNAVAILABLE` or a `HAWSER_EVENT_AVAILABLE` that is about a lost
+        ///  connection, and not about a silence.
+        /// </summary>
+        internal const uint HAWSER_RECONNECT = 1;
         /// <summary>
         ///  The event is not a disconnect.
         /// </summary>
@@ -625,8 +637,8 @@ namespace Hawser.Interop
 
         /// <summary>
         ///  Says whether the machine has a network (1) or not (0). A client of the datagram wire reports
-        ///  `HAWSER_EVENT_UNAVAILABLE` at once when it has none, and pings at once when it is back. Other
-        ///  wires ignore it.
+        ///  `HAWSER_EVENT_UNAVAILABLE` at once when it has none, and pings at once when it is back. On
+        ///  any wire, a client that is waiting to reconnect then does so at once.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "hawser_set_reachable", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int hawser_set_reachable(ulong h, uint reachable);
@@ -635,7 +647,7 @@ namespace Hawser.Interop
         ///  Says that the machine may be on another network, as after a resume or a switch from Wi-Fi.
         ///
         ///  Dead sockets are replaced, connections measure their paths afresh, a server that can no
-        ///  longer be reached is looked up again, and a TCP client that is waiting to retry does so at once.
+        ///  longer be reached is looked up again, and a client that is waiting to retry does so at once.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "hawser_network_changed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int hawser_network_changed(ulong h);
@@ -780,6 +792,18 @@ namespace Hawser.Interop
         /// </summary>
         [DllImport(__DllName, EntryPoint = "hawser_connect_with", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int hawser_connect_with(ulong h, byte* host, ushort port, byte* server_key, byte* token, uint token_length, byte* payload, uint payload_length, uint* @out);
+
+        /// <summary>
+        ///  Answers `HAWSER_EVENT_TOKEN_NEEDED` with a fresh token, whose key replaces any that was pinned.
+        ///  With a `length` of 0 the client tries its old token, and ends if that is refused.
+        ///
+        ///  No answer within `connect_timeout_ms` counts as a failed attempt. A late token serves the next
+        ///  one. The call does nothing unless the client is reconnecting and has spent its token.
+        ///
+        ///  Fails with `HAWSER_ERR_INVALID_ARGUMENT` if `token` is not a token.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_renew_token", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_renew_token(ulong h, uint peer, byte* token, uint length);
 
         /// <summary>
         ///  Makes a peer of a client that has not spoken yet, so that a listening server of the ack, command
@@ -1228,15 +1252,16 @@ namespace Hawser.Interop
         /// </summary>
         public uint ping_timeout_ms;
         /// <summary>
-        ///  TCP: how many times in a row a client tries again after a failure. 0 means never.
+        ///  How many times in a row a client tries again after a failed connect or a lost connection.
+        ///  0 means never, and `UINT32_MAX` for ever.
         /// </summary>
         public uint reconnect_attempts;
         /// <summary>
-        ///  TCP: the first wait before trying again. It doubles each time.
+        ///  The first wait before trying again. It doubles each time.
         /// </summary>
         public uint reconnect_delay_ms;
         /// <summary>
-        ///  TCP: the longest wait. A connection that lasts this long starts the count afresh.
+        ///  The longest wait. A connection that lasts this long starts the count afresh.
         /// </summary>
         public uint reconnect_max_delay_ms;
         /// <summary>
@@ -1297,6 +1322,20 @@ namespace Hawser.Interop
         ///  all. Pages that are themselves local need no entry.
         /// </summary>
         public fixed byte allowed_origins[1020];
+        /// <summary>
+        ///  1 to reconnect also when the server's game has disconnected or kicked this client. A TCP
+        ///  client always does, as it cannot tell that from a server that has exited.
+        /// </summary>
+        public ushort reconnect_after_kick;
+        /// <summary>
+        ///  1 to behave like a socket with no handshake: `HAWSER_EVENT_CONNECTED` comes at once, and a
+        ///  first attempt that fails or a missing network raises `HAWSER_EVENT_UNAVAILABLE`.
+        /// </summary>
+        public ushort reconnect_optimistic;
+        /// <summary>
+        ///  The `HAWSER_DELIVERY_` value of a message that chooses none.
+        /// </summary>
+        public uint default_delivery;
     }
 
     /// <summary>

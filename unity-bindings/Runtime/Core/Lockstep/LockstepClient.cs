@@ -37,7 +37,7 @@ namespace Hawser
         {
         }
 
-        /// <summary>The match has started, or the client has joined one that had. Frames follow.</summary>
+        /// <summary>The match has started, or the client has joined or rejoined one that had. Frames follow.</summary>
         public event Action<MatchInfo>? MatchStarted
         {
             add => _matchStarted.Add(value);
@@ -236,8 +236,20 @@ namespace Hawser
             string host, int port, ConnectToken token, int resumeFrom, CancellationToken cancellationToken) =>
             StartAsync(() => Dial(host, port, token, resumeFrom), cancellationToken);
 
+        private protected override void OnAvailability(in RawEvent raw)
+        {
+            // Inputs are numbered afresh on the next connection, so they wait for its MatchStarted.
+            if (raw.IsReconnect)
+            {
+                _matchPeerId = 0;
+            }
+
+            base.OnAvailability(raw);
+        }
+
         private protected override void OnOtherEvent(in RawEvent raw)
         {
+            base.OnOtherEvent(raw);
             if (!IsAnnounced(raw.Peer))
             {
                 return;

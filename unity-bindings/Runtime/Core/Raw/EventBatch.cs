@@ -36,20 +36,6 @@ namespace Hawser
 
         internal void Clear() => Count = 0;
 
-        /// <summary>Replaces the contents with one event that did not come from the library.</summary>
-        internal void Fill(HawserEvent only, byte[] data)
-        {
-            if (Buffer.Length < data.Length)
-            {
-                Buffer = new byte[data.Length];
-            }
-
-            data.CopyTo(Buffer, 0);
-            only.length = (uint)data.Length;
-            Events[0] = only;
-            Count = 1;
-        }
-
         /// <summary>Replaces the contents with the endpoint's next events, and returns the native status.</summary>
         internal unsafe int Fill(ulong handle)
         {

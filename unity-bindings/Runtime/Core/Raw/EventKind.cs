@@ -22,10 +22,10 @@ namespace Hawser
         /// <summary>The message with this receipt was not confirmed, and will not be sent again.</summary>
         Lost = (int)HAWSER_EVENT_LOST,
 
-        /// <summary>A silent peer has been heard again, or a TCP client has reconnected.</summary>
+        /// <summary>A silent peer has been heard again, or a client has reconnected.</summary>
         Available = (int)HAWSER_EVENT_AVAILABLE,
 
-        /// <summary>The peer has gone silent, or a TCP client is reconnecting for the reason given.</summary>
+        /// <summary>The peer has gone silent, or a client is reconnecting for the reason given.</summary>
         Unavailable = (int)HAWSER_EVENT_UNAVAILABLE,
 
         /// <summary>The ack wire's link is good again. The tag is the suggested number of sends a second.</summary>
@@ -72,5 +72,8 @@ namespace Hawser
 
         /// <summary>A server could not have its TCP port. There is no peer, and the data is UTF-8 that says why.</summary>
         UdpOnly = (int)HAWSER_EVENT_UDP_ONLY,
+
+        /// <summary>A client that is reconnecting waits for <see cref="RawEndpoint.RenewToken"/>.</summary>
+        TokenNeeded = (int)HAWSER_EVENT_TOKEN_NEEDED,
     }
 }

@@ -21,14 +21,10 @@ namespace Hawser
 
         internal static HandlerList<Action<Abandoned>> MessagesAbandoned { get; } = new();
 
-        /// <summary>Counts the reliable messages that were accepted and that the library does not hold.</summary>
-        internal Func<Abandoned>? CountHeld { get; set; }
-
         /// <inheritdoc cref="HawserEndpoint.Dispose"/>
         public void Dispose()
         {
             _disposed = true;
-            Abandoned held = CountHeld?.Invoke() ?? default;
             lock (_closing)
             {
                 if (_owner.IsClosed)
@@ -39,7 +35,7 @@ namespace Hawser
                 // It fails only if the endpoint is gone already.
                 HawserAbandoned native = default;
                 _ = hawser_close(_handle, &native, (uint)sizeof(HawserAbandoned));
-                Abandoned = new Abandoned((long)native.messages + held.Messages, (long)native.bytes + held.Bytes);
+                Abandoned = new Abandoned((long)native.messages, (long)native.bytes);
                 _owner.Dispose();
             }
 

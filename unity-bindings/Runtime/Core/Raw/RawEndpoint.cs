@@ -21,6 +21,7 @@ namespace Hawser
 
         private readonly EndpointHandle _owner;
         private readonly ulong _handle;
+        private readonly (int Reliable, int Unreliable, Delivery Default) _ownLimits;
         private volatile bool _disposed;
         private volatile int _networkChangesSeen = Volatile.Read(ref _networkChanges);
 
@@ -35,7 +36,7 @@ namespace Hawser
             _owner = new EndpointHandle(handle);
             _handle = handle;
             Wire = settings.Wire;
-            Rules = new SendRules(settings);
+            _ownLimits = (settings.MaxReliableSize, settings.MaxUnreliableSize, settings.DefaultDelivery);
             s_open.Add(this);
         }
 
@@ -66,8 +67,6 @@ namespace Hawser
                 return port;
             }
         }
-
-        internal SendRules Rules { get; }
 
         internal ulong Handle => _handle;
 
@@ -116,6 +115,18 @@ namespace Hawser
             }
 
             return new Peer((int)peer);
+        }
+
+        /// <summary>Answers <see cref="EventKind.TokenNeeded"/>, as <see cref="HawserClient.RenewToken"/> does.</summary>
+        /// <returns>False if the peer is unknown.</returns>
+        /// <exception cref="HawserException">The token is malformed.</exception>
+        public bool RenewToken(Peer peer, ConnectToken? token)
+        {
+            ReadOnlySpan<byte> ticket = token is null ? default : token.Bytes;
+            fixed (byte* bytes = ticket)
+            {
+                return Found(hawser_renew_token(_handle, (uint)peer.Id, bytes, (uint)ticket.Length));
+            }
         }
 
         /// <inheritdoc cref="HawserServer.OpenPeer"/>
@@ -290,7 +301,10 @@ namespace Hawser
         /// <summary>Starts or stops the ack wire's heartbeats. Other wires ignore it.</summary>
         public void SetHeartbeats(bool on) => Found(hawser_set_heartbeats(_handle, on ? 1u : 0u));
 
-        /// <summary>Tells the datagram wire whether the machine has a network. Other wires ignore it.</summary>
+        /// <summary>
+        /// Says whether the machine has a network. The datagram wire reports a missing one, and when it is back a
+        /// client that is waiting to reconnect tries at once.
+        /// </summary>
         public void SetReachable(bool reachable) => Found(hawser_set_reachable(_handle, reachable ? 1u : 0u));
 
         /// <summary>Each object acts on it at its next poll.</summary>
@@ -309,10 +323,10 @@ namespace Hawser
         }
 
         // Fills in place, because Mono copies a returned struct several times.
-        private void Describe(HawserMessage* message, ref SendOptions options)
+        private static void Describe(HawserMessage* message, ref SendOptions options)
         {
             // Saturates, so that a wild value is refused instead of wrapping round to a real mode.
-            message->delivery = (byte)Math.Min((uint)Rules.Resolve(options.Delivery), byte.MaxValue);
+            message->delivery = (byte)Math.Min((uint)options.Delivery, byte.MaxValue);
             message->channel = options.Channel;
             message->service = options.Service;
             message->msg_id = options.MessageId;
@@ -350,10 +364,16 @@ namespace Hawser
         private SendResult ToResult(int status, int size, Delivery delivery) => status switch
         {
             HAWSER_ERR_QUEUE_FULL => SendResult.QueueFull,
-            HAWSER_ERR_TOO_LARGE when Wire is Wire.Native or Wire.Lockstep && size <= Rules.MaxSize(delivery) =>
+            HAWSER_ERR_TOO_LARGE when Wire is Wire.Native or Wire.Lockstep && size <= OwnLimit(delivery) =>
                 SendResult.TooLargeForPeer,
             _ => Found(status) ? SendResult.Queued : SendResult.NotConnected,
         };
+
+        private int OwnLimit(Delivery delivery) =>
+            (delivery == Delivery.Default ? _ownLimits.Default : delivery)
+            is Delivery.ReliableOrdered or Delivery.ReliableUnordered
+                ? _ownLimits.Reliable
+                : _ownLimits.Unreliable;
 
         /// <summary>
         /// False if the peer or the endpoint has gone, which is an ordinary race. Other failures throw.

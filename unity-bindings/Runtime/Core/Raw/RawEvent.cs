@@ -56,6 +56,10 @@ namespace Hawser
         /// <summary>Why the connection ended.</summary>
         public DisconnectReason Reason => (DisconnectReason)Native.reason;
 
+        /// <summary>Whether an unavailable or available event is about a lost connection, and not a silence.</summary>
+        public bool IsReconnect =>
+            Kind is EventKind.Available or EventKind.Unavailable && MessageId == NativeMethods.HAWSER_RECONNECT;
+
         /// <summary>The event itself, for the classes that make one wire behave as another.</summary>
         internal ref HawserEvent Native => ref _batch.Events[_index];
 

@@ -17,8 +17,8 @@ namespace Hawser
         private const int OriginsSize = 1020;
 
         private readonly byte[] _channelPriorities;
+        private readonly uint _wiresDelivery;
         private HawserConfig _native;
-        private Delivery _defaultDelivery;
         private string _allowedOrigins = "";
 
         /// <summary>The defaults of the native wire.</summary>
@@ -37,6 +37,7 @@ namespace Hawser
             NativeError.ThrowIfFailed(
                 NativeMethods.hawser_config_init(&native, (uint)sizeof(HawserConfig), (uint)wire));
             _native = native;
+            _wiresDelivery = native.default_delivery;
             _channelPriorities = new Span<byte>(native.channel_priorities, SendOptions.ChannelCount).ToArray();
         }
 
@@ -67,10 +68,8 @@ namespace Hawser
         /// </summary>
         public Delivery DefaultDelivery
         {
-            get => _defaultDelivery != Delivery.Default ? _defaultDelivery
-                : Wire is Wire.Native or Wire.Lockstep or Wire.CommandTcp ? Delivery.ReliableOrdered
-                : Delivery.Unreliable;
-            set => _defaultDelivery = value;
+            get => (Delivery)_native.default_delivery;
+            set => _native.default_delivery = value == Delivery.Default ? _wiresDelivery : (uint)value;
         }
 
         /// <summary>The most connections at once.</summary>
@@ -210,6 +209,40 @@ namespace Hawser
         }
 
         /// <summary>
+        /// How many times in a row a client tries again after a failed connect or a lost connection. The default is 0,
+        /// but a <see cref="Messenger"/> never gives up.
+        /// </summary>
+        public int ReconnectAttempts
+        {
+            get => (int)_native.reconnect_attempts;
+            set => _native.reconnect_attempts = Check.NotNegative(value, nameof(ReconnectAttempts));
+        }
+
+        /// <summary>The first wait before trying again. It doubles each time.</summary>
+        public TimeSpan ReconnectDelay
+        {
+            get => TimeSpan.FromMilliseconds(_native.reconnect_delay_ms);
+            set => _native.reconnect_delay_ms = Check.Milliseconds(value, nameof(ReconnectDelay));
+        }
+
+        /// <summary>The longest wait. A connection that lasts this long starts the count afresh.</summary>
+        public TimeSpan MaxReconnectDelay
+        {
+            get => TimeSpan.FromMilliseconds(_native.reconnect_max_delay_ms);
+            set => _native.reconnect_max_delay_ms = Check.Milliseconds(value, nameof(MaxReconnectDelay));
+        }
+
+        /// <summary>
+        /// Reconnect also when the server's game has disconnected or kicked this client. It is on for the command and
+        /// messenger classes. A TCP client always does, as it cannot tell a kick from a server that has exited.
+        /// </summary>
+        public bool ReconnectAfterKick
+        {
+            get => _native.reconnect_after_kick != 0;
+            set => _native.reconnect_after_kick = value ? (ushort)1 : (ushort)0;
+        }
+
+        /// <summary>
         /// How often a quiet connection is pinged. A quarter of <see cref="Timeout"/> applies if that is shorter.
         /// Over TCP, the system's keepalive time.
         /// </summary>
@@ -274,8 +307,8 @@ namespace Hawser
             set => _native.server_id = value;
         }
 
-        /// <summary>How a client connects again, where the wire does not do that itself.</summary>
-        internal virtual RedialPolicy? Redial => null;
+        /// <summary>Whether a client keeps <c>Unavailable</c> and <c>Available</c> for its reconnects.</summary>
+        internal virtual bool HidesSilence => false;
 
         private protected ref HawserConfig Native => ref _native;
 

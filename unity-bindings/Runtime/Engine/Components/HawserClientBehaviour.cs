@@ -1,7 +1,10 @@
 #nullable enable
 
 using System;
+using System.Collections.Generic;
+using System.Linq;
 using UnityEngine;
+using UnityEngine.Events;
 
 namespace Hawser.Engine
 {
@@ -17,17 +20,33 @@ namespace Hawser.Engine
         [Tooltip("How many seconds the server may be silent before the connection ends. 0 is the wire's default.")]
         [SerializeField, Min(0)] private float _timeoutSeconds;
 
+        [Tooltip("How many times in a row to try again after a failed connect or a lost connection.")]
+        [SerializeField, Min(0)] private int _reconnectAttempts;
+
+        [Tooltip("A lost connection has been made again. The server sees a new peer, so log in again.")]
+        [SerializeField] private UnityEvent<Peer> _reconnected = new();
+
         /// <summary>The client itself, with typed messages, receipts and stats.</summary>
         /// <exception cref="HawserException">A setting is out of range, or the native library is unusable.</exception>
         public HawserClient Client => (HawserClient)Endpoint;
 
+        /// <inheritdoc cref="HawserClient.Reconnected"/>
+        public UnityEvent<Peer> Reconnected => _reconnected;
+
+        private protected override IEnumerable<UnityEventBase> Events => base.Events.Append(_reconnected);
+
         private protected override EndpointSettings CreateWireSettings()
         {
-            var settings = new EndpointSettings(_wire);
+            var settings = new EndpointSettings(_wire) { ReconnectAttempts = _reconnectAttempts };
             settings.Timeout = _timeoutSeconds > 0 ? TimeSpan.FromSeconds(_timeoutSeconds) : settings.Timeout;
             return settings;
         }
 
-        private protected override HawserClient CreateClient(EndpointSettings settings) => new HawserClient(settings);
+        private protected override HawserClient CreateClient(EndpointSettings settings)
+        {
+            var client = new HawserClient(settings);
+            client.Reconnected += peer => Raise((HawserClientBehaviour each) => each._reconnected, peer);
+            return client;
+        }
     }
 }

@@ -2,10 +2,13 @@
 
 use std::collections::VecDeque;
 
-use crate::base::message::Message;
-use crate::base::time::Time;
-use crate::base::trim::Trim;
+use super::event::EventKind;
+use super::message::Message;
+use super::time::Time;
+use super::trim::Trim;
+use super::wire::Context;
 
+#[derive(Debug)]
 struct Entry {
     message: Message,
     length: u32,
@@ -19,7 +22,7 @@ impl Entry {
     }
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Queue {
     entries: VecDeque<Entry>,
     bodies: VecDeque<u8>,
@@ -76,9 +79,22 @@ impl Queue {
         self.bodies.truncate(kept);
     }
 
-    /// Each message with the length of its body.
-    pub fn into_messages(self) -> impl Iterator<Item = (Message, usize)> {
-        self.entries.into_iter().map(|entry| (entry.message, entry.length as usize))
+    /// Gives each message and its body to `take`.
+    pub fn drain(mut self, mut take: impl FnMut(Message, &[u8])) {
+        let mut bodies = &*self.bodies.make_contiguous();
+        for Entry { message, length, .. } in self.entries {
+            take(message, bodies.split_off(..length as usize).unwrap_or_default());
+        }
+    }
+
+    /// Reports every message as lost.
+    pub fn abandon(self, cx: &mut Context, header_size: usize) {
+        for Entry { message, length, .. } in &self.entries {
+            cx.events.push_receipt(EventKind::Lost, message);
+            if message.delivery.is_reliable() {
+                cx.abandoned.add(1, header_size + *length as usize);
+            }
+        }
     }
 
     pub fn trim(&mut self) {

@@ -1,0 +1,34 @@
+using System;
+using System.Net.Http;
+using System.Threading.Tasks;
+
+namespace Hawser.Tests.Examples
+{
+    /// <summary>The examples of reconnecting in docs/connecting.md.</summary>
+    internal static class Reconnecting
+    {
+        internal static HawserClient Make(Action<bool> showReconnecting, Action logIn)
+        {
+            var client = new HawserClient(new EndpointSettings { ReconnectAttempts = 10 });
+            client.Unavailable += outage => showReconnecting(true);
+            client.Available += server => showReconnecting(false);
+            client.Reconnected += server => logIn(); // The server sees a new peer.
+            return client;
+        }
+
+        internal static void RenewTokens(HawserClient client, Func<Task<string>> fetchTokenAsync)
+        {
+            client.TokenNeeded += async server =>
+            {
+                try
+                {
+                    client.RenewToken(ConnectToken.Parse(await fetchTokenAsync()));
+                }
+                catch (HttpRequestException)
+                {
+                    // The backend is out of reach too. The next attempt asks again.
+                }
+            };
+        }
+    }
+}

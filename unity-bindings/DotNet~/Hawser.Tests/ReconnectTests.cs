@@ -1,0 +1,138 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using System.Threading.Tasks;
+using Hawser.Tests.Lockstep;
+using Hawser.Tests.Support;
+using static Hawser.Tests.Support.Pair;
+
+namespace Hawser.Tests
+{
+    internal static class ReconnectTests
+    {
+        private static readonly SecretKey s_tokenKey = SecretKey.Generate();
+
+        [Test]
+        internal static void TheManualsClientOutlastsARestartWithAFreshTokenForTheNewKey()
+        {
+            var shown = new List<bool>();
+            int logins = 0;
+            using var duo = new Duo<HawserServer, HawserClient>(
+                GuardedServer, () => Examples.Reconnecting.Make(shown.Add, () => logins++));
+            var backend = new TaskCompletionSource<string>();
+            int requests = 0;
+            Examples.Reconnecting.RenewTokens(duo.Client, () =>
+            {
+                requests++;
+                return backend.Task;
+            });
+            ConnectWithToken(duo);
+
+            duo.Server.Dispose();
+            duo.PollUntil(() => requests > 0);
+            Assert.Equal((true, true), (duo.Client.IsConnected, duo.Client.IsReconnecting));
+            Assert.Equal(SendResult.Queued, duo.Client.Send(Bytes("meanwhile"), new SendOptions { Receipt = 5 }));
+            duo.StartServerAgain();
+            backend.SetResult(TokenFor(duo.Server).ExportText());
+            duo.PollUntil(() => duo.AtClient.Delivered.Count > 0 && duo.AtServer.Messages.Count > 0);
+
+            Assert.Sequence(duo.AtServer.Messages, "meanwhile");
+            Assert.Sequence(duo.AtClient.Story, "connected", "unavailable", "available");
+            Assert.Sequence(shown, true, false);
+            Assert.Equal((1, false), (logins, duo.Client.IsReconnecting));
+            Assert.Equal(duo.AtClient.Arrivals[0], duo.AtClient.Delivered[0].Peer);
+        }
+
+        [Test]
+        internal static void WithNoHandlerASpentTokenIsTheEnd()
+        {
+            var settings = new CommandSettings(Wire.Native) { ReconnectAttempts = 100 };
+            using var duo = new Duo<HawserServer, HawserClient>(GuardedServer, () => new CommandClient(settings));
+            ConnectWithToken(duo);
+            duo.Server.Disconnect(duo.Player);
+            duo.PollUntil(() => duo.AtClient.Departures.Count > 0);
+            Assert.Equal(DisconnectReason.TokenUsed, duo.AtClient.Departures[0].Reason);
+        }
+
+        [Test]
+        internal static void AKickIsFinal()
+        {
+            using var duo = new Duo<HawserServer, HawserClient>(() => new(), () => new(Eager(new EndpointSettings()))).Connect();
+            duo.Server.Kick(duo.Player, "Banned.");
+            duo.PollUntil(() => duo.AtClient.Story.Count > 1);
+            Assert.Sequence(duo.AtClient.Story, "connected", "disconnected");
+            Assert.Equal("Banned.", duo.AtClient.Departures[0].Text);
+        }
+
+        [Test]
+        internal static void ASilenceThatEndsInALossIsOneOutage()
+        {
+            EndpointSettings settings = Eager(new EndpointSettings { Timeout = TimeSpan.FromSeconds(2.5) });
+            using var duo = new Duo<HawserServer, HawserClient>(() => new(), () => new(settings)).Connect();
+            duo.Client.Reconnected += _ => duo.AtClient.Story.Add("reconnected");
+            duo.Client.SimulateLink(DeadLink);
+            duo.PollUntil(() => duo.Client.IsReconnecting);
+            duo.Client.SimulateLink(null);
+            duo.PollUntil(() => !duo.Client.IsReconnecting);
+            Assert.Sequence(duo.AtClient.Story, "connected", "unavailable", "reconnected", "available");
+            Assert.Contains("may yet recover", duo.Outages.Single().Text);
+        }
+
+        [Test(Wire.AckUdp, Wire.Native)]
+        internal static void AnAckClientComesBackWithItsPlayersId(Wire wire)
+        {
+            using var duo = new Duo<AckServer, AckClient>(
+                () => new(new AckSettings(wire)), () => new(Eager(new AckSettings(wire)))).Connect();
+            duo.Client.PlayerId = 42;
+            duo.Server.Dispose();
+            duo.PollUntil(() => duo.Client.IsReconnecting);
+            duo.Client.Send(1, Bytes("meanwhile"), Delivery.ReliableUnordered);
+            duo.StartServerAgain();
+            duo.PollUntil(() => duo.AtServer.Messages.Count > 0 && !duo.Client.IsReconnecting);
+            Assert.Sequence(duo.AtServer.Messages, "meanwhile");
+            Assert.Equal(42ul, duo.Server.GetPeerInfo(duo.Player)!.PlayerId);
+        }
+
+        [Test]
+        internal static void ALockstepGameKeepsItsStateAndPlaysOn()
+        {
+            using var arena = new Arena();
+            LockstepSettings settings = Eager(new LockstepSettings { Timeout = TimeSpan.FromMilliseconds(500) });
+            Player player = arena.Add(settings);
+            var pass = MatchPass.ForPlayer(Arena.BackendRoom, 0, Arena.Rules(2));
+            player.Client.TokenNeeded += _ => player.Client.RenewToken(arena.Token(pass, 100));
+            player.Client.Join(Loopback, arena.Port, arena.Token(pass, 100));
+            Player other = arena.Enter(MatchPass.ForPlayer(Arena.BackendRoom, 1, Arena.Rules(2)), 101);
+            arena.RunUntil(() => player.Game.LastFrame > 5);
+
+            player.Client.SimulateLink(DeadLink);
+            arena.RunUntil(() => player.Client.IsReconnecting);
+            Assert.Equal(InputResult.NotPlaying, player.Client.SendInput(new byte[] { 8 }));
+            player.Client.SimulateLink(null);
+            arena.RunUntil(() => player.Driver.Match!.ResumedFrom > 5);
+
+            Assert.Equal(InputResult.Queued, player.Client.SendInput(new byte[] { 9 }));
+            arena.RunUntil(() => other.Game.InputCount == 1);
+            arena.Finish(Arena.BackendRoom, player, other);
+            Assert.Equal((1, 0L), (player.Game.Starts, arena.Host.GetLockstepStats().Desyncs));
+        }
+
+        private static T Eager<T>(T settings)
+            where T : EndpointSettings
+        {
+            (settings.ReconnectAttempts, settings.ReconnectDelay) = (100, TimeSpan.FromMilliseconds(10));
+            return settings;
+        }
+
+        private static HawserServer GuardedServer() => new(new EndpointSettings { TokenKey = s_tokenKey });
+
+        private static ConnectToken TokenFor(HawserServer server) =>
+            ConnectToken.Issue(s_tokenKey, server.PublicKey, playerId: 7, TimeSpan.FromMinutes(1));
+
+        private static void ConnectWithToken(Duo<HawserServer, HawserClient> duo)
+        {
+            duo.Client.Connect(Loopback, duo.Port, new ConnectOptions { Token = TokenFor(duo.Server) });
+            duo.PollUntil(() => duo.Client.IsConnected && duo.AtServer.Arrivals.Count > 0);
+        }
+    }
+}
