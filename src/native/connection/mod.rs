@@ -173,6 +173,7 @@ impl Connection {
         }
         std::mem::take(&mut self.outgoing).abandon(cx);
         self.incoming = Incoming::new(self.peer, &cx.config);
+        cx.leave_counters(self.peer, &self.stats);
         cx.report_disconnected(self.peer, &close);
         self.ending = Some(Box::new(Ending::Closing { close, rounds_left, send_at: cx.now }));
     }
