@@ -1,6 +1,7 @@
 //! The real `hawser-cli`, on loopback.
 
 mod addresses;
+mod carriers;
 mod closed_pipes;
 mod echo;
 mod errors;

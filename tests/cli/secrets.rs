@@ -11,7 +11,7 @@ use hawser::{Config, ConnectOptions, Endpoint, EventKind, Events, SecretKey, Wir
 
 use crate::lockstep::host::{Host, load, quick_match};
 use crate::program::{Outcome, Program, Server, command, eventually, run};
-use crate::support::{Counterpart, Folder, silent_port};
+use crate::support::{Folder, silent_port};
 
 /// Fails if `text` has any eight bytes of the secret, in any usual notation.
 #[track_caller]

@@ -1,7 +1,7 @@
 //! How the library's values are spelled in logs and results.
 
 use hawser::lockstep::{LatePolicy, MAX_SEATS, MatchEnd};
-use hawser::{Event, Reason};
+use hawser::{Carrier, Event, Reason};
 
 use crate::escape::Escaped;
 
@@ -13,6 +13,15 @@ pub fn disconnection(event: &Event, text: &[u8]) -> String {
             format!("{text} ({reason:?}, code {code})")
         }
         _ => text.to_string(),
+    }
+}
+
+pub fn carrier(carrier: Carrier) -> &'static str {
+    match carrier {
+        Carrier::Udp => "udp",
+        Carrier::WebSocket => "websocket",
+        Carrier::Tcp => "tcp",
+        _ => "unknown",
     }
 }
 

@@ -1,10 +1,10 @@
-//! What `serve` and `echo` do alike: the log of refusals, and closing.
+//! What the commands with many peers do alike: descriptors, the log of refusals, and closing.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use hawser::{Abandoned, Endpoint, Reason, Refusals};
+use hawser::{Abandoned, CarrierChoice, Config, Endpoint, Reason, Refusals, WireKind};
 use tracing::warn;
 
 use crate::logging::untrusted;
@@ -14,6 +14,33 @@ use crate::stop::Stop;
 const CHECK_INTERVAL: Duration = Duration::from_millis(250);
 /// For each reason, so that strangers cannot fill the log.
 const LINE_INTERVAL: Duration = Duration::from_secs(10);
+
+/// For the standard streams, the sockets and a replay that is being written.
+const SPARE_DESCRIPTORS: u64 = 32;
+/// For the streams of a lobby's visitors and of those who have yet to get in, which are brief.
+const BRIEF_STREAMS: u64 = 4096;
+
+/// Each peer on a stream holds one, and the usual limit is only 1,024. `others` are the caller's own.
+pub fn reserve_descriptors(config: &Config, others: u64) {
+    let has_streams = match config.wire {
+        WireKind::Native | WireKind::Lockstep => config.carrier != CarrierChoice::Udp,
+        wire => wire == WireKind::CommandTcp,
+    };
+    let needed = SPARE_DESCRIPTORS + others + if has_streams { config.max_peers.into() } else { 0 };
+    match rlimit::increase_nofile_limit(needed + BRIEF_STREAMS) {
+        Ok(limit) if limit >= needed => {}
+        Ok(limit) => warn!(
+            limit,
+            needed, "too few open files are allowed for every peer to use TCP; raise ulimit -n"
+        ),
+        Err(error) => warn!(%error, needed, "cannot raise the limit on open files"),
+    }
+}
+
+/// Logs a `UdpOnly` event.
+pub fn warn_udp_only(cause: &[u8]) {
+    warn!(cause = untrusted(cause), "udp only");
+}
 
 pub struct RefusalLog {
     checked_at: Instant,

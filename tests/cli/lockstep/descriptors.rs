@@ -33,9 +33,10 @@ fn survives_a_crowd_on(port: &str) {
     // The HTTP thread's wait for a client holds one that is not listed.
     eventually(|| (fs::read_dir(&descriptors).unwrap().count() >= LIMIT - 1).then_some(()));
     let [mut probe, _second] = [(); 2].map(|()| TcpStream::connect(host.port("metrics")).unwrap());
+    let _at_the_lobby = TcpStream::connect(host.port("lobby")).unwrap();
     host.logs("cannot take an HTTP client");
 
-    // A player with a token needs no descriptor. The match lasts a second, in which a thread that
+    // A player on UDP needs no descriptor. The match lasts a second, in which a thread that
     // spins would take all 100.
     let before = cpu_used(&host);
     let (mut newcomer, _) = host.join(&invitation.token);
@@ -60,6 +61,11 @@ fn survives_a_crowd_on(port: &str) {
     let files = replays(&host.folder);
     let verdicts = files.iter().map(|file| run(&["replay", "verify", file]).succeeds());
     assert_eq!(verdicts.filter(|it| it.starts_with("complete ")).count(), 2);
+}
+
+#[test]
+fn a_crowd_at_the_games_tcp_port_is_survived() {
+    survives_a_crowd_on("address");
 }
 
 #[test]

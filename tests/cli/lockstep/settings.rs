@@ -118,21 +118,10 @@ fn more_matches_are_recorded_than_the_inherited_limit_has_descriptors() {
 
 #[cfg(unix)]
 #[test]
-fn a_low_limit_on_open_files_is_a_warning_for_a_lobby_and_not_for_recordings() {
+fn a_low_limit_on_open_files_is_a_warning_where_each_peer_may_need_one() {
     let folder = Folder::new();
-    let ((key, _), (token_key, _)) = (folder.keygen("server.key"), folder.keygen("token.key"));
     for (flags, warns) in [
-        (
-            &[
-                "--key-file",
-                &key,
-                "--token-key-file",
-                &token_key,
-                "--replays",
-                &folder.path("replays"),
-            ][..],
-            false,
-        ),
+        (&["--carrier=udp", "--replays", &folder.path("replays")][..], false),
         (&["--max-peers=100"], false),
         (&["--max-peers=200"], true),
     ] {

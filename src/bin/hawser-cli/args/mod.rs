@@ -1,6 +1,7 @@
 //! The values and flags that several commands share.
 
 pub mod address;
+pub mod carrier;
 pub mod cleaning;
 pub mod credentials;
 pub mod duration;

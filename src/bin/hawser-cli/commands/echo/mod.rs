@@ -10,12 +10,13 @@ use hawser::{Endpoint, Event, EventKind, Events, ServerAddress};
 use tracing::{debug, field, info};
 
 use crate::args::address;
+use crate::args::carrier::ServerCarriers;
 use crate::args::credentials::ServerCredentials;
 use crate::args::wire::{Wire, WireParser};
 use crate::logging::untrusted;
-use crate::output;
 use crate::server::{self, RefusalLog};
 use crate::stop::Stop;
+use crate::{names, output};
 use replies::Replies;
 
 /// No event says that a full queue has room again.
@@ -42,10 +43,16 @@ pub struct Options {
     wire: Wire,
     #[command(flatten)]
     credentials: ServerCredentials,
+    #[command(flatten)]
+    carriers: ServerCarriers,
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let endpoint = Endpoint::new(options.credentials.config(options.wire)?)?;
+    options.carriers.check(options.wire)?;
+    let mut config = options.credentials.config(options.wire)?;
+    options.carriers.apply(&mut config);
+    let endpoint = Endpoint::new(config.clone())?;
+    server::reserve_descriptors(&config, 0);
     let stop = Stop::on_signals()?;
     let address = endpoint.listen(&options.listen.ip().to_string(), options.listen.port())?;
     announce(&endpoint, options.wire, address)?;
@@ -91,8 +98,10 @@ fn log(endpoint: &Endpoint, event: &Event, data: &[u8]) {
             let info = endpoint.peer_info(event.peer).unwrap_or_default();
             let address = info.address.map(field::display);
             let payload = (!data.is_empty()).then(|| untrusted(data));
-            info!(peer, address, player_id = %info.player_id, payload, "connected");
+            let carrier = field::display(names::carrier(info.carrier));
+            info!(peer, address, player_id = %info.player_id, carrier, payload, "connected");
         }
+        EventKind::UdpOnly => server::warn_udp_only(data),
         EventKind::Disconnected => {
             info!(
                 peer,

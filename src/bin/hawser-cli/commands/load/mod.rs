@@ -8,16 +8,18 @@ mod progress;
 mod report;
 
 use anyhow::{Result, ensure};
+use hawser::WireKind;
 use tracing::warn;
 
-use crate::output;
 use crate::stop::Stop;
+use crate::{output, server};
 use fleet::Fleet;
 pub use options::Options;
 use progress::Progress;
 
 pub fn run(options: &Options) -> Result<()> {
     let settings = options.settings()?;
+    server::reserve_descriptors(&options.config(WireKind::Lockstep), 0);
     let mut fleet = Fleet::new(options, settings)?;
     let stop = Stop::on_signals()?;
     let mut progress = Progress::new(&fleet.report);

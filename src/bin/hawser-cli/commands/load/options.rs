@@ -10,6 +10,7 @@ use hawser::{Config, PublicKey, WireKind};
 
 use super::bot::NUMBER_SIZE;
 use crate::args::address::{self, Remote};
+use crate::args::carrier::CarrierFlag;
 use crate::args::duration::{self, HOUR};
 use crate::args::pass::{self, LateInput};
 use crate::args::size;
@@ -62,6 +63,9 @@ pub struct Options {
     /// Ask the lobby at a public address without its key. Anyone on the path can pose as it
     #[arg(long)]
     allow_unverified_server: bool,
+    /// What the bots connect by
+    #[arg(long, value_name = "CARRIER", default_value = "auto", ignore_case = true)]
+    carrier: CarrierFlag,
     #[command(flatten)]
     pub keys: Keys,
 }
@@ -105,6 +109,7 @@ impl Options {
     pub fn config(&self, wire: WireKind) -> Config {
         let mut config = Config::new(wire);
         config.allow_unverified_server = self.allow_unverified_server;
+        config.carrier = self.carrier.into();
         config.max_peers = self.rooms * self.seats;
         (config.timeout, config.connect_timeout) = (self.timeout, self.timeout);
         config

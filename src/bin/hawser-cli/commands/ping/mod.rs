@@ -13,6 +13,7 @@ use hawser::{
 use tracing::debug;
 
 use crate::args::address::{self, Remote};
+use crate::args::carrier::CarrierFlag;
 use crate::args::duration::{self, HOUR};
 use crate::args::size;
 use crate::args::wire::{Wire, WireParser};
@@ -23,6 +24,7 @@ use probes::{Millis, Probes};
 
 const EXAMPLES: &str = "\
 Pings are unreliable on every wire but command-tcp, so the loss is the network's own.
+A WebSocket hides loss, and shows it as delay.
 Fails if it cannot connect, if the connection ends, or if no ping is answered.
 
 Examples:
@@ -65,10 +67,21 @@ pub struct Options {
     /// Connect to a public address with neither key nor token. Anyone on the path can pose as it
     #[arg(long, help_heading = "Native wire")]
     allow_unverified_server: bool,
+    /// What to connect by
+    #[arg(
+        long,
+        value_name = "CARRIER",
+        default_value = "auto",
+        ignore_case = true,
+        help_heading = "Native wire"
+    )]
+    carrier: CarrierFlag,
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    options.carrier.check(options.wire)?;
     let mut config = options.wire.config();
+    config.carrier = options.carrier.into();
     config.connect_timeout = options.timeout;
     config.allow_unverified_server = options.allow_unverified_server;
     // The ack wire's own rules would give up on a slow link long before the flag does.
@@ -207,7 +220,14 @@ impl Pinger<'_> {
             return Ok(());
         };
         match self.probes.handle_echo(now, sequence) {
-            Some(rtt) => output::print(format_args!("reply seq={sequence} rtt_ms={}", Millis(rtt))),
+            Some(rtt) => {
+                // It can change from one ping to the next.
+                let carrier = names::carrier(self.endpoint.peer_info(self.peer)?.carrier);
+                output::print(format_args!(
+                    "reply seq={sequence} rtt_ms={} carrier={carrier}",
+                    Millis(rtt)
+                ))
+            }
             None => output::print(format_args!("late seq={sequence}")),
         }
     }

@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use hawser::lockstep::MatchInfo;
 use hawser::{Endpoint, Event, EventKind, Events, PeerId, Reason};
-use tracing::{debug, error, field, info, warn};
+use tracing::{Value, debug, error, field, info, warn};
 
 use super::monitor::Monitor;
 use crate::logging::untrusted;
-use crate::names;
+use crate::{names, server};
 
 pub struct Journal<'a> {
     endpoint: &'a Endpoint,
@@ -56,6 +56,7 @@ impl<'a> Journal<'a> {
                 Ok(info) => self.note_match(event, &info),
                 Err(error) => error!(kind = ?event.kind, %error, "unreadable event"),
             },
+            UdpOnly => server::warn_udp_only(data),
             Disconnected => self.note_departure(event, data),
             Message => debug!(peer, channel = event.channel, size = data.len(), "message ignored"),
             kind => debug!(peer, ?kind, "event"),
@@ -75,8 +76,8 @@ impl<'a> Journal<'a> {
             }
             EventKind::RoomJoined => {
                 self.places.insert(event.peer, (info.room, seat));
-                let (player_id, address) = self.identify(event.peer);
-                info!(room, seat, peer = event.peer.0, player_id, address, "joined");
+                let (player_id, address, carrier) = self.identify(event.peer);
+                info!(room, seat, peer = event.peer.0, player_id, address, carrier, "joined");
             }
             EventKind::MatchStarted => {
                 self.running.insert(info.room);
@@ -108,20 +109,24 @@ impl<'a> Journal<'a> {
 
     fn note_departure(&mut self, event: &Event, text: &[u8]) {
         let (peer, reason, text) = (event.peer.0, event.reason.map(field::debug), untrusted(text));
-        let (player_id, address) = self.identify(event.peer);
+        let (player_id, address, carrier) = self.identify(event.peer);
         let (room, seat) = self.places.remove(&event.peer).unzip();
         let (room, seat) = (room.map(names::room).map(field::display), seat.flatten());
         if event.reason.is_some_and(is_misconduct) {
-            warn!(room, seat, peer, player_id, address, reason, text, "expelled");
+            warn!(room, seat, peer, player_id, address, carrier, reason, text, "expelled");
         } else {
-            info!(room, seat, peer, player_id, address, reason, text, "left");
+            info!(room, seat, peer, player_id, address, carrier, reason, text, "left");
         }
     }
 
     /// The player's id is text, because a JSON number may not hold it.
-    fn identify(&self, peer: PeerId) -> (impl tracing::Value + use<>, impl tracing::Value + use<>) {
+    fn identify(
+        &self,
+        peer: PeerId,
+    ) -> (impl Value + use<>, impl Value + use<>, impl Value + use<>) {
         let info = self.endpoint.peer_info(peer).unwrap_or_default();
-        (field::display(info.player_id), info.address.map(field::display))
+        let carrier = field::display(names::carrier(info.carrier));
+        (field::display(info.player_id), info.address.map(field::display), carrier)
     }
 }
 

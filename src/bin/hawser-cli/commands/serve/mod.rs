@@ -14,7 +14,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use hawser::{Config, Endpoint, Events};
+use hawser::{Endpoint, Events};
 use tracing::{info, warn};
 
 use crate::args::address::Remote;
@@ -26,15 +26,12 @@ use journal::Journal;
 use monitor::Monitor;
 pub use options::Options;
 
-/// For the standard streams, the sockets, the replay being written and the HTTP clients.
-const SPARE_DESCRIPTORS: u64 = 32 + http::MAX_CLIENTS as u64;
-
 pub fn run(options: &Options) -> Result<()> {
     let config = options.config()?;
     let endpoint = Arc::new(Endpoint::new(config.clone())?);
     let stop = Stop::on_signals()?;
     let monitor = Arc::new(Monitor::new(Arc::clone(&endpoint)));
-    reserve_descriptors(options, &config);
+    server::reserve_descriptors(&config, http::MAX_CLIENTS as u64);
     let mut journal = Journal::new(&endpoint, &monitor, options.replays.is_some());
     let mut refusals = RefusalLog::new();
     let outcome = open(options, &endpoint, &monitor)
@@ -44,20 +41,6 @@ pub fn run(options: &Options) -> Result<()> {
     server::close(&endpoint, &stop, refusals);
     journal.finish();
     outcome
-}
-
-/// Each client of the lobby holds one, and the usual limit is only 1,024.
-fn reserve_descriptors(options: &Options, config: &Config) {
-    let lobby_clients = options.lobby().map_or(0, |_| config.max_peers);
-    let needed = SPARE_DESCRIPTORS + u64::from(lobby_clients);
-    match rlimit::increase_nofile_limit(needed) {
-        Ok(limit) if limit >= needed => {}
-        Ok(limit) => {
-            let or_else = if lobby_clients > 0 { " or lower --max-peers" } else { "" };
-            warn!(limit, needed, "too few open files are allowed; raise ulimit -n{or_else}");
-        }
-        Err(error) => warn!(%error, needed, "cannot raise the limit on open files"),
-    }
 }
 
 fn open(options: &Options, endpoint: &Endpoint, monitor: &Arc<Monitor>) -> Result<()> {

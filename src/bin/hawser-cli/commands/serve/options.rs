@@ -9,6 +9,7 @@ use hawser::{Config, LockstepConfig, WireKind};
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 use crate::args::address::{self, Remote};
+use crate::args::carrier::ServerCarriers;
 use crate::args::duration::{self, HOUR};
 use crate::args::size;
 use crate::keys;
@@ -25,8 +26,10 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("carrier", |arg| arg.env("HAWSER_CARRIER")))]
+#[command(mut_arg("allow_origin", |arg| arg.env("HAWSER_ALLOW_ORIGIN")))]
 pub struct Options {
-    /// Where players connect, over UDP: PORT, IP:PORT or [IPV6]:PORT. Port 0 picks a free one
+    /// Where players connect, over UDP and TCP: PORT, IP:PORT or [IPV6]:PORT. Port 0 picks a free one
     #[arg(short, long, env = "HAWSER_LISTEN", value_name = "ADDRESS")]
     #[arg(default_value = "127.0.0.1:7777", value_parser = address::parse_local)]
     pub listen: SocketAddr,
@@ -49,6 +52,8 @@ pub struct Options {
     #[arg(long, env = "HAWSER_DRAIN_TIMEOUT", value_name = "TIME", default_value = "30m")]
     #[arg(value_parser = duration::within(Duration::ZERO..=7 * 24 * HOUR))]
     pub drain_timeout: Duration,
+    #[command(flatten)]
+    carriers: ServerCarriers,
     #[command(flatten)]
     keys: Keys,
     #[command(flatten)]
@@ -143,6 +148,7 @@ impl Options {
             let own = config.secret_key.as_ref().map(|own| own.public_key());
             ensure!(own == Some(key), "the key in --public-address is not this server's");
         }
+        self.carriers.apply(&mut config);
         config.server_id = keys.server_id;
         config.max_peers = limits.max_peers;
         config.max_peers_per_address = limits.max_peers_per_address;

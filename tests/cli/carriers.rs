@@ -1,0 +1,97 @@
+//! Choosing between UDP and a WebSocket, and being told which it was.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::{SocketAddr, TcpStream};
+
+use crate::lockstep::host::{Host, load};
+use crate::program::{PATIENCE, Server, command, field, run};
+use crate::support::silent_port;
+
+#[test]
+fn ping_and_the_log_name_the_carrier() {
+    let mut server = Server::start(&[]);
+    for (flag, carrier) in [("udp", "udp"), (" WebSocket\r", "websocket")] {
+        let report = server.ping(&["--carrier", flag]).succeeds();
+        let replies: Vec<_> = report.lines().filter(|line| line.starts_with("reply")).collect();
+        assert!(
+            replies.len() == 3 && replies.iter().all(|it| field(it, "carrier") == carrier),
+            "{report}"
+        );
+        assert_eq!(field(&server.program.stderr.expect(" connected"), "carrier"), carrier);
+    }
+}
+
+#[test]
+fn a_client_finds_a_server_that_has_only_the_websocket() {
+    // The UDP port is ours, and swallows what comes.
+    let ((_swallowing, listener), address) = silent_port();
+    drop(listener);
+    let server = Server::watch(&mut command(&["echo", "-l", &address, "--carrier=websocket"]));
+    assert!(server.ping(&[]).succeeds().contains("carrier=websocket"));
+    run(&["ping", &address, "--carrier=udp", "-t400ms"]).fails_with("never answered");
+}
+
+#[test]
+fn a_server_whose_tcp_port_is_taken_warns_and_goes_on_with_udp() {
+    for name in ["echo", "serve"] {
+        let ((socket, _taken), address) = silent_port();
+        drop(socket);
+        let mut server = Server::watch(&mut command(&[name, "-l", &address]));
+        let line = server.program.stderr.expect("udp only");
+        assert!(
+            line.contains("WARN") && line.contains(&server.address.port().to_string()),
+            "{line}"
+        );
+        match name {
+            "echo" => server.ping(&[]).succeeds(),
+            _ => load(server.address, &["-r1", "--seats=1"]).succeeds(),
+        };
+    }
+}
+
+#[test]
+fn bots_log_in_and_play_over_either_carrier() {
+    let mut host = Host::start(&[]);
+    for carrier in ["udp", "websocket"] {
+        load(host.port("lobby"), &["-r1", "--seats=1", "--carrier", carrier]).succeeds();
+        assert_eq!(field(&host.logs("joined"), "carrier"), carrier);
+    }
+}
+
+/// The status with which a server answers a page of this origin.
+fn status(server: SocketAddr, origin: &str) -> String {
+    let mut stream = TcpStream::connect(server).unwrap();
+    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    let request = format!(
+        "GET / HTTP/1.1\r\nHost: {server}\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n\
+         Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\
+         Origin: {origin}\r\n\r\n"
+    );
+    stream.write_all(request.as_bytes()).unwrap();
+    let mut line = String::new();
+    BufReader::new(stream).read_line(&mut line).unwrap();
+    line.split(' ').nth(1).unwrap_or_default().to_owned()
+}
+
+#[test]
+fn only_the_listed_web_origins_reach_a_local_server() {
+    let echo =
+        Server::start(&["--allow-origin=https://a.example", "--allow-origin=https://b.example"]);
+    let mut serve = command(&["serve", "-l0"]);
+    let serve =
+        Server::watch(serve.env("HAWSER_ALLOW_ORIGIN", "https://a.example, https://b.example,\r"));
+    for server in [echo, serve] {
+        let statuses =
+            ["a", "b", "c"].map(|name| status(server.address, &format!("https://{name}.example")));
+        assert_eq!(statuses, ["101", "101", "403"]);
+    }
+}
+
+#[test]
+fn the_other_wires_have_no_carrier_to_choose() {
+    let (_silent, address) = silent_port();
+    run(&["ping", &address, "-wdatagram", "--carrier=udp"])
+        .fails_with("--carrier needs the native wire");
+    run(&["echo", "-l0", "-wcommand-tcp", "--carrier=websocket"]).fails_with("--carrier needs");
+    run(&["echo", "-l0", "-wack-udp", "--allow-origin=*"]).fails_with("--allow-origin needs");
+}
