@@ -106,6 +106,15 @@ namespace Hawser.Tests.Samples
             Assert.Sequence(match.Players, 41UL, 42UL);
         }
 
+        [Test]
+        internal static void AHostsAddressLeadsThroughItsLobbyToASeat()
+        {
+            using var host = new LockstepHost();
+            using var client = new LockstepClient();
+            LobbyGuide.JoinAsync(client, LobbyGuide.Open(host, Loopback, Loopback, port: 0)).Wait();
+            Wait.Until(() => host.GetLockstepStats().Players == 1);
+        }
+
         private sealed class App : IDisposable
         {
             private readonly Helmsman _helmsman;
