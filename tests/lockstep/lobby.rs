@@ -1,12 +1,13 @@
 //! Meeting by a room's name.
 
+mod carriers;
 mod opening;
 mod venue;
 mod visitors;
 
+use hawser::EventKind;
 use hawser::lockstep::LobbyAction::{Create, Join, JoinOrCreate, Rejoin, Start, Watch};
 use hawser::lockstep::{LobbyRefusal, LobbyRequest};
-use hawser::{CarrierChoice, EventKind};
 use venue::{NO_SECRET, Venue};
 
 use crate::support::*;
@@ -69,35 +70,6 @@ fn each_refusal_has_its_cause() {
     for (action, name) in [(Create, "d"), (Join, "../b")] {
         assert_eq!(venue.ask(action, name, NO_SECRET).err(), Some(LobbyRefusal::NoNewMatches));
     }
-}
-
-#[test]
-fn no_token_seat_secret_or_room_name_can_be_read_on_the_path() {
-    const NAME: &str = "the secret harbour";
-    let mut venue = Venue::new(config(|config| config.carrier = CarrierChoice::Udp));
-    venue.arena.world.capture();
-    let first = venue.ask(Create, NAME, NO_SECRET).unwrap();
-    let again = venue.ask(Rejoin, NAME, first.secret).unwrap();
-    venue.enter(&again);
-
-    let traffic = venue.arena.world.capture();
-    assert!(traffic.iter().map(|packet| packet.bytes.len()).sum::<usize>() > 3 * first.token.len());
-    let secrets = [NAME.as_bytes(), &first.secret, &first.token[36..], &again.token[36..]];
-    for piece in secrets.into_iter().flat_map(|secret| secret.windows(8)) {
-        assert!(!traffic.iter().any(|packet| packet.bytes.windows(8).any(|seen| seen == piece)));
-    }
-}
-
-#[test]
-fn an_invitation_takes_three_round_trips_over_udp() {
-    let mut venue = Venue::new(config(|_| {}));
-    let visitor = venue.visit(config(|config| config.carrier = CarrierChoice::Udp));
-    visitor.endpoint.set_link(Some(link(1, 100, 0.0))).unwrap();
-    let start = venue.arena.world.elapsed();
-    visitor.send(&LobbyRequest::new(Create, "a").encode().unwrap());
-    venue.reply(&visitor).unwrap();
-    let taken = venue.arena.world.elapsed() - start;
-    assert!((ms(300)..ms(320)).contains(&taken), "{taken:?}");
 }
 
 #[test]
