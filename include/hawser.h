@@ -759,7 +759,7 @@ typedef struct HawserLobbyReply {
     uint8_t secret[16];
     /// Good for one `hawser_join_match`, within a minute.
     uint8_t token[512];
-    /// The host for `hawser_join_match`, NUL-terminated. If it is empty, use the lobby's.
+    /// The host for `hawser_join_match`, NUL-terminated.
     uint8_t host[256];
     /// Why the lobby refused, as NUL-terminated UTF-8 that a player could be shown.
     uint8_t text[256];

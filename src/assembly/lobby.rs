@@ -2,12 +2,15 @@
 
 use std::net::SocketAddr;
 
+use prost::Message as _;
+
 use crate::base::address::ServerAddress;
 use crate::base::config::CarrierChoice;
 use crate::base::error::Error;
 use crate::base::peer::{ConnectOptions, PeerId};
 use crate::runtime::Endpoint;
 use crate::runtime::resolver::listen_on;
+use crate::services::lobby::schema::Visit;
 use crate::services::lobby::{Lobby, Reach};
 
 impl Endpoint {
@@ -40,8 +43,7 @@ impl Endpoint {
             }
             let reach = reach(wanted, own, services.addresses)?;
             let entropy = services.lockstep.host.entropy.split();
-            services.lobby =
-                Some(Lobby::new(reach, public, own.port(), self.public_key(), entropy));
+            services.lobby = Some(Lobby::new(reach, public, self.public_key(), entropy));
             let is_within = own.ip().is_unspecified() && wanted.ip().is_loopback();
             Ok(if is_within { SocketAddr::new(wanted.ip(), own.port()) } else { own })
         })
@@ -68,9 +70,11 @@ impl Endpoint {
     /// forced, the visit uses a WebSocket where it can. The lobby ends it after 30 s.
     pub fn connect_to_lobby(&self, host: &str, port: u16) -> Result<PeerId, Error> {
         self.check_can_visit_lobby()?;
+        let dialled: ServerAddress = host.parse()?;
+        let visit = Visit { port: dialled.port.unwrap_or(port).into(), host: dialled.host };
         let is_auto = self.shared.config.carrier == CarrierChoice::Auto;
         let options = ConnectOptions {
-            payload: Lobby::visit_payload(host.parse::<ServerAddress>()?.port.unwrap_or(port)),
+            payload: visit.encode_to_vec(),
             service: Lobby::SERVICE,
             carrier: is_auto.then_some(CarrierChoice::WebSocketFirst),
             ..ConnectOptions::default()

@@ -155,7 +155,7 @@ pub struct Invitation {
     pub secret: [u8; LobbyRequest::SECRET_SIZE],
     /// Good for one connect, within a minute. Empty in the reply to a start.
     pub token: Vec<u8>,
-    /// Where to connect. If it is empty, the lobby's own host.
+    /// Where to connect.
     pub host: String,
     /// The port to connect to.
     pub port: u16,

@@ -10,6 +10,7 @@ use std::time::Duration;
 use bookings::Bookings;
 pub use messages::{Invitation, LobbyAction, LobbyRefusal, LobbyReply, LobbyRequest};
 use prost::Message as _;
+use schema::Visit;
 
 use super::lockstep::{Host, MAX_SEATS, schema as lockstep};
 use super::{Outlet, Service};
@@ -45,7 +46,8 @@ pub enum Reach {
 struct Visitor {
     peer: PeerId,
     leaves_at: Time,
-    /// The port that it dialled.
+    /// Where its invitations lead.
+    host: String,
     port: u16,
     requests: Bucket,
 }
@@ -54,8 +56,6 @@ pub struct Lobby {
     reach: Reach,
     /// Where invitations lead. An empty host or port 0 is the one that the visitor dialled.
     public: (String, u16),
-    /// For a visitor that has not said which it dialled.
-    own_port: u16,
     /// Oldest first. The bound on guests is theirs.
     visitors: Vec<Visitor>,
     /// Those that have come in this turn.
@@ -70,17 +70,11 @@ impl Lobby {
     pub fn new(
         reach: Reach,
         public: (String, u16),
-        own_port: u16,
         server_key: PublicKey,
         entropy: Box<dyn Entropy>,
     ) -> Self {
         let bookings = Bookings::new(server_key, entropy);
-        Self { reach, public, own_port, visitors: Vec::new(), requests: Events::new(), bookings }
-    }
-
-    /// The connect payload of a client that dials `port`.
-    pub fn visit_payload(port: u16) -> Vec<u8> {
-        schema::Visit { port: port.into() }.encode_to_vec()
+        Self { reach, public, visitors: Vec::new(), requests: Events::new(), bookings }
     }
 
     /// A lobby that was opened on one address must not come to be reached by another.
@@ -92,15 +86,13 @@ impl Lobby {
 
     /// Answers the requests that have come, with places in the rooms of `host`.
     pub fn answer(&mut self, out: &mut Outlet<'_>, host: &mut Host) {
-        let Self { requests, visitors, bookings, public, .. } = self;
+        let Self { requests, visitors, bookings, .. } = self;
         for (event, data) in requests.iter() {
             let Some(visitor) = visitors.iter().find(|it| it.peer == event.peer) else { continue };
-            let port = if public.1 == 0 { visitor.port } else { public.1 };
+            let (at, port) = (visitor.host.clone(), visitor.port);
             let reply = match LobbyRequest::parse(data).map(|it| bookings.handle(out.cx, host, &it))
             {
-                Ok(Ok(place)) => {
-                    LobbyReply::Granted(Invitation { host: public.0.clone(), port, ..place })
-                }
+                Ok(Ok(place)) => LobbyReply::Granted(Invitation { host: at, port, ..place }),
                 Ok(Err(refusal)) => LobbyReply::Refused(refusal, refusal.to_string()),
                 Err(error) => {
                     let refusal = LobbyRefusal::BadRequest;
@@ -127,6 +119,7 @@ impl Lobby {
 
 impl Service for Lobby {
     fn screen(&mut self, _: &Context, applicant: &Applicant<'_>) -> Result<(), CloseReason> {
+        dialled(applicant.payload).ok_or(Reason::ProtocolError)?;
         let Reach::ThisMachine(own) = self.reach else { return Ok(()) };
         match applicant.info.address.map(|address| address.ip().to_canonical()) {
             Some(ip) if ip.is_loopback() || ip == own => Ok(()),
@@ -138,11 +131,13 @@ impl Service for Lobby {
     }
 
     fn handle_admitted(&mut self, out: &mut Outlet<'_>, peer: PeerId, payload: &[u8]) {
-        let dialled = schema::Visit::decode(payload).ok().and_then(|it| it.port.try_into().ok());
+        let (host, port) = dialled(payload).unwrap_or_default();
+        let (public_host, public_port) = self.public.clone();
         self.visitors.push(Visitor {
             peer,
             leaves_at: out.cx.now + LONGEST_VISIT,
-            port: dialled.filter(|&port| port != 0).unwrap_or(self.own_port),
+            host: if public_host.is_empty() { host } else { public_host },
+            port: if public_port == 0 { port } else { public_port },
             requests: Bucket::new(REQUESTS_PER_SECOND, REQUEST_BURST),
         });
     }
@@ -178,4 +173,9 @@ impl Service for Lobby {
     fn poll_deadline(&self) -> Time {
         self.visitors.first().map_or(Time::NEVER, |visitor| visitor.leaves_at)
     }
+}
+
+fn dialled(payload: &[u8]) -> Option<(String, u16)> {
+    let Visit { host, port } = Visit::decode(payload).ok()?;
+    Some((host, u16::try_from(port).ok().filter(|&port| port != 0)?))
 }

@@ -7,7 +7,7 @@ use crate::WireKind;
 use crate::lockstep::{Invitation, LobbyReply};
 use crate::native::token::Envelope;
 use crate::services::lobby::Lobby;
-use crate::services::lobby::schema::Request;
+use crate::services::lobby::schema::{Request, Visit};
 
 const MAX_STEPS: usize = 600;
 
@@ -38,8 +38,8 @@ pub fn run(mut script: Script<'_>) {
                 visitor.ask(rig, script, &request);
             }
             _ => {
-                let payload = Lobby::visit_payload(script.near32(7777) as u16);
-                let (service, payload) = (script.near32(Lobby::SERVICE), script.garble(payload));
+                let visit = Visit { port: script.near32(7777), host: script.text() };
+                let (service, payload) = (script.near32(Lobby::SERVICE), script.encode(&visit));
                 visitors.extend(puppet::visit(rig, script, service, payload));
             }
         }

@@ -66,7 +66,7 @@ fn an_address_that_a_lobby_cannot_keep_to_is_refused_with_the_step() {
 }
 
 #[test]
-fn a_lobby_on_the_internet_is_verified_and_sends_players_to_the_port_that_they_dialled() {
+fn a_lobby_on_the_internet_is_verified_and_sends_players_to_the_address_that_they_dialled() {
     let mut venue = Venue::new(config(|_| {}));
     venue.arena.world.move_to(venue.arena.address, (STRANGER, 9000).into());
     let (key, other_key) = (venue.arena.host.endpoint.public_key(), "01".repeat(32));
@@ -86,7 +86,7 @@ fn a_lobby_on_the_internet_is_verified_and_sends_players_to_the_port_that_they_d
             visitor
                 .send(&LobbyRequest::new(Create, &format!("a{}", suffix.len())).encode().unwrap());
             let invitation = venue.reply(&visitor).unwrap();
-            assert_eq!((&invitation.host[..], invitation.port), ("", 9000));
+            assert_eq!((&invitation.host[..], invitation.port), ("203.0.113.5", 9000));
         }
     }
 }

@@ -1713,7 +1713,7 @@ namespace Hawser.Interop
         /// </summary>
         public fixed byte token[512];
         /// <summary>
-        ///  The host for `hawser_join_match`, NUL-terminated. If it is empty, use the lobby's.
+        ///  The host for `hawser_join_match`, NUL-terminated.
         /// </summary>
         public fixed byte host[256];
         /// <summary>

@@ -136,8 +136,7 @@ impl Entrance {
 fn ticket(reply: LobbyReply, lobby: &Remote) -> Result<Ticket, String> {
     match reply {
         LobbyReply::Granted(invitation) => {
-            let host = if invitation.host.is_empty() { &lobby.host } else { &invitation.host };
-            let server = Remote { host: host.clone(), port: invitation.port, key: lobby.key };
+            let server = Remote { host: invitation.host, port: invitation.port, key: lobby.key };
             Ok(Ticket { server, token: invitation.token })
         }
         LobbyReply::Refused(code, text) => Err(format!("{text} ({code:?})")),

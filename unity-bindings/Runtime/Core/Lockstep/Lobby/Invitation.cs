@@ -10,15 +10,14 @@ namespace Hawser
     {
         private const int HostSize = 256;
 
-        internal unsafe Invitation(HawserLobbyReply reply, string roomName, LobbyAddress lobby)
+        internal unsafe Invitation(HawserLobbyReply reply, string roomName, PublicKey? serverKey)
         {
-            string host = NativeText.Decode(new ReadOnlySpan<byte>(reply.host, HostSize));
             RoomName = roomName;
             RoomId = reply.room;
             Seat = MatchEvent.Seat(reply.seat);
             Secret = Seat is null ? null : new SeatSecret(new Span<byte>(reply.secret, SeatSecret.Size).ToArray());
-            Host = host.Length > 0 ? host : lobby.Host;
-            ServerKey = lobby.Key;
+            Host = NativeText.Decode(new ReadOnlySpan<byte>(reply.host, HostSize));
+            ServerKey = serverKey;
             Port = (int)reply.port;
             Token = ConnectToken.FromBytes(new ReadOnlySpan<byte>(reply.token, (int)reply.token_length));
         }

@@ -9,7 +9,6 @@ namespace Hawser
     /// <summary>One request to a lobby, on a connection of its own.</summary>
     internal sealed unsafe class LobbyCall : IDisposable
     {
-        private const uint Tag = 1;
         private const int TextSize = 256;
         private const string Unverified = "The lobby is on the internet, and nothing proves who it is. Add its "
             + "server's key to the address, as host:port#KEY, or set AllowUnverifiedServer.";
@@ -38,7 +37,7 @@ namespace Hawser
             fixed (byte* proof = secret is null ? default : secret.Bytes)
             {
                 // If the connect has failed already, its event says why.
-                _endpoint.Found(hawser_ask_lobby(_endpoint.Handle, peer, Tag, (uint)action, text, &rules, proof));
+                _endpoint.Found(hawser_ask_lobby(_endpoint.Handle, peer, tag: 0, (uint)action, text, &rules, proof));
             }
         }
 
@@ -57,7 +56,7 @@ namespace Hawser
                         : new ConnectException(ending);
                 }
 
-                if (raw.Kind == EventKind.Message && raw.Service == HAWSER_LOBBY_SERVICE && raw.Tag == Tag)
+                if (raw.Kind == EventKind.Message && raw.Service == HAWSER_LOBBY_SERVICE)
                 {
                     return Read(raw.Data);
                 }

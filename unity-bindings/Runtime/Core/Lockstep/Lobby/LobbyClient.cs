@@ -95,8 +95,10 @@ namespace Hawser
         private async Task<Invitation> EnterAsync(
             LobbyAction action, string roomName, MatchSettings? settings, SeatSecret? secret, CancellationToken cancel)
         {
+            string[] address = Host.Split('#', 2);
+            PublicKey? key = address.Length > 1 ? PublicKey.Parse(address[1]) : null;
             HawserLobbyReply reply = await AskAsync(action, roomName, settings, secret, cancel).ConfigureAwait(false);
-            return new Invitation(reply, roomName, new LobbyAddress(Host));
+            return new Invitation(reply, roomName, key);
         }
 
         private async Task<HawserLobbyReply> AskAsync(
@@ -111,7 +113,7 @@ namespace Hawser
                 ConnectTimeout = timeout,
                 Linger = TimeSpan.Zero,
             });
-            call.Ask(new LobbyAddress(Host).Pinned, Port, action, roomName, settings, secret);
+            call.Ask(Host, Port, action, roomName, settings, secret);
             while (true)
             {
                 await Task.Delay(WatchIntervalMs, cancel).ConfigureAwait(false);
