@@ -111,3 +111,29 @@ fn reach(wanted: SocketAddr, own: SocketAddr, addresses: usize) -> Result<Reach,
         "a lobby shares the game's address, {own}, so it cannot be kept to {wanted}: {step}"
     )))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::admission::Applicant;
+    use crate::base::wire::Context;
+    use crate::services::Service;
+    use crate::{Config, PeerInfo, PublicKey};
+
+    #[test]
+    fn a_lobby_on_the_hosts_only_address_closes_to_others_when_there_is_a_second() {
+        let [own, neighbour] = [2, 3].map(|last| SocketAddr::from(([192, 168, 1, last], 7777)));
+        assert!(reach(own, own, 2).is_err());
+        let (reach, entropy) = (reach(own, own, 1).unwrap(), Box::new(fastrand::Rng::with_seed(0)));
+        let mut lobby = Lobby::new(reach, Default::default(), PublicKey([0; 32]), entropy);
+        let cx = Context::new(Config::default(), Default::default());
+        let payload = &Visit { port: 7777, host: String::new() }.encode_to_vec();
+        let admits = |lobby: &mut Lobby, address| {
+            let info = &PeerInfo { address: Some(address), ..PeerInfo::default() };
+            lobby.screen(&cx, &Applicant { service: Lobby::SERVICE, info, payload }).is_ok()
+        };
+        assert!(admits(&mut lobby, neighbour));
+        lobby.handle_new_address();
+        assert!(!admits(&mut lobby, neighbour) && admits(&mut lobby, own));
+    }
+}
