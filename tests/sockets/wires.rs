@@ -1,6 +1,7 @@
 //! Every wire behind the same calls, on real sockets.
 
 mod pushed_frames;
+mod web_socket;
 
 use hawser::Delivery::{ReliableOrdered, ReliableUnordered, Unreliable, UnreliableSequenced};
 use hawser::WireKind::{AckUdp, CommandTcp, CommandUdp, Datagram, Native};
