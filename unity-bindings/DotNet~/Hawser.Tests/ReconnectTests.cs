@@ -99,10 +99,10 @@ namespace Hawser.Tests
             using var arena = new Arena();
             LockstepSettings settings = Eager(new LockstepSettings { Timeout = TimeSpan.FromMilliseconds(500) });
             Player player = arena.Add(settings);
-            var pass = MatchPass.ForPlayer(Arena.BackendRoom, 0, Arena.Rules(2));
-            player.Client.TokenNeeded += _ => player.Client.RenewToken(arena.Token(pass, 100));
-            player.Client.Join(Loopback, arena.Port, arena.Token(pass, 100));
-            Player other = arena.Enter(MatchPass.ForPlayer(Arena.BackendRoom, 1, Arena.Rules(2)), 101);
+            Invitation invitation = Arena.Await(arena.Lobby.CreateAsync("duel", Arena.Rules(2)));
+            Examples.Reconnecting.Rejoin(player.Client, arena.Lobby, "duel", invitation.Secret!);
+            player.Client.Join(invitation);
+            Player other = arena.Enter(Arena.Await(arena.Lobby.JoinAsync("duel")));
             arena.RunUntil(() => player.Game.LastFrame > 5);
 
             player.Client.SimulateLink(DeadLink);
@@ -113,7 +113,7 @@ namespace Hawser.Tests
 
             Assert.Equal(InputResult.Queued, player.Client.SendInput(new byte[] { 9 }));
             arena.RunUntil(() => other.Game.InputCount == 1);
-            arena.Finish(Arena.BackendRoom, player, other);
+            arena.Finish(invitation.RoomId, player, other);
             Assert.Equal((1, 0L), (player.Game.Starts, arena.Host.GetLockstepStats().Desyncs));
         }
 

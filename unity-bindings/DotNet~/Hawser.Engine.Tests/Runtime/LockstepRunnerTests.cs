@@ -51,6 +51,27 @@ namespace Hawser.Engine.Tests
         }
 
         [Test]
+        internal static void WithReconnectAttemptsARunnerGetsBackThroughItsLobby()
+        {
+            using var player = UnityPlayer.Start();
+            using var host = new LockstepHost();
+            HawserLockstepBehaviour runner = AddRunnerFor(host).Set("_reconnectAttempts", 20);
+            runner.Configuring += settings => settings.Timeout = TimeSpan.FromMilliseconds(500);
+            int starts = 0, ends = 0;
+            runner.MatchStarted.AddListener(_ => starts++);
+            runner.Disconnected.AddListener(_ => ends++);
+            SumGame game = PlayAlone(player, runner);
+
+            runner.Client.SimulateLink(new SimulatedLink { Loss = 1 });
+            player.RunUntil(() => runner.Client.IsReconnecting);
+            runner.Client.SimulateLink(null);
+            player.RunUntil(() => starts > 1);
+            runner.SendInput(new byte[] { 7 });
+            player.RunUntil(() => game.Sum == 7);
+            Assert.Equal((1, 0), (game.Starts, ends));
+        }
+
+        [Test]
         internal static void AJoinThatIsRefusedKeepsTheWayBackToTheSeat()
         {
             using var player = UnityPlayer.Start();

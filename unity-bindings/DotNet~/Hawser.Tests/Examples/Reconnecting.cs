@@ -4,7 +4,7 @@ using System.Threading.Tasks;
 
 namespace Hawser.Tests.Examples
 {
-    /// <summary>The examples of reconnecting in docs/connecting.md.</summary>
+    /// <summary>The examples of reconnecting in docs/connecting.md and docs/lockstep.md.</summary>
     internal static class Reconnecting
     {
         internal static HawserClient Make(Action<bool> showReconnecting, Action logIn)
@@ -27,6 +27,25 @@ namespace Hawser.Tests.Examples
                 catch (HttpRequestException)
                 {
                     // The backend is out of reach too. The next attempt asks again.
+                }
+            };
+        }
+
+        internal static void Rejoin(LockstepClient client, LobbyClient lobby, string roomName, SeatSecret secret)
+        {
+            client.TokenNeeded += async host =>
+            {
+                try
+                {
+                    client.RenewToken((await lobby.RejoinAsync(roomName, secret)).Token);
+                }
+                catch (ConnectException)
+                {
+                    // The lobby is out of reach too. The next attempt asks again.
+                }
+                catch (LobbyException)
+                {
+                    client.Disconnect(); // The room is gone.
                 }
             };
         }

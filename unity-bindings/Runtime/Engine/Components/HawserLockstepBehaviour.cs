@@ -36,6 +36,9 @@ namespace Hawser.Engine
         [Tooltip("Join when the scene starts. Otherwise call Join.")]
         [SerializeField] private bool _joinOnStart;
 
+        [Tooltip("How many times in a row to try to get back into the match after a lost connection.")]
+        [SerializeField, Min(0)] private int _reconnectAttempts;
+
         [Header("Pacing")]
         [Tooltip("How many milliseconds late a frame may be without a stall. It adds as much delay.")]
         [SerializeField, Min(0)] private int _jitterBufferMilliseconds = 30;
@@ -62,6 +65,7 @@ namespace Hawser.Engine
         private (LobbyClient Lobby, string Name) _askedRoom;
         private Task<Invitation>? _request;
         private (bool AllowUnverifiedServer, CarrierChoice Carrier) _lobbySettings;
+        private Task<Invitation>? _renewal;
         private bool _isRejoining;
         private bool _hasJustResumed;
 
@@ -146,6 +150,7 @@ namespace Hawser.Engine
         public void Leave()
         {
             Self._request = null;
+            Self.StopRenewing();
             (LiveEndpoint as LockstepClient)?.Disconnect();
         }
 
@@ -158,7 +163,11 @@ namespace Hawser.Engine
             LiveEndpoint is LockstepClient client ? client.SendInputState(data) : InputResult.NotPlaying;
 
         private protected override EndpointSettings CreateSettings() =>
-            new LockstepSettings { AllowUnverifiedServer = _allowUnverifiedServer };
+            new LockstepSettings
+            {
+                AllowUnverifiedServer = _allowUnverifiedServer,
+                ReconnectAttempts = _reconnectAttempts,
+            };
 
         private protected override HawserEndpoint CreateEndpoint(EndpointSettings settings)
         {
@@ -167,6 +176,13 @@ namespace Hawser.Engine
             var client = new LockstepClient((LockstepSettings)settings);
             client.MatchStarted += match => Raise((HawserLockstepBehaviour each) => each._matchStarted, match);
             client.Desynced += desync => Raise((HawserLockstepBehaviour each) => each._desynced, desync);
+            client.Disconnected += _ =>
+            {
+                if (!IsConnectingOrConnected)
+                {
+                    StopRenewing();
+                }
+            };
             return client;
         }
 
@@ -185,7 +201,7 @@ namespace Hawser.Engine
         {
             base.ForgetEndpoint();
             DropDriver();
-            (_request, _seat) = (null, null);
+            (_request, _renewal, _seat) = (null, null, null);
         }
 
         private protected override void OnSceneStarted()
@@ -202,6 +218,12 @@ namespace Hawser.Engine
             if (_request is { IsCompleted: true })
             {
                 Attempt("join", TakeSeat);
+            }
+
+            if (_renewal is { IsCompleted: true } && !Attempt("rejoin", RenewToken))
+            {
+                // The lobby has refused, so asking again is of no use.
+                (LiveEndpoint as LockstepClient)?.RenewToken(null);
             }
 
             if (_driver != null && LiveEndpoint is LockstepClient client)
@@ -247,6 +269,8 @@ namespace Hawser.Engine
             Task<Invitation> answered = _request!;
             _request = null;
             (_seat, _seatRoom) = (answered.GetAwaiter().GetResult(), _askedRoom);
+            StopRenewing();
+            Client.TokenNeeded += AskForToken;
             if (_isRejoining)
             {
                 // A failure also comes as a Disconnected event.
@@ -255,6 +279,30 @@ namespace Hawser.Engine
             else
             {
                 Client.Join(_seat);
+            }
+        }
+
+        private void AskForToken(Peer host) => _renewal ??= _seatRoom.Lobby.RejoinAsync(_seatRoom.Name, _seat!.Secret!);
+
+        private void RenewToken()
+        {
+            Task<Invitation> answered = _renewal!;
+            _renewal = null;
+
+            // A lobby that is out of reach is asked again by the next attempt.
+            if (answered.Exception?.InnerException is not ConnectException)
+            {
+                (LiveEndpoint as LockstepClient)?.RenewToken(answered.GetAwaiter().GetResult().Token);
+            }
+        }
+
+        // The game may next join with a token of its own, which this seat must not replace.
+        private void StopRenewing()
+        {
+            _renewal = null;
+            if (LiveEndpoint is LockstepClient client)
+            {
+                client.TokenNeeded -= AskForToken;
             }
         }
 
