@@ -81,6 +81,12 @@ impl Admissions {
     }
 }
 
+/// A request that the game answers late must not replace the connection that came after it.
+pub fn check_is_latest(request: PeerId, replaced: Option<PeerId>) -> Result<(), Reason> {
+    let is_outdated = replaced.is_some_and(|peer| peer.is_newer_than(request));
+    if is_outdated { Err(Reason::Replaced) } else { Ok(()) }
+}
+
 impl Context {
     /// `tracked` counts the wire's peers with those that the game has seen leave and that are still
     /// being seen off. Those take no player's place, but have a bound.

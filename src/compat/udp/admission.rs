@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 
 use super::UdpWire;
 use super::connection::Connection;
+use crate::base::admission::check_is_latest;
 use crate::base::datagrams::Path;
 use crate::base::peer::PeerId;
 use crate::base::reason::{CloseReason, Reason};
@@ -47,11 +48,9 @@ impl UdpWire {
         else {
             return;
         };
-        // A request that the game answers late must not replace the connection that came after it.
-        let place = match self.peers.predecessor(path.remote, id) {
-            Some(other) if other.remote.peer.is_newer_than(peer) => Err(Reason::Replaced),
-            _ => self.check_room(cx, path.remote, id),
-        };
+        let replaced = self.peers.predecessor(path.remote, id).map(|old| old.remote.peer);
+        let place =
+            check_is_latest(peer, replaced).and_then(|()| self.check_room(cx, path.remote, id));
         match verdict.and_then(|()| Ok(place?)) {
             Ok(()) => {
                 let held = self.peers.admit(cx, peer, false);
