@@ -340,9 +340,6 @@ impl Driver {
         if is_closing && !std::mem::replace(&mut self.is_closing, true) {
             cx.abandoned = Abandoned::default();
             reconnector.shut_down(wire, cx);
-            if wire.as_streams().is_none() && self.carrier.is_none() {
-                platform.close_streams();
-            }
         }
         urgency > Urgency::Whenever
     }
