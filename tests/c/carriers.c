@@ -13,6 +13,16 @@ static void a_server_whose_tcp_port_is_taken_says_so_and_goes_on_with_udp(void) 
     CHECK_EQUAL(info_of(pair.client, pair.to_server).carrier, HAWSER_CARRIER_UDP);
 }
 
+static void a_client_that_chooses_a_websocket_is_on_one_at_both_ends(void) {
+    HawserConfig config = patient_config();
+    config.carrier = HAWSER_CARRIER_CHOICE_WEB_SOCKET;
+    Pair pair = connect_to(start_server(patient_config()), config);
+    send_text(pair.client, (HawserMessage){.peer = pair.to_server}, "ahoy");
+    CHECK(payload_is(expect_event(pair.server, HAWSER_EVENT_MESSAGE), "ahoy"));
+    CHECK_EQUAL(info_of(pair.client, pair.to_server).carrier, HAWSER_CARRIER_WEB_SOCKET);
+    CHECK_EQUAL(info_of(pair.server, pair.to_client).carrier, HAWSER_CARRIER_WEB_SOCKET);
+}
+
 static void a_wrong_carrier_or_unterminated_origins_are_refused(void) {
     HawserHandle endpoint;
     HawserConfig config = patient_config();
@@ -27,6 +37,7 @@ static void a_wrong_carrier_or_unterminated_origins_are_refused(void) {
 void run_carrier_tests(void) {
 #if HAWSER_ABI_VERSION >= 2
     RUN(a_server_whose_tcp_port_is_taken_says_so_and_goes_on_with_udp);
+    RUN(a_client_that_chooses_a_websocket_is_on_one_at_both_ends);
     RUN(a_wrong_carrier_or_unterminated_origins_are_refused);
 #endif
 }

@@ -6,7 +6,10 @@ mod tokens;
 mod wires;
 
 use hawser::EventKind::{Available, Connected, Delivered, Disconnected, Lost, Unavailable};
-use hawser::{Config, Delivery, Error, EventKind, Message, Reason, WireKind};
+use hawser::{
+    Carrier, CarrierChoice, Config, Delivery, Error, EventKind, Message, Reason, SecretKey,
+    WireKind,
+};
 
 use crate::support::*;
 
@@ -14,6 +17,10 @@ fn patient(wire: WireKind, attempts: u32) -> Config {
     let mut config = Config::new(wire);
     config.reconnect.attempts = attempts;
     config
+}
+
+fn token_key() -> SecretKey {
+    SecretKey::from_bytes([9; 32])
 }
 
 fn connected(client: Config) -> Pair {
@@ -94,6 +101,34 @@ fn a_client_outlasts_a_restart_as_the_same_peer_and_sends_what_waited() {
     assert!(pair.client.server_clock(pair.peer).is_ok());
     let stats = pair.client.peer_stats(pair.peer).unwrap();
     assert_eq!((stats.peers, stats.dropped_expired, stats.send_queue_bytes), (1, 1, 0));
+    // All but the answer to the first server's close, which left after that connection's end.
+    assert_eq!(stats.packets_sent + 1, pair.client.stats().unwrap().packets_sent);
+}
+
+#[test]
+fn a_server_that_crashes_and_returns_with_its_key_is_rejoined_within_seconds() {
+    let server =
+        with(|config: &mut Config| config.secret_key = Some(SecretKey::from_bytes([1; 32])));
+    let mut pair = Pair::dialling(patient(WireKind::Native, 3), server.clone(), link(20, 0.0));
+    pair.run(ms(200));
+    pair.replace_server(server);
+    pair.send(1, Delivery::ReliableOrdered);
+    pair.run_until(ms(2000), |pair| pair.client.count(Available) == 1);
+    assert_eq!(pair.outages()[0], (Unavailable, Some(Reason::ServerRestarted), true));
+    assert_eq!(pair.receipts(Lost), [1]);
+}
+
+#[test]
+fn a_client_on_a_websocket_comes_back_on_another() {
+    let mut config = patient(WireKind::Native, 3);
+    (config.carrier, config.reconnect.after_kick) = (CarrierChoice::WebSocket, true);
+    let mut pair = connected(config);
+    pair.server.kick(pair.server.seen[0].event.peer, 0, "").unwrap();
+    pair.run_until(ms(100), |pair| pair.client.count(Unavailable) == 1);
+    pair.send(1, Delivery::ReliableOrdered);
+    pair.run(ms(1000));
+    assert_eq!((pair.server.tags(), pair.client.count(Available)), (vec![1], 1));
+    assert_eq!(pair.client.peer_info(pair.peer).unwrap().carrier, Carrier::WebSocket);
 }
 
 #[test]
@@ -120,7 +155,7 @@ fn the_waits_double_up_to_the_longest_and_then_the_attempts_are_spent() {
     let mut config = patient(WireKind::Native, 5);
     (config.reconnect.delay, config.reconnect.max_delay) = (ms(400), ms(2000));
     // One hello in each attempt.
-    (config.connect_timeout, config.carrier) = (ms(100), hawser::CarrierChoice::Udp);
+    (config.connect_timeout, config.carrier) = (ms(100), CarrierChoice::Udp);
     let mut facing = Facing::client(config);
     let mut hellos = Vec::new();
     while facing.node.seen.is_empty() {

@@ -73,7 +73,13 @@ pub fn run(mut script: Script<'_>) {
         rig.machine.lock().streams.open.iter().map(|it| answered(&it.written)).sum();
     assert!(written <= MAX_GAIN * given + MAX_RESPONSE_SIZE * streams, "strangers were flooded");
 
-    rig.run(rig.config.connect_timeout + Duration::from_secs(12));
+    let (reconnect, connect_timeout) = (rig.config.reconnect, rig.config.connect_timeout);
+    // Each further attempt opens a stream of its own.
+    for _ in 0..reconnect.attempts {
+        rig.run(connect_timeout);
+        rig.run(reconnect.max_delay);
+    }
+    rig.run(connect_timeout + Duration::from_secs(12));
     rig.run(Duration::from_secs(2));
     assert!(rig.machine.lock().streams.open.is_empty(), "a stream outlived its time");
     rig.finish(is_abrupt);

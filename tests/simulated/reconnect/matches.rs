@@ -3,15 +3,11 @@
 use hawser::EventKind::{Frame, MatchEnded, MatchStarted, TokenNeeded};
 use hawser::lockstep::{self, MatchSettings, Pass};
 use hawser::testing::World;
-use hawser::{PeerId, SecretKey, TokenRequest};
+use hawser::{PeerId, TokenRequest};
 
 use super::*;
 
 const ROOM: u64 = 7;
-
-fn token_key() -> SecretKey {
-    SecretKey::from_bytes([9; 32])
-}
 
 fn seat_token(pair: &mut Pair) -> Vec<u8> {
     let mut request = TokenRequest::new(pair.server.public_key(), 42);

@@ -2,13 +2,9 @@
 
 use hawser::EventKind::TokenNeeded;
 use hawser::testing::World;
-use hawser::{ConnectOptions, PeerId, SecretKey, TokenRequest};
+use hawser::{ConnectOptions, PeerId, TokenRequest};
 
 use super::*;
-
-fn token_key() -> SecretKey {
-    SecretKey::from_bytes([9; 32])
-}
 
 fn guarded() -> Config {
     with(|config: &mut Config| config.token_key = Some(token_key()))

@@ -1,5 +1,7 @@
 using System;
 using System.Collections.Generic;
+using System.IO;
+using System.Net.Sockets;
 using Hawser.Tests.Support;
 using static Hawser.Tests.Support.Pair;
 
@@ -7,6 +9,33 @@ namespace Hawser.Tests
 {
     internal static class CarrierTests
     {
+        [Test]
+        internal static void EachChoiceGivesItsCarrierAtBothEnds()
+        {
+            foreach ((CarrierChoice server, CarrierChoice client, Carrier expected) in new[]
+            {
+                (CarrierChoice.Auto, CarrierChoice.Udp, Carrier.Udp),
+                (CarrierChoice.Auto, CarrierChoice.WebSocket, Carrier.WebSocket),
+                (CarrierChoice.WebSocket, CarrierChoice.Auto, Carrier.WebSocket),
+                (CarrierChoice.Udp, CarrierChoice.WebSocketFirst, Carrier.Udp),
+            })
+            {
+                using var pair = Connected(new() { Carrier = server }, new() { Carrier = client });
+                pair.Preload("ahoy");
+                Assert.Equal(expected, pair.Client.GetServerInfo()!.Carrier);
+                Assert.Equal(expected, pair.Server.GetPeerInfo(pair.Player)!.Carrier);
+            }
+        }
+
+        [Test]
+        internal static void AWebPageGetsInOnlyIfItsOriginIsListed()
+        {
+            using var pair = new Pair(new() { AllowedOrigins = "https://one.example.test, https://two.example.test" });
+            Assert.Equal("101", UpgradeStatus(pair.Port, "https://two.example.test"));
+            Assert.Equal("403", UpgradeStatus(pair.Port, "https://three.example.test"));
+            Assert.Equal(1, pair.Server.GetRefusals(DisconnectReason.OriginRefused));
+        }
+
         [Test]
         internal static void AServerWhoseTcpPortIsTakenSaysSoAndGoesOnWithUdp()
         {
@@ -38,10 +67,21 @@ namespace Hawser.Tests
         [Test]
         internal static void OriginsThatDoNotFitAreRefusedAndNotCutShort()
         {
-            var settings = new EndpointSettings { AllowedOrigins = "https://" + new string('a', 1011) };
+            var settings = new EndpointSettings { AllowedOrigins = "https://play.example.test".PadLeft(1019) };
             new HawserServer(settings).Dispose();
             Assert.Throws<ArgumentException>(() => settings.AllowedOrigins += "a", "1019 bytes");
             Assert.Throws<ArgumentException>(() => settings.AllowedOrigins = "a\0b", "NUL");
+        }
+
+        private static string UpgradeStatus(int port, string origin)
+        {
+            using var page = new TcpClient(Loopback, port) { ReceiveTimeout = (int)Wait.Patience.TotalMilliseconds };
+            page.GetStream().Write(Bytes(
+                $"GET / HTTP/1.1\r\nHost: {Loopback}:{port}\r\nOrigin: {origin}\r\nUpgrade: websocket\r\n"
+                + "Connection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
+                + $"Sec-WebSocket-Key: {Convert.ToBase64String(new byte[16])}\r\n\r\n"));
+            using var reply = new StreamReader(page.GetStream());
+            return reply.ReadLine()!.Split(' ')[1];
         }
     }
 }

@@ -114,6 +114,10 @@ pub fn manage(script: &mut Script<'_>, handle: HawserHandle, peer: HawserPeer) -
             let count = Buffer::array::<u64>(script, 1);
             unsafe { hawser_refusals(handle, script.near32(0), count.pointer()) }
         }
+        18 => {
+            let token = body(script, 600);
+            unsafe { hawser_renew_token(handle, peer, token.pointer(), token.size) }
+        }
         _ => hawser_flush(handle),
     }
 }

@@ -29,6 +29,13 @@ namespace Hawser.Engine.Tests
         }
 
         [Test]
+        internal static void AFrameworkConnectsOverAWebSocket() => Node.WithEach(match =>
+        {
+            match.Join(client => client.Settings.Carrier = CarrierChoice.WebSocket);
+            Assert.Equal(Carrier.WebSocket, match.Server.GetPeerInfo(match.Server.Manager.Connections.Single())!.Carrier);
+        });
+
+        [Test]
         internal static void AComponentWarnsOfATakenTcpPort()
         {
             using var player = UnityPlayer.Start();

@@ -102,11 +102,12 @@ namespace Hawser.Engine.Tests
             string lobby = $"{Stage.Loopback}:{runner.Port}";
             (runner.Host, runner.Port, runner.Room) = ($"{lobby}#{SecretKey.Generate().PublicKey}", 0, "elsewhere");
             runner.Game = new SumGame();
-            DisconnectReason? reason = null;
-            runner.Disconnected.AddListener(ending => reason = ending.Reason);
+            string? failure = null;
+            runner.Failed.AddListener(_ => failure = UnityConsole.Take(LogType.Error).Single());
             runner.Join();
-            player.RunUntil(() => reason != null);
-            Assert.Equal(DisconnectReason.ServerKeyMismatch, reason);
+            player.RunUntil(() => failure != null);
+            Assert.Contains(HawserLibrary.Describe(DisconnectReason.ServerKeyMismatch), failure);
+            Assert.Equal(0, host.GetLockstepStats().Rooms);
 
             (runner.Host, runner.Room) = ($" {lobby}#{host.PublicKey}\u200b", "here");
             SumGame game = PlayAlone(player, runner);
