@@ -6,6 +6,7 @@ mod c;
 mod cli;
 mod csharp;
 mod exports;
+mod firewall;
 mod fuzz;
 mod library;
 mod loom;
@@ -45,6 +46,8 @@ enum Command {
     Fuzz(fuzz::Options),
     /// Run clients of every wire through faults on loopback, and account for every message
     Soak(soak::Options),
+    /// Block UDP with a real firewall, in network namespaces, and time the fall back to WebSocket
+    Firewall(firewall::Options),
     /// Check the hand-over and the wake-ups between threads with loom
     Loom,
     /// Write the Unity package and the C SDK to dist/
@@ -82,6 +85,7 @@ fn run(command: Command) -> Result<()> {
         Command::Bench(Forwarded { args }) => bench::run(&workspace, &args),
         Command::Fuzz(options) => fuzz::run(&workspace, &options),
         Command::Soak(options) => soak::run(&workspace, &options),
+        Command::Firewall(options) => firewall::run(&workspace, &options),
         Command::Loom => loom::run(&workspace),
         Command::Package(options) => package::run(&workspace, &options),
         Command::Generate => {
