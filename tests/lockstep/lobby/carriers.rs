@@ -156,3 +156,20 @@ fn no_token_seat_secret_or_room_name_can_be_read_on_the_websocket() {
         &[NAME.as_bytes(), &first.secret, &first.token[SEALED], &again.token[SEALED]],
     );
 }
+
+#[test]
+fn a_visitor_that_closes_without_lingering_frees_its_place_at_once() {
+    for choice in [CarrierChoice::Udp, CarrierChoice::WebSocket] {
+        let mut venue = Venue::new(config(|config| config.max_peers_per_address = 1));
+        for name in ["a", "b", "c"] {
+            let visitor =
+                venue.visit(config(|config| (config.carrier, config.linger) = (choice, ms(0))));
+            let elsewhere = ([203, 0, 113, 5], visitor.address.port()).into();
+            venue.arena.world.move_to(visitor.address, elsewhere);
+            visitor.send(&LobbyRequest::new(Create, name).encode().unwrap());
+            venue.reply(&visitor).unwrap();
+            visitor.endpoint.close();
+            venue.arena.run(ms(1));
+        }
+    }
+}
