@@ -3,6 +3,7 @@
 using System;
 using System.Collections.Generic;
 using Hawser.Engine;
+using UnityEngine;
 
 namespace Hawser.EditorTools
 {
@@ -20,6 +21,7 @@ namespace Hawser.EditorTools
         internal DevelopmentServer(ServerKind kind, BindAddress address, int port)
         {
             _server = kind == ServerKind.Lockstep ? new LockstepHost() : new HawserServer();
+            _server.UdpOnly += cause => Debug.LogWarning($"Hawser: {cause}");
             try
             {
                 Port = _server.Listen(address.Host, port);

@@ -65,7 +65,7 @@ namespace Hawser.Samples.Lockstep
             {
                 _status = $"Lobby on {_address}";
                 (string address, int port) = _hosts ? Host() : (_address, _port);
-                TakeSeats(new LobbyClient(address, port));
+                TakeSeats(new LobbyClient(address, port) { Timeout = TimeSpan.FromSeconds(5) });
             }
             catch (Exception error) when (error is HawserException or ArgumentException or FormatException)
             {

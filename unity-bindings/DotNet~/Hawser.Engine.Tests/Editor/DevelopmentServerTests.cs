@@ -7,6 +7,7 @@ using Hawser.EditorTools;
 using Hawser.Engine.Tests;
 using Hawser.StandIns;
 using Hawser.Tests.Support;
+using UnityEngine;
 using static Hawser.Tests.Editor.TestEditor;
 
 namespace Hawser.Tests.Editor
@@ -149,7 +150,7 @@ namespace Hawser.Tests.Editor
         }
 
         [Test]
-        internal static void ABusyLobbyPortLeavesNoHalfStartedHost()
+        internal static void ABusyTcpPortIsAWarningAndTheLobbyWorksOverUdp()
         {
             using EditorHost editor = Open();
             using var tcp = new Socket(AddressFamily.InterNetwork, SocketType.Stream, ProtocolType.Tcp);
@@ -157,10 +158,12 @@ namespace Hawser.Tests.Editor
             tcp.Listen(1);
             int port = ((IPEndPoint)tcp.LocalEndPoint).Port;
             editor.ChooseServer("Lockstep", port: port);
-            editor.EnterPlay();
+            UnityPlayer player = editor.EnterPlay();
 
-            Assert.Contains($"Port {port} is in use", OnlyError());
-            AssertFree(port);
+            Task<Invitation> asking = new LobbyClient(Loopback, port).CreateAsync("room");
+            player.RunUntil(() => asking.IsCompleted);
+            Assert.Equal(port, asking.Result.Port);
+            Assert.Contains($"TCP port {port}", UnityConsole.Take(LogType.Warning).Single());
         }
 
         [Test]

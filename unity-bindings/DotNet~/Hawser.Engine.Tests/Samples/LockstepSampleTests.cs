@@ -77,7 +77,7 @@ namespace Hawser.Tests.Samples
             player.RunUntil(() => screen.Shows("The host has left."));
             screen.Click("New match");
             player.RunUntil(() => guest.Sailors[0].Problem != null);
-            Assert.That(screen.Shows("refused"), $"<{guest.Sailors[0].Problem}> is shown and names the cause");
+            Assert.That(screen.Shows("may be down"), $"<{guest.Sailors[0].Problem}> is shown and names the cause");
         }
 
         [Test]

@@ -66,7 +66,7 @@ namespace Hawser
         }
 
         internal ConnectException TimedOut() =>
-            Failure(DisconnectReason.NoAnswer, "The lobby did not answer in time.");
+            Failure(DisconnectReason.NoAnswer, "The lobby did not answer in time. It may be down or out of reach.");
 
         internal ConnectException Garbled() =>
             Failure(DisconnectReason.ProtocolError, "The server's answer is not that of a Hawser lobby.");
