@@ -57,7 +57,8 @@ namespace Hawser.Tests
         [Test]
         internal static void AKickIsFinal()
         {
-            using var duo = new Duo<HawserServer, HawserClient>(() => new(), () => new(Eager(new EndpointSettings()))).Connect();
+            EndpointSettings settings = Eager(new EndpointSettings());
+            using var duo = new Duo<HawserServer, HawserClient>(() => new(), () => new(settings)).Connect();
             duo.Server.Kick(duo.Player, "Banned.");
             duo.PollUntil(() => duo.AtClient.Story.Count > 1);
             Assert.Sequence(duo.AtClient.Story, "connected", "disconnected");

@@ -174,7 +174,7 @@ namespace Hawser
         public void Disconnect(string? text = null, uint code = 0) => _attempts.Disconnect(text, code);
 
         /// <summary>Answers <see cref="TokenNeeded"/>, at once or later. When none is needed it does nothing.</summary>
-        /// <param name="token">A fresh token, whose key replaces any that was pinned, or null to try the old one.</param>
+        /// <param name="token">A fresh token, whose key replaces a pinned one, or null to try the old one.</param>
         /// <exception cref="HawserException">The token is malformed.</exception>
         public void RenewToken(ConnectToken? token) => Raw.RenewToken(Server, token);
 

@@ -32,7 +32,8 @@ namespace Hawser.Engine.Tests
         internal static void AFrameworkConnectsOverAWebSocket() => Node.WithEach(match =>
         {
             match.Join(client => client.Settings.Carrier = CarrierChoice.WebSocket);
-            Assert.Equal(Carrier.WebSocket, match.Server.GetPeerInfo(match.Server.Manager.Connections.Single())!.Carrier);
+            ulong id = match.Server.Manager.Connections.Single();
+            Assert.Equal(Carrier.WebSocket, match.Server.GetPeerInfo(id)!.Carrier);
         });
 
         [Test]

@@ -70,7 +70,7 @@ namespace Hawser
         /// <summary>A request ended without a connection. The reason, tag and data are as for a disconnect.</summary>
         RequestEnded = (int)HAWSER_EVENT_REQUEST_ENDED,
 
-        /// <summary>A server could not have its TCP port. There is no peer, and the data is UTF-8 that says why.</summary>
+        /// <summary>A server could not have its TCP port. There is no peer. The data is the cause, as UTF-8.</summary>
         UdpOnly = (int)HAWSER_EVENT_UDP_ONLY,
 
         /// <summary>A client that is reconnecting waits for <see cref="RawEndpoint.RenewToken"/>.</summary>

@@ -117,7 +117,7 @@ namespace Hawser
             return new Peer((int)peer);
         }
 
-        /// <summary>Answers <see cref="EventKind.TokenNeeded"/>, as <see cref="HawserClient.RenewToken"/> does.</summary>
+        /// <summary>Answers <see cref="EventKind.TokenNeeded"/>. See <see cref="HawserClient.RenewToken"/>.</summary>
         /// <returns>False if the peer is unknown.</returns>
         /// <exception cref="HawserException">The token is malformed.</exception>
         public bool RenewToken(Peer peer, ConnectToken? token)
