@@ -10,7 +10,10 @@ fn first(file: u64) -> PieceKind {
 }
 
 fn next_outcome(recorder: &Recorder) -> Written {
-    recorder.outcomes.recv_timeout(Duration::from_secs(60)).unwrap()
+    let Exchange { queues, changed } = &*recorder.exchange;
+    let queues = &mut queues.lock();
+    changed.wait_while_for(queues, |queues| queues.outcomes.is_empty(), Duration::from_secs(60));
+    queues.outcomes.pop_front().unwrap()
 }
 
 /// Records three pieces of this size.

@@ -27,8 +27,8 @@ impl AllowedOrigins {
                 None if typed.is_empty() => {}
                 None => {
                     return Err(Error::InvalidArgument(format!(
-                        "the allowed origin {typed:?} must be * or a scheme and a whole host name \
-                         in ASCII, such as https://play.example.com"
+                        "the allowed origin {typed:?} must be * or a page's scheme and whole host \
+                         name in ASCII, such as https://play.example.com"
                     )));
                 }
             }
@@ -49,7 +49,8 @@ impl AllowedOrigins {
 /// The origin of a URL, and its host.
 fn normalize(url: &str) -> Option<(String, String)> {
     let url = url.to_ascii_lowercase();
-    let (scheme, rest) = url.split_once("://")?;
+    let (scheme, rest) =
+        url.split_once("://").filter(|(scheme, _)| !matches!(*scheme, "ws" | "wss"))?;
     let authority = rest.split(['/', '?', '#']).next()?;
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-._:[]".contains(&byte);
     let address: ServerAddress =

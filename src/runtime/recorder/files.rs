@@ -4,13 +4,9 @@ use std::collections::HashMap;
 use std::fs::{DirBuilder, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::Duration;
 
+use super::Exchange;
 use crate::base::files::{Piece, PieceKind, Written};
-
-/// The writer looks this often by itself, so that a piece costs no wake-up.
-const WRITE_PERIOD: Duration = Duration::from_millis(50);
 
 /// Opens a file to append to, which must be new if the flag is set.
 pub type Open = fn(&Path, bool) -> io::Result<File>;
@@ -59,28 +55,23 @@ fn check_size_limit(size: u64) -> io::Result<()> {
 }
 
 /// A file is open only while it is written, so a thousand matches take no thousand descriptors.
-pub struct Files {
+pub struct Files<'a> {
     folder: PathBuf,
     open: Open,
     paths: HashMap<u64, PathBuf>,
-    stop: Receiver<()>,
+    exchange: &'a Exchange,
 }
 
-impl Files {
-    pub fn new(folder: PathBuf, open: Open, stop: Receiver<()>) -> Self {
-        Self { folder, open, paths: HashMap::new(), stop }
-    }
-
-    /// Waits for a period, and returns false at once if the writer is to finish.
-    pub fn rest(&self) -> bool {
-        self.stop.recv_timeout(WRITE_PERIOD) == Err(RecvTimeoutError::Timeout)
+impl<'a> Files<'a> {
+    pub(super) fn new(folder: PathBuf, open: Open, exchange: &'a Exchange) -> Self {
+        Self { folder, open, paths: HashMap::new(), exchange }
     }
 
     /// A lack of descriptors passes, and meanwhile the pieces wait in their queue.
     fn patiently<T>(&self, attempt: impl Fn() -> io::Result<T>) -> io::Result<T> {
         loop {
             match attempt() {
-                Err(error) if is_out_of_descriptors(&error) && self.rest() => {}
+                Err(error) if is_out_of_descriptors(&error) && self.exchange.rest() => {}
                 outcome => return outcome,
             }
         }

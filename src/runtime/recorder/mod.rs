@@ -2,17 +2,15 @@
 
 mod files;
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::io;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use crossbeam_queue::ArrayQueue;
 use files::{Files, Open};
+use parking_lot::{Condvar, Mutex};
 
 use super::sleeper::Sleeper;
 use crate::base::files::{Piece, PieceKind, Written};
@@ -22,17 +20,49 @@ const QUEUED_PIECES: usize = 1 << 15;
 const QUEUED_BYTES: usize = 64 << 20;
 /// How long closing the endpoint waits for the disk.
 const LAST_WRITE_PATIENCE: Duration = Duration::from_secs(5);
+/// The writer looks this often by itself, so that a piece costs no wake-up.
+const WRITE_PERIOD: Duration = Duration::from_millis(50);
+
+/// Its lock is never held while the disk is used.
+#[derive(Default)]
+struct Exchange {
+    queues: Mutex<Queues>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct Queues {
+    pieces: VecDeque<Piece>,
+    bytes: usize,
+    /// One for each file whose pieces were taken.
+    outcomes: VecDeque<Written>,
+    is_stopping: bool,
+    has_stopped: bool,
+}
+
+impl Exchange {
+    /// Waits for a period, and returns false at once if the writer is to finish.
+    fn rest(&self) -> bool {
+        let queues = &mut self.queues.lock();
+        self.changed.wait_while_for(queues, |queues| !queues.is_stopping, WRITE_PERIOD).timed_out()
+    }
+
+    fn pop(&self) -> Option<Piece> {
+        let queues = &mut *self.queues.lock();
+        queues.pieces.pop_front().inspect(|piece| queues.bytes -= piece.bytes.len())
+    }
+
+    fn update(&self, change: impl FnOnce(&mut Queues)) {
+        change(&mut self.queues.lock());
+        self.changed.notify_all();
+    }
+}
 
 pub struct Recorder {
-    pieces: Arc<ArrayQueue<Piece>>,
-    queued_bytes: Arc<AtomicUsize>,
-    /// One for each file whose pieces were taken.
-    outcomes: Receiver<Written>,
-    /// Files that have lost a piece. Writing their later ones would make a gap.
-    stalled: HashSet<u64>,
-    stall_reports: VecDeque<Written>,
-    /// Dropping the sender tells the writer to finish.
-    writer: Option<(Sender<()>, JoinHandle<()>)>,
+    exchange: Arc<Exchange>,
+    /// Files that have lost a piece, one a room at most. Writing their later ones would make a gap.
+    stalled: Vec<u64>,
+    writer: Option<JoinHandle<()>>,
 }
 
 impl Recorder {
@@ -42,75 +72,60 @@ impl Recorder {
     }
 
     fn with_files(folder: PathBuf, sleeper: Weak<Sleeper>, open: Open) -> io::Result<Self> {
-        let pieces = Arc::new(ArrayQueue::<Piece>::new(QUEUED_PIECES));
-        let ((report, outcomes), (keep_going, stop)) = (mpsc::channel(), mpsc::channel());
-        let queued_bytes = Arc::<AtomicUsize>::default();
-        let (queue, unwritten) = (Arc::clone(&pieces), Arc::clone(&queued_bytes));
+        let exchange = Arc::<Exchange>::default();
+        let shared = Arc::clone(&exchange);
         let write = move || {
-            let mut files = Files::new(folder, open, stop);
-            loop {
-                let is_last = !files.rest();
-                while let Some(piece) = queue.pop() {
-                    unwritten.fetch_sub(piece.bytes.len(), Ordering::Relaxed);
+            let (mut files, mut goes_on) = (Files::new(folder, open, &shared), true);
+            while goes_on {
+                goes_on = shared.rest();
+                while let Some(piece) = shared.pop() {
                     let Some(outcome) = files.write(&piece) else { continue };
-                    let _ = report.send(outcome);
+                    shared.update(|queues| queues.outcomes.push_back(outcome));
                     sleeper.upgrade().inspect(|sleeper| sleeper.wake());
                 }
-                if is_last {
-                    return;
-                }
             }
+            shared.update(|queues| queues.has_stopped = true);
         };
-        let writer = Some((
-            keep_going,
-            thread::Builder::new().name("hawser-replays".to_owned()).spawn(write)?,
-        ));
-        Ok(Self {
-            pieces,
-            queued_bytes,
-            outcomes,
-            stalled: HashSet::new(),
-            stall_reports: VecDeque::new(),
-            writer,
-        })
+        let writer = thread::Builder::new().name("hawser-replays".to_owned()).spawn(write)?;
+        Ok(Self { exchange, stalled: Vec::new(), writer: Some(writer) })
     }
 
     pub fn push(&mut self, piece: Piece) {
-        let (file, is_last) = (piece.file, piece.kind == PieceKind::Last);
-        if !self.stalled.contains(&file) && !self.enqueue(piece) {
-            self.stalled.insert(file);
-            self.stall_reports.push_back((file, Err("the disk is not keeping up".to_owned())));
+        let Queues { pieces, bytes, outcomes, .. } = &mut *self.exchange.queues.lock();
+        let file = piece.file;
+        if !self.stalled.contains(&file) {
+            if *bytes + piece.bytes.len() <= QUEUED_BYTES && pieces.len() < QUEUED_PIECES {
+                *bytes += piece.bytes.len();
+                return pieces.push_back(piece);
+            }
+            self.stalled.push(file);
+            outcomes.push_back((file, Err("the disk is not keeping up".to_owned())));
         }
-        if is_last && self.stalled.remove(&file) {
+        if piece.kind == PieceKind::Last {
+            self.stalled.retain(|&other| other != file);
             // With no bytes, it only has the file forgotten.
-            let _ = self.pieces.push(Piece { file, kind: PieceKind::Last, bytes: Vec::new() });
+            let last = Piece { bytes: Vec::new(), ..piece };
+            pieces.extend((pieces.len() < QUEUED_PIECES).then_some(last));
         }
-    }
-
-    /// Says whether there was room. Only this thread adds, so the room cannot go meanwhile.
-    fn enqueue(&self, piece: Piece) -> bool {
-        let bytes = self.queued_bytes.load(Ordering::Relaxed) + piece.bytes.len();
-        if bytes > QUEUED_BYTES || self.pieces.is_full() {
-            return false;
-        }
-        self.queued_bytes.fetch_add(piece.bytes.len(), Ordering::Relaxed);
-        self.pieces.push(piece).is_ok()
     }
 
     pub fn poll(&mut self) -> Option<Written> {
-        self.stall_reports.pop_front().or_else(|| self.outcomes.try_recv().ok())
+        self.exchange.queues.lock().outcomes.pop_front()
     }
 }
 
 impl Drop for Recorder {
     fn drop(&mut self) {
-        let Some((keep_going, thread)) = self.writer.take() else { return };
-        drop(keep_going);
-        // The channel closes as the thread ends. One that the disk has hung is left behind.
-        let mut waits = std::iter::repeat_with(|| self.outcomes.recv_timeout(LAST_WRITE_PATIENCE));
-        if waits.find_map(Result::err) == Some(RecvTimeoutError::Disconnected) {
-            let _ = thread.join();
+        self.exchange.update(|queues| queues.is_stopping = true);
+        let mut queues = self.exchange.queues.lock();
+        // Each finished file renews the wait. A thread that the disk has hung is left behind.
+        while !queues.has_stopped {
+            if self.exchange.changed.wait_for(&mut queues, LAST_WRITE_PATIENCE).timed_out() {
+                return;
+            }
         }
+        drop(queues);
+        self.writer.take().map(JoinHandle::join);
     }
 }
 
