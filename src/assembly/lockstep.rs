@@ -5,7 +5,6 @@ use std::path::Path;
 use crate::base::config::WireKind;
 use crate::base::error::Error;
 use crate::base::peer::{ConnectOptions, PeerId};
-use crate::base::wire::Call;
 use crate::lockstep::{LockstepStats, MAX_PENDING_INPUTS, Replay, call, resume_payload};
 use crate::native::token::Envelope;
 use crate::runtime::Endpoint;
@@ -57,7 +56,7 @@ impl Endpoint {
     /// Sends one input, which comes back to every client in a frame. Up to
     /// [`MAX_PENDING_INPUTS`](crate::lockstep::MAX_PENDING_INPUTS) can be pending.
     pub fn send_input(&self, peer: PeerId, data: &[u8]) -> Result<(), Error> {
-        self.queue_input(Call { peer, kind: call::INPUT }, data)
+        self.queue_input(peer, call::INPUT, data)
     }
 
     /// Sends the controls that are being held, as an input that replaces the last such one if that
@@ -65,7 +64,7 @@ impl Endpoint {
     /// always reaches a frame while the match and the connection last. `InputDropped` neither reports
     /// nor counts states.
     pub fn send_input_state(&self, peer: PeerId, data: &[u8]) -> Result<(), Error> {
-        self.queue_input(Call { peer, kind: call::STATE }, data)
+        self.queue_input(peer, call::STATE, data)
     }
 
     /// How many inputs and states are not known to be in a frame yet. A round trip and a tick's worth
@@ -76,9 +75,9 @@ impl Endpoint {
         })
     }
 
-    fn queue_input(&self, call: Call, data: &[u8]) -> Result<(), Error> {
+    fn queue_input(&self, peer: PeerId, kind: u8, data: &[u8]) -> Result<(), Error> {
         self.lockstep_command(Urgency::Soon, |outbox| {
-            let (peer, quota) = (call.peer, outbox.accounting.quota(call.peer)?);
+            let quota = outbox.accounting.quota(peer)?;
             let max_size = quota.max_size.ok_or(Error::NotPlaying(peer))?;
             Error::check_size("input", data.len(), max_size as usize)?;
             if quota.pending() >= MAX_PENDING_INPUTS {
@@ -86,7 +85,7 @@ impl Endpoint {
                 return Err(Error::QueueFull { peer, setting, limit });
             }
             quota.accepted += 1;
-            outbox.batch.push_call(call, data);
+            outbox.batch.push_call(peer, kind, data);
             Ok(())
         })
     }
@@ -104,7 +103,7 @@ impl Endpoint {
                 });
             }
             let data = call::encode_checksum(frame, checksum);
-            outbox.batch.push_call(Call { peer, kind: call::CHECKSUM }, &data);
+            outbox.batch.push_call(peer, call::CHECKSUM, &data);
             Ok(())
         })
     }

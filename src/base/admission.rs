@@ -144,7 +144,7 @@ impl Context {
         }
     }
 
-    /// Asks the game about a newcomer. [`Wire::answer`](super::wire::Wire::answer) follows, within
+    /// Asks the game about a newcomer. [`Answer`](super::wire::PeerInput::Answer) follows, within
     /// the approval timeout, and the wire then reports it accepted or its request ended.
     pub fn report_request(&mut self, peer: PeerId, info: PeerInfo, payload: &[u8]) {
         self.admissions.requests.push_back((peer, self.now + self.config.approval_timeout));

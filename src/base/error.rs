@@ -76,6 +76,12 @@ impl Error {
         if size > limit { Err(Self::TooLarge { what, size, limit }) } else { Ok(()) }
     }
 
+    /// The value is left out, as printing floats would add 25 kB to the library.
+    pub(crate) fn check_share(name: &str, share: f64) -> Result<(), Self> {
+        let problem = || Self::InvalidArgument(format!("{name} must be 0 to 1"));
+        (0.0..=1.0).contains(&share).then_some(()).ok_or_else(problem)
+    }
+
     pub(crate) fn check_range<T: PartialOrd + std::fmt::Debug>(
         name: &str,
         value: T,

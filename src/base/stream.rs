@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 
+use super::datagrams::Path;
 use super::reason::CloseReason;
 use super::wire::Context;
 
@@ -42,7 +43,7 @@ pub enum StreamEvent<'a> {
 /// The part of a [`Wire`](super::wire::Wire) or a carrier that deals in streams.
 pub trait StreamWire {
     /// `None` refuses the stream.
-    fn handle_accepted(&mut self, cx: &mut Context, address: SocketAddr) -> Option<StreamId>;
+    fn handle_accepted(&mut self, cx: &mut Context, path: Path) -> Option<StreamId>;
 
     /// The system has no descriptor left for a newcomer.
     fn make_room(&mut self, _cx: &mut Context) {}

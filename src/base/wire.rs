@@ -30,29 +30,9 @@ use super::time::Time;
 /// The runtime has checked every message against the limits. Any call may name a peer that has
 /// just left.
 pub trait Wire: Any + Send {
-    /// Starts to accept peers.
-    fn listen(&mut self) {}
+    fn handle(&mut self, cx: &mut Context, input: Input<'_>);
 
-    /// Starts a connect. [`Wire::handle_addresses`] follows.
-    fn connect(&mut self, cx: &mut Context, peer: PeerId, options: ConnectOptions);
-
-    /// Makes a listening server's peer of an address that has not spoken, and reports it accepted or,
-    /// after raising `peer_count`, disconnected. Only the UDP wires without a handshake are asked.
-    fn open_peer(&mut self, _cx: &mut Context, _peer: PeerId, _address: SocketAddr) {}
-
-    /// Settles a request from [`Context::report_request`].
-    fn answer(&mut self, _cx: &mut Context, _peer: PeerId, _verdict: Result<(), CloseReason>) {}
-
-    fn handle_lookup_failed(&mut self, cx: &mut Context, peer: PeerId, close: CloseReason);
-
-    /// The addresses of a server, best first and never none.
-    fn handle_addresses(
-        &mut self,
-        cx: &mut Context,
-        peer: PeerId,
-        addresses: Vec<SocketAddr>,
-        routes: &dyn Routes,
-    );
+    fn handle_peer(&mut self, cx: &mut Context, peer: PeerId, input: PeerInput<'_>);
 
     fn send(&mut self, cx: &mut Context, message: &Message, data: &[u8]);
 
@@ -63,30 +43,6 @@ pub trait Wire: Any + Send {
 
     /// A hint that these peers are about to be sent to.
     fn prepare(&self, _peers: &[PeerId]) {}
-
-    /// Ends a connection once what it accepted has been delivered, or at `deadline`.
-    fn disconnect(&mut self, cx: &mut Context, peer: PeerId, close: CloseReason, deadline: Time);
-
-    /// Ends a connection now and frees what it holds.
-    fn abort(&mut self, cx: &mut Context, peer: PeerId, close: CloseReason);
-
-    /// Stops accepting, and disconnects every peer for the last time. No request is open.
-    fn shut_down(&mut self, cx: &mut Context);
-
-    fn has_peers(&self) -> bool;
-
-    /// The game has taken this much of a peer's messages.
-    fn handle_polled(&mut self, cx: &mut Context, peer: PeerId, polled: Amount);
-
-    fn handle_call(&mut self, _cx: &mut Context, _call: Call, _data: &[u8]) {}
-
-    fn handle_written(&mut self, _cx: &mut Context, _written: Written) {}
-
-    /// The game has changed something in the context that peers act on.
-    fn handle_settings_changed(&mut self) {}
-
-    /// The machine may be on another network.
-    fn handle_network_changed(&mut self, _cx: &mut Context, _routes: &dyn Routes) {}
 
     fn handle_datagrams(&mut self, _cx: &mut Context, _batch: &mut [Arrived<'_>]) {}
 
@@ -100,6 +56,8 @@ pub trait Wire: Any + Send {
     fn next_tick(&self) -> Time {
         Time::NEVER
     }
+
+    fn has_peers(&self) -> bool;
 
     fn peer_stats(&mut self, now: Time, peer: PeerId) -> Option<Stats>;
 
@@ -116,11 +74,38 @@ pub trait Wire: Any + Send {
     }
 }
 
-/// One of a service's own calls. It reaches the service in order with the game's sends.
-#[derive(Clone, Copy, Debug)]
-pub struct Call {
-    pub peer: PeerId,
-    pub kind: u8,
+/// What concerns a whole wire.
+pub enum Input<'a> {
+    /// Start to accept peers.
+    Listen,
+    /// The machine may be on another network.
+    NetworkChanged(&'a dyn Routes),
+    /// The game has changed something in the context that peers act on.
+    SettingsChanged,
+    Written(Written),
+    /// Stop accepting, and disconnect every peer for the last time. No request is open.
+    ShutDown,
+}
+
+/// What concerns one peer.
+pub enum PeerInput<'a> {
+    /// `Resolved` follows.
+    Connect(ConnectOptions),
+    /// The addresses of a server, best first and never none, or why there are none.
+    Resolved(Result<Vec<SocketAddr>, CloseReason>, &'a dyn Routes),
+    /// Make a listening server's peer of an address that has not spoken, and report it accepted or,
+    /// after raising `peer_count`, disconnected. Only the UDP wires without a handshake are asked.
+    Open(SocketAddr),
+    /// Settles a request from [`Context::report_request`].
+    Answer(Result<(), CloseReason>),
+    /// The game has taken this much of its messages.
+    Polled(Amount),
+    /// One of a service's own calls, in order with the game's sends.
+    Call { kind: u8, data: &'a [u8] },
+    /// End it once what it accepted has been delivered, or at this time.
+    Disconnect(CloseReason, Time),
+    /// End it now, and free what it holds.
+    Abort(CloseReason),
 }
 
 /// A name to turn into a peer's addresses.
@@ -281,8 +266,8 @@ impl Context {
     }
 
     /// Announces that a connect has succeeded.
-    pub fn report_connected(&mut self, peer: PeerId, info: PeerInfo, payload: &[u8]) {
-        self.events.raise(peer, Report::Connected { player_id: info.player_id, payload });
+    pub fn report_connected(&mut self, peer: PeerId, info: PeerInfo) {
+        self.events.raise(peer, Report::Connected { player_id: info.player_id, payload: &[] });
         self.notices.push(Notice::Described(peer, Box::new(info)));
     }
 

@@ -63,7 +63,7 @@ impl LinkConfig {
             ("the chance of reordering", self.reorder),
             ("the share of outages", self.outage),
         ] {
-            Error::check_range(name, chance, 0.0..=1.0)?;
+            Error::check_share(name, chance)?;
         }
         for (name, span, shortest) in [
             ("delay", self.delay, Duration::ZERO),

@@ -94,13 +94,7 @@ impl Connections {
         self.insert(Connection::accept(cx, peer, admission));
     }
 
-    /// A request that the game answers late must not replace the connection that came after it.
-    pub fn check_is_latest(&self, request: PeerId, player_id: Option<u64>) -> Result<(), Reason> {
-        let is_outdated = self.peer_of(player_id).is_some_and(|peer| peer.is_newer_than(request));
-        if is_outdated { Err(Reason::Replaced) } else { Ok(()) }
-    }
-
-    fn peer_of(&self, player_id: Option<u64>) -> Option<PeerId> {
+    pub fn peer_of(&self, player_id: Option<u64>) -> Option<PeerId> {
         let connection = self.table.get(*self.by_player.get(&player_id?)?)?;
         (!connection.has_ended()).then_some(connection.peer)
     }

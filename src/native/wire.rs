@@ -1,6 +1,5 @@
 //! All the native connections of one endpoint, and the way from a datagram to the right one.
 
-use std::net::SocketAddr;
 use std::time::Duration;
 
 use arrayvec::ArrayVec;
@@ -11,7 +10,7 @@ use super::handshake::{Acceptor, AdmissionPolicy, Dial, Joiner, Screen};
 use super::outgoing::Body;
 use super::packet::{ConnectionId, DataHeader, Packet, Reply};
 use super::session::SentFrame;
-use crate::base::backlog::Amount;
+use crate::base::admission::check_is_latest;
 use crate::base::datagrams::{Arrived, Path};
 use crate::base::event::EventKind;
 use crate::base::key::{Entropy, SecretKey};
@@ -20,10 +19,9 @@ use crate::base::message::Message;
 use crate::base::peer::{ConnectOptions, PeerId};
 use crate::base::peer_table::PeerTable;
 use crate::base::reason::CloseReason;
-use crate::base::routes::Routes;
 use crate::base::stats::Stats;
 use crate::base::time::Time;
-use crate::base::wire::{Context, Wire};
+use crate::base::wire::{Context, Input, PeerInput, Wire};
 
 pub struct NativeWire {
     identity: SecretKey,
@@ -51,7 +49,19 @@ impl NativeWire {
         }
     }
 
-    /// Like [`Wire::answer`]. An acceptance must pass `screen` once more.
+    #[cold]
+    fn connect(&mut self, cx: &mut Context, peer: PeerId, options: ConnectOptions) {
+        let id = loop {
+            let id = u32::from_le_bytes(self.entropy.bytes());
+            if self.connections.is_id_free(id) {
+                break id;
+            }
+        };
+        let dial = Dial::new(cx, &mut *self.entropy, (peer, id), options);
+        self.connections.insert(Connection::dial(cx, peer, id, dial));
+    }
+
+    /// Settles a request. An acceptance must pass `screen` once more.
     pub fn answer_screened(
         &mut self,
         cx: &mut Context,
@@ -63,7 +73,7 @@ impl NativeWire {
         let Some(admission) = connections.take_request(peer) else { return };
         let (address, player) = (admission.session.path().remote, admission.vouched_id());
         let verdict = verdict
-            .and_then(|()| Ok(connections.check_is_latest(peer, player)?))
+            .and_then(|()| Ok(check_is_latest(peer, connections.peer_of(player))?))
             .and_then(|()| Ok(connections.check_room(cx, address, player)?))
             .and_then(|()| screen(cx, &admission.applicant()));
         match verdict {
@@ -227,48 +237,36 @@ impl NativeWire {
 }
 
 impl Wire for NativeWire {
-    fn listen(&mut self) {
-        self.acceptor.get_or_insert_with(|| {
-            Box::new(Acceptor::new(self.identity.clone(), &mut *self.entropy))
-        });
-    }
-
-    fn connect(&mut self, cx: &mut Context, peer: PeerId, options: ConnectOptions) {
-        let id = loop {
-            let id = u32::from_le_bytes(self.entropy.bytes());
-            if self.connections.is_id_free(id) {
-                break id;
+    fn handle(&mut self, cx: &mut Context, input: Input<'_>) {
+        let Self { identity, entropy, acceptor, connections, .. } = self;
+        match input {
+            Input::Listen => {
+                acceptor.get_or_insert_with(|| {
+                    Box::new(Acceptor::new(identity.clone(), &mut **entropy))
+                });
             }
-        };
-        let dial = Dial::new(cx, &mut *self.entropy, (peer, id), options);
-        self.connections.insert(Connection::dial(cx, peer, id, dial));
-    }
-
-    fn answer(&mut self, cx: &mut Context, peer: PeerId, verdict: Result<(), CloseReason>) {
-        self.answer_screened(cx, peer, verdict, &mut |cx, it| it.check_is_player(cx));
-    }
-
-    fn handle_addresses(
-        &mut self,
-        cx: &mut Context,
-        peer: PeerId,
-        addresses: Vec<SocketAddr>,
-        routes: &dyn Routes,
-    ) {
-        if let Some(connection) = self.connections.table.touch(peer) {
-            connection.handle_addresses(cx, addresses, routes);
+            Input::NetworkChanged(routes) => {
+                connections.table.touch_all().for_each(|it| it.handle_network_changed(cx, routes))
+            }
+            Input::ShutDown => {
+                *acceptor = None;
+                connections.table.touch_all().for_each(|connection| connection.shut_down(cx));
+            }
+            Input::SettingsChanged | Input::Written(_) => {}
         }
     }
 
-    fn handle_lookup_failed(&mut self, cx: &mut Context, peer: PeerId, close: CloseReason) {
-        if let Some(connection) = self.connections.table.touch(peer) {
-            connection.handle_lookup_failed(cx, close);
-        }
-    }
-
-    fn handle_network_changed(&mut self, cx: &mut Context, routes: &dyn Routes) {
-        for connection in self.connections.table.touch_all() {
-            connection.handle_network_changed(cx, routes);
+    fn handle_peer(&mut self, cx: &mut Context, peer: PeerId, input: PeerInput<'_>) {
+        match (input, self.connections.table.touch(peer)) {
+            (PeerInput::Connect(options), _) => self.connect(cx, peer, options),
+            (PeerInput::Answer(verdict), _) => {
+                self.answer_screened(cx, peer, verdict, &mut |cx, it| it.check_is_player(cx))
+            }
+            (PeerInput::Resolved(found, routes), Some(it)) => it.handle_resolved(cx, found, routes),
+            (PeerInput::Polled(amount), Some(it)) => it.handle_polled(cx, amount),
+            (PeerInput::Disconnect(close, deadline), Some(it)) => it.disconnect(close, deadline),
+            (PeerInput::Abort(close), Some(it)) => it.close(cx, close),
+            _ => {}
         }
     }
 
@@ -284,31 +282,8 @@ impl Wire for NativeWire {
         self.prefetch(peers, Sending::Queued);
     }
 
-    fn disconnect(&mut self, _: &mut Context, peer: PeerId, close: CloseReason, deadline: Time) {
-        if let Some(connection) = self.connections.table.touch(peer) {
-            connection.disconnect(close, deadline);
-        }
-    }
-
-    fn abort(&mut self, cx: &mut Context, peer: PeerId, close: CloseReason) {
-        if let Some(connection) = self.connections.table.touch(peer) {
-            connection.close(cx, close);
-        }
-    }
-
-    fn shut_down(&mut self, cx: &mut Context) {
-        self.acceptor = None;
-        self.connections.table.touch_all().for_each(|connection| connection.shut_down(cx));
-    }
-
     fn has_peers(&self) -> bool {
         self.connections.table.len() > 0
-    }
-
-    fn handle_polled(&mut self, cx: &mut Context, peer: PeerId, polled: Amount) {
-        if let Some(connection) = self.connections.table.touch(peer) {
-            connection.handle_polled(cx, polled);
-        }
     }
 
     fn handle_datagrams(&mut self, cx: &mut Context, batch: &mut [Arrived<'_>]) {

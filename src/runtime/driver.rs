@@ -25,7 +25,7 @@ use crate::base::reason::Reason;
 use crate::base::stats::{Abandoned, Stats};
 use crate::base::time::Time;
 use crate::base::trim::Trimmer;
-use crate::base::wire::{Call, Context, Lookup, Wire};
+use crate::base::wire::{Context, Input, Lookup, PeerInput, Wire};
 use crate::link::LinkConfig;
 
 /// Rounds of sending before the sockets and the callers are heard again.
@@ -101,7 +101,7 @@ impl Driver {
     pub fn listen(&mut self, address: SocketAddr) -> Result<SocketAddr, Error> {
         let bound = listening::listen(&mut *self.platform, &mut self.cx, address)
             .map_err(Error::io(format!("listen on {address}")))?;
-        self.wire.listen();
+        self.wire.handle(&mut self.cx, Input::Listen);
         self.first_address.get_or_insert(bound);
         Ok(bound)
     }
@@ -185,12 +185,11 @@ impl Driver {
             self.platform.resolve(peer, &host, port);
         }
         while let Some((peer, resolved)) = self.platform.poll_resolved() {
-            match resolved {
-                Ok(addresses) => {
-                    self.wire.handle_addresses(&mut self.cx, peer, addresses, &*self.platform)
-                }
-                Err(close) => self.wire.handle_lookup_failed(&mut self.cx, peer, close),
-            }
+            self.wire.handle_peer(
+                &mut self.cx,
+                peer,
+                PeerInput::Resolved(resolved, &*self.platform),
+            );
         }
         let has_just_read = self.cx.now < self.next_read_for_flush;
         let received = if purpose == Purpose::Flush && has_just_read {
@@ -286,13 +285,22 @@ impl Driver {
                     reconnector.connect(wire, cx, Lookup { peer, host, port }, options);
                 }
                 Command::RenewToken(peer, token) => reconnector.renew_token(cx.now, peer, *token),
-                Command::Disconnect(peer, close) => reconnector.disconnect(wire, cx, peer, *close),
-                Command::Kick(peer, close) => reconnector.abort(wire, cx, peer, *close),
-                Command::OpenPeer(peer, address) => wire.open_peer(cx, peer, *address),
-                Command::Answer(peer, verdict) => {
-                    wire.answer(cx, peer, verdict.map_err(|close| *close))
+                Command::Disconnect(peer, close) => {
+                    let deadline = cx.now + cx.config.disconnect_timeout;
+                    reconnector.handle_peer(wire, cx, peer, PeerInput::Disconnect(*close, deadline))
                 }
-                Command::Polled(peer, amount) => reconnector.handle_polled(wire, cx, peer, amount),
+                Command::Kick(peer, close) => {
+                    reconnector.handle_peer(wire, cx, peer, PeerInput::Abort(*close))
+                }
+                Command::OpenPeer(peer, address) => {
+                    wire.handle_peer(cx, peer, PeerInput::Open(*address))
+                }
+                Command::Answer(peer, verdict) => {
+                    wire.handle_peer(cx, peer, PeerInput::Answer(verdict.map_err(|close| *close)))
+                }
+                Command::Polled(peer, amount) => {
+                    reconnector.handle_peer(wire, cx, peer, PeerInput::Polled(amount))
+                }
                 Command::Change(setting) => {
                     match setting {
                         Setting::Uuid(uuid) => cx.config.uuid = uuid,
@@ -301,17 +309,19 @@ impl Driver {
                             reconnector.set_reachable(cx, is_reachable)
                         }
                     }
-                    wire.handle_settings_changed();
+                    wire.handle(cx, Input::SettingsChanged);
                 }
                 Command::NetworkChanged => {
                     platform.handle_network_changed();
-                    wire.handle_network_changed(cx, &**platform);
+                    wire.handle(cx, Input::NetworkChanged(&**platform));
                     reconnector.stop_waiting(cx.now);
                 }
-                Command::Call { call, length } => {
-                    let call = Call { peer: reconnector.connection(call.peer), ..call };
-                    wire.handle_call(cx, call, take(length))
-                }
+                Command::Call { peer, kind, length } => reconnector.handle_peer(
+                    wire,
+                    cx,
+                    peer,
+                    PeerInput::Call { kind, data: take(length) },
+                ),
             }
         }
         drop(commands);
@@ -323,7 +333,12 @@ impl Driver {
             let stalled = outbox.accounting.find_stalled(&cx.config);
             drop(outbox);
             if let Some(peer) = stalled {
-                reconnector.abort(wire, cx, peer, Reason::MemoryLimit.into());
+                reconnector.handle_peer(
+                    wire,
+                    cx,
+                    peer,
+                    PeerInput::Abort(Reason::MemoryLimit.into()),
+                );
             }
             reconnector.trim();
             cx.events.trim();
@@ -335,7 +350,7 @@ impl Driver {
             false => (cx.now, Reason::ApprovalTimeout),
         };
         while let Some(peer) = cx.admissions.poll_overdue(cutoff) {
-            wire.answer(cx, peer, Err(reason.into()));
+            wire.handle_peer(cx, peer, PeerInput::Answer(Err(reason.into())));
         }
         if is_closing && !std::mem::replace(&mut self.is_closing, true) {
             cx.abandoned = Abandoned::default();
@@ -385,7 +400,7 @@ impl Driver {
     fn write_files(&mut self) {
         self.platform.write_files(&mut self.cx.pieces);
         while let Some(written) = self.platform.poll_written() {
-            self.wire.handle_written(&mut self.cx, written);
+            self.wire.handle(&mut self.cx, Input::Written(written));
         }
     }
 
@@ -409,7 +424,12 @@ impl Driver {
             let accounting = &mut outbox.lock().accounting;
             accounting.handle_notices(&mut cx.notices);
             if let Some(peer) = accounting.find_excess(&cx.config, inbox.size()) {
-                reconnector.abort(&mut **wire, cx, peer, Reason::MemoryLimit.into());
+                reconnector.handle_peer(
+                    &mut **wire,
+                    cx,
+                    peer,
+                    PeerInput::Abort(Reason::MemoryLimit.into()),
+                );
             }
         }
     }

@@ -12,7 +12,6 @@ use crate::base::peer::{ConnectOptions, PeerId};
 use crate::base::reason::CloseReason;
 use crate::base::stats::Abandoned;
 use crate::base::trim::Trim;
-use crate::base::wire::Call;
 
 pub struct Connect {
     pub peer: PeerId,
@@ -39,7 +38,8 @@ pub enum Command {
     NetworkChanged,
     /// Its data is the next `length` bytes of the batch.
     Call {
-        call: Call,
+        peer: PeerId,
+        kind: u8,
         length: u32,
     },
 }
@@ -60,8 +60,8 @@ pub struct Batch {
 }
 
 impl Batch {
-    pub fn push_call(&mut self, call: Call, data: &[u8]) {
-        self.commands.push(Command::Call { call, length: data.len() as u32 });
+    pub fn push_call(&mut self, peer: PeerId, kind: u8, data: &[u8]) {
+        self.commands.push(Command::Call { peer, kind, length: data.len() as u32 });
         self.data.extend_from_slice(data);
     }
 

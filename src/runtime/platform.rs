@@ -73,8 +73,6 @@ pub trait Platform: Routes + Send {
     /// Does what a TCP wire or a carrier has asked for, and tells it what its streams have done.
     fn serve_streams(&mut self, _wire: &mut dyn StreamWire, _cx: &mut Context) {}
 
-    fn close_streams(&mut self) {}
-
     /// Opens a TCP socket for incoming peers, and returns its address.
     fn listen_for_streams(&mut self, address: SocketAddr) -> io::Result<SocketAddr> {
         Ok(address)

@@ -165,10 +165,6 @@ impl Platform for SystemPlatform {
         streams.serve(wire, cx, &self.registry);
     }
 
-    fn close_streams(&mut self) {
-        self.streams = None;
-    }
-
     fn listen_for_streams(&mut self, address: SocketAddr) -> io::Result<SocketAddr> {
         self.streams
             .get_or_insert_with(|| Streams::new(&self.sleeper, &self.faults))

@@ -1,7 +1,5 @@
 //! The services on the native wire, as one wire for the runtime.
 
-use std::net::SocketAddr;
-
 use super::lobby::Lobby;
 use super::lockstep::Lockstep;
 use super::{Outlet, Service};
@@ -9,15 +7,13 @@ use crate::base::admission::Applicant;
 use crate::base::backlog::Amount;
 use crate::base::datagrams::Arrived;
 use crate::base::event::{Event, EventKind, Events};
-use crate::base::files::Written;
 use crate::base::memory::SharedBody;
 use crate::base::message::Message;
-use crate::base::peer::{ConnectOptions, PeerId};
+use crate::base::peer::PeerId;
 use crate::base::reason::CloseReason;
-use crate::base::routes::Routes;
 use crate::base::stats::Stats;
 use crate::base::time::Time;
-use crate::base::wire::{Call, Context, Wire};
+use crate::base::wire::{Context, Input, PeerInput, Wire};
 use crate::native::NativeWire;
 
 pub struct Layer {
@@ -113,42 +109,33 @@ impl Layer {
 }
 
 impl Wire for Layer {
-    fn listen(&mut self) {
-        self.services.addresses += 1;
-        self.services.lobby.iter_mut().for_each(Lobby::handle_new_address);
-        self.wire.listen();
-    }
-
-    fn connect(&mut self, cx: &mut Context, peer: PeerId, options: ConnectOptions) {
-        if options.service == 0 {
-            self.services.lockstep.handle_connect(peer, &options.payload);
+    fn handle(&mut self, cx: &mut Context, input: Input<'_>) {
+        match input {
+            Input::Written(written) => return self.services.lockstep.handle_written(cx, written),
+            Input::Listen => {
+                self.services.addresses += 1;
+                self.services.lobby.iter_mut().for_each(Lobby::handle_new_address);
+            }
+            Input::ShutDown => self.with(cx, |it, out| {
+                it.lobby.take().into_iter().for_each(|lobby| lobby.shut_down(out));
+                it.lockstep.host.shut_down(out)
+            }),
+            _ => {}
         }
-        self.wire.connect(cx, peer, options);
+        self.wire.handle(cx, input);
     }
 
-    fn answer(&mut self, cx: &mut Context, peer: PeerId, verdict: Result<(), CloseReason>) {
-        self.wire.answer_screened(cx, peer, verdict, &mut |cx, it| self.services.screen(cx, it));
+    fn handle_peer(&mut self, cx: &mut Context, peer: PeerId, input: PeerInput<'_>) {
+        self.with(cx, |it, out| it.lockstep.handle_input(out, peer, &input));
+        let Self { wire, services, .. } = self;
+        match input {
+            PeerInput::Answer(verdict) => {
+                wire.answer_screened(cx, peer, verdict, &mut |cx, it| services.screen(cx, it))
+            }
+            PeerInput::Call { .. } | PeerInput::Polled(Amount { bytes: 0, .. }) => {}
+            input => wire.handle_peer(cx, peer, input),
+        }
         self.dispatch(cx);
-    }
-
-    fn handle_lookup_failed(&mut self, cx: &mut Context, peer: PeerId, close: CloseReason) {
-        self.wire.handle_lookup_failed(cx, peer, close);
-        self.dispatch(cx);
-    }
-
-    fn handle_addresses(
-        &mut self,
-        cx: &mut Context,
-        peer: PeerId,
-        addresses: Vec<SocketAddr>,
-        routes: &dyn Routes,
-    ) {
-        self.wire.handle_addresses(cx, peer, addresses, routes);
-        self.dispatch(cx);
-    }
-
-    fn handle_network_changed(&mut self, cx: &mut Context, routes: &dyn Routes) {
-        self.wire.handle_network_changed(cx, routes);
     }
 
     fn send(&mut self, cx: &mut Context, message: &Message, data: &[u8]) {
@@ -163,43 +150,8 @@ impl Wire for Layer {
         self.wire.prepare(peers);
     }
 
-    fn disconnect(&mut self, cx: &mut Context, peer: PeerId, close: CloseReason, deadline: Time) {
-        self.with(cx, |it, out| it.lockstep.handle_dismissed(out, peer, &close));
-        self.wire.disconnect(cx, peer, close, deadline);
-        self.dispatch(cx);
-    }
-
-    fn abort(&mut self, cx: &mut Context, peer: PeerId, close: CloseReason) {
-        self.with(cx, |it, out| it.lockstep.handle_dismissed(out, peer, &close));
-        self.wire.abort(cx, peer, close);
-        self.dispatch(cx);
-    }
-
-    fn shut_down(&mut self, cx: &mut Context) {
-        self.with(cx, |it, out| {
-            it.lobby.take().into_iter().for_each(|lobby| lobby.shut_down(out));
-            it.lockstep.host.shut_down(out)
-        });
-        self.wire.shut_down(cx);
-    }
-
     fn has_peers(&self) -> bool {
         self.wire.has_peers()
-    }
-
-    fn handle_call(&mut self, cx: &mut Context, call: Call, data: &[u8]) {
-        self.with(cx, |it, out| it.lockstep.handle_call(out, call, data));
-    }
-
-    fn handle_written(&mut self, cx: &mut Context, written: Written) {
-        self.services.lockstep.handle_written(cx, written);
-    }
-
-    fn handle_polled(&mut self, cx: &mut Context, peer: PeerId, polled: Amount) {
-        self.services.lockstep.handle_polled(peer, polled.streamed_bytes);
-        if polled.bytes > 0 {
-            self.wire.handle_polled(cx, peer, polled);
-        }
     }
 
     fn handle_datagrams(&mut self, cx: &mut Context, batch: &mut [Arrived<'_>]) {

@@ -9,7 +9,7 @@ use crate::base::message::{Delivery, Message};
 use crate::base::peer::PeerId;
 use crate::base::reason::CloseReason;
 use crate::base::time::Time;
-use crate::base::wire::{Context, Wire};
+use crate::base::wire::{Context, PeerInput, Wire};
 use crate::native::{NativeWire, Sending};
 
 const CHANNEL: u8 = Config::SERVICE_CHANNEL;
@@ -36,7 +36,7 @@ impl<'a> Outlet<'a> {
         if message.delivery.is_reliable() {
             let mut polled = Amount::default();
             polled.add(message, data.len(), self.cx.config.receive_queue_size);
-            self.wire.handle_polled(self.cx, message.peer, polled);
+            self.wire.handle_peer(self.cx, message.peer, PeerInput::Polled(polled));
         }
     }
 
@@ -96,12 +96,12 @@ impl<'a> Outlet<'a> {
 
     /// Ends a connection now, and drops what is queued for it.
     pub fn abort(&mut self, peer: PeerId, close: CloseReason) {
-        self.wire.abort(self.cx, peer, close);
+        self.wire.handle_peer(self.cx, peer, PeerInput::Abort(close));
     }
 
     /// The peer's `Disconnected` follows in a later turn.
     pub fn disconnect(&mut self, peer: PeerId, close: CloseReason) {
         let deadline = self.cx.now + self.cx.config.disconnect_timeout;
-        self.wire.disconnect(self.cx, peer, close, deadline);
+        self.wire.handle_peer(self.cx, peer, PeerInput::Disconnect(close, deadline));
     }
 }

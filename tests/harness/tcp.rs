@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::net::SocketAddr;
 
+use crate::base::datagrams::Path;
 use crate::base::reason::Reason;
 use crate::base::stream::{Request, StreamEvent, StreamId, StreamWire};
 use crate::base::time::{Time, millis};
@@ -184,7 +185,7 @@ impl Tcp {
             let event = match &segment {
                 Segment::Syn => {
                     let from = SocketAddr::new(other.ip(), FIRST_CLIENT_PORT + end as u16);
-                    let id = wire.handle_accepted(cx, from);
+                    let id = wire.handle_accepted(cx, Path::to(from));
                     (self.ends[end].id, self.ends[end].is_open) = (id, true);
                     self.push(end, Segment::SynAck);
                     if id.is_none() {

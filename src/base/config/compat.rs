@@ -86,6 +86,6 @@ pub(super) fn validate(Config { ack, ping, .. }: &Config) -> Result<(), Error> {
         Error::check_range(name, span, millis(1)..=HOUR)?;
     }
     Error::check_range("max_resends", ack.max_resends, 0..=1000)?;
-    Error::check_range("max_loss", ack.max_loss.unwrap_or(0.0), 0.0..=1.0)?;
-    Error::check_range("bad_loss", ack.bad_loss, 0.0..=1.0)
+    Error::check_share("max_loss", ack.max_loss.unwrap_or(0.0))?;
+    Error::check_share("bad_loss", ack.bad_loss)
 }

@@ -10,7 +10,6 @@ mod transients;
 pub mod upgrade;
 
 use std::collections::VecDeque;
-use std::net::SocketAddr;
 
 use origin::AllowedOrigins;
 use rustc_hash::FxHashMap;
@@ -166,11 +165,11 @@ impl StreamCarrier for WebSockets {
 }
 
 impl StreamWire for WebSockets {
-    fn handle_accepted(&mut self, cx: &mut Context, address: SocketAddr) -> Option<StreamId> {
+    fn handle_accepted(&mut self, cx: &mut Context, path: Path) -> Option<StreamId> {
         let id = cx.stream_paths.last_id.advance();
-        let room = self.transients.add_stranger(cx, id, address);
-        room.inspect_err(|&reason| cx.count_refusal(reason, address)).ok()?;
-        let path = Path { stream: Some(id), ..Path::to(address) };
+        let room = self.transients.add_stranger(cx, id, path.remote);
+        room.inspect_err(|&reason| cx.count_refusal(reason, path.remote)).ok()?;
+        let path = Path { stream: Some(id), ..path };
         self.sockets.insert(id, Box::new(Socket::accept(path, cx.config.max_packet_size as usize)));
         self.remove_excess(cx.now);
         Some(id)

@@ -1,9 +1,8 @@
 //! Which web pages may connect. A browser lets any page open a WebSocket to the player's own machine
 //! or LAN, and leaves it to the server to refuse.
 
-use std::net::IpAddr;
-
 use crate::base::address::ServerAddress;
+use crate::base::datagrams::Path;
 use crate::base::error::Error;
 use crate::base::key::is_invisible;
 use crate::base::origin::is_local;
@@ -36,11 +35,13 @@ impl AllowedOrigins {
         Ok(Self(origins))
     }
 
-    /// Whether a request from this address, with this `Origin` header, may go on.
-    pub fn admit(&self, from: IpAddr, header: &[u8]) -> bool {
+    /// Whether a request on this path, with this `Origin` header, may go on.
+    pub fn admit(&self, path: &Path, header: &[u8]) -> bool {
         let sent = str::from_utf8(header).unwrap_or_default();
         let (origin, host) = normalize(sent).unwrap_or((sent.to_owned(), String::new()));
-        !is_local(from)
+        // The machine may well have a public address of its own.
+        let is_near = is_local(path.remote.ip()) || path.local_ip == Some(path.remote.ip());
+        !is_near
             || is_local_host(&host)
             || self.0.iter().any(|allowed| allowed == ANY || *allowed == origin)
     }
@@ -63,4 +64,19 @@ fn normalize(url: &str) -> Option<(String, String)> {
 /// A name is not looked up, as anyone can point one at a local address.
 fn is_local_host(host: &str) -> bool {
     host == "localhost" || host.ends_with(".localhost") || host.parse().is_ok_and(is_local)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_page_on_the_servers_own_machine_is_checked_also_at_a_public_address() {
+        let origins = AllowedOrigins::parse(&[]).unwrap();
+        let from = Path::to("[2001:db8::1]:9".parse().unwrap());
+        for (own, is_admitted) in [("2001:db8::1", false), ("2001:db8:7::1", true)] {
+            let path = Path { local_ip: own.parse().ok(), ..from };
+            assert_eq!(origins.admit(&path, b"https://example.com"), is_admitted);
+        }
+    }
 }

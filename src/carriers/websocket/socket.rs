@@ -156,7 +156,7 @@ impl Socket {
     ) -> Result<Option<usize>, Refusal> {
         let length = match &self.stage {
             Stage::AwaitingRequest => {
-                let admits = |origin: &[u8]| origins.admit(self.path.remote.ip(), origin);
+                let admits = |origin: &[u8]| origins.admit(&self.path, origin);
                 upgrade::read_request(bytes, &admits)?.map(|(length, response)| {
                     self.output = response.into_bytes();
                     length

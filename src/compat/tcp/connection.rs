@@ -173,7 +173,7 @@ impl Connection {
         dialler.handle_connected(cx.now);
         (self.stage, self.deadline) = (Stage::Open, Time::NEVER);
         let info = PeerInfo { address: Some(address), ..PeerInfo::new(&cx.config) };
-        cx.report_connected(self.peer, info, &[]);
+        cx.report_connected(self.peer, info);
     }
 
     pub fn wants_input(&self) -> bool {

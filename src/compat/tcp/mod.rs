@@ -6,21 +6,17 @@ mod connection;
 mod dialler;
 mod framing;
 
-use std::net::SocketAddr;
-
 use admission::Waiting;
 use connection::{Connection, Requests};
 
-use crate::base::backlog::Amount;
+use crate::base::datagrams::Path;
 use crate::base::message::Message;
-use crate::base::peer::{ConnectOptions, PeerId};
+use crate::base::peer::PeerId;
 use crate::base::peer_table::PeerTable;
-use crate::base::reason::CloseReason;
-use crate::base::routes::Routes;
 use crate::base::stats::Stats;
 use crate::base::stream::{Request, StreamEvent, StreamId, StreamWire};
 use crate::base::time::Time;
-use crate::base::wire::{Context, Wire};
+use crate::base::wire::{Context, Input, PeerInput, Wire};
 
 #[derive(Default)]
 pub struct TcpWire {
@@ -34,29 +30,25 @@ pub struct TcpWire {
 }
 
 impl Wire for TcpWire {
-    fn connect(&mut self, cx: &mut Context, peer: PeerId, _: ConnectOptions) {
-        self.table.insert(peer, Connection::dial(cx, peer));
-    }
-
-    fn answer(&mut self, cx: &mut Context, peer: PeerId, verdict: Result<(), CloseReason>) {
-        self.settle(cx, peer, verdict);
-    }
-
-    fn handle_lookup_failed(&mut self, cx: &mut Context, peer: PeerId, close: CloseReason) {
-        if let Some(connection) = self.table.touch(peer) {
-            connection.handle_lookup_failed(cx, &close);
+    fn handle(&mut self, cx: &mut Context, input: Input<'_>) {
+        if let Input::ShutDown = input {
+            self.is_shutting_down = true;
+            self.table.touch_all().for_each(|connection| connection.shut_down(cx));
         }
     }
 
-    fn handle_addresses(
-        &mut self,
-        cx: &mut Context,
-        peer: PeerId,
-        addresses: Vec<SocketAddr>,
-        _: &dyn Routes,
-    ) {
-        if let Some(connection) = self.table.touch(peer) {
-            connection.handle_addresses(cx, &mut self.requests, addresses);
+    fn handle_peer(&mut self, cx: &mut Context, peer: PeerId, input: PeerInput<'_>) {
+        match (input, self.table.touch(peer)) {
+            (PeerInput::Connect(_), _) => _ = self.table.insert(peer, Connection::dial(cx, peer)),
+            (PeerInput::Answer(verdict), _) => self.settle(cx, peer, verdict),
+            (PeerInput::Resolved(Ok(addresses), _), Some(it)) => {
+                it.handle_addresses(cx, &mut self.requests, addresses)
+            }
+            (PeerInput::Resolved(Err(close), _), Some(it)) => it.handle_lookup_failed(cx, &close),
+            (PeerInput::Polled(amount), Some(it)) => it.backlog.handle_polled(amount),
+            (PeerInput::Disconnect(close, deadline), Some(it)) => it.disconnect(close, deadline),
+            (PeerInput::Abort(close), Some(it)) => it.close(cx, &close),
+            _ => {}
         }
     }
 
@@ -66,31 +58,8 @@ impl Wire for TcpWire {
         }
     }
 
-    fn disconnect(&mut self, _: &mut Context, peer: PeerId, close: CloseReason, deadline: Time) {
-        if let Some(connection) = self.table.touch(peer) {
-            connection.disconnect(close, deadline);
-        }
-    }
-
-    fn abort(&mut self, cx: &mut Context, peer: PeerId, close: CloseReason) {
-        if let Some(connection) = self.table.touch(peer) {
-            connection.close(cx, &close);
-        }
-    }
-
-    fn shut_down(&mut self, cx: &mut Context) {
-        self.is_shutting_down = true;
-        self.table.touch_all().for_each(|connection| connection.shut_down(cx));
-    }
-
     fn has_peers(&self) -> bool {
         self.table.len() > 0
-    }
-
-    fn handle_polled(&mut self, _: &mut Context, peer: PeerId, polled: Amount) {
-        if let Some(connection) = self.table.touch(peer) {
-            connection.backlog.handle_polled(polled);
-        }
     }
 
     fn poll_transmit(&mut self, cx: &mut Context) {
@@ -126,8 +95,8 @@ impl Wire for TcpWire {
 
 /// A stream has its peer's number.
 impl StreamWire for TcpWire {
-    fn handle_accepted(&mut self, cx: &mut Context, address: SocketAddr) -> Option<StreamId> {
-        self.add_newcomer(cx, address).map(|peer| StreamId(peer.0))
+    fn handle_accepted(&mut self, cx: &mut Context, path: Path) -> Option<StreamId> {
+        self.add_newcomer(cx, path.remote).map(|peer| StreamId(peer.0))
     }
 
     fn make_room(&mut self, cx: &mut Context) {

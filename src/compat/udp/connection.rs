@@ -134,14 +134,14 @@ impl Connection {
         let is_redial = cx.handover(self.remote.peer).is_some_and(|handover| handover.is_redial);
         self.is_unconfirmed = is_redial && self.session.elicits_answers(&cx.config);
         if !self.is_unconfirmed {
-            cx.report_connected(self.remote.peer, self.info(cx), &[]);
+            cx.report_connected(self.remote.peer, self.info(cx));
         }
     }
 
     pub fn handle_datagram(&mut self, cx: &mut Context, path: &Path, datagram: &[u8]) {
         let Stage::Requested { held } = &mut self.stage else {
             if std::mem::take(&mut self.is_unconfirmed) {
-                cx.report_connected(self.remote.peer, self.info(cx), &[]);
+                cx.report_connected(self.remote.peer, self.info(cx));
             }
             self.remote.handle_arrival(cx.now, path, datagram.len());
             return self.session.handle_datagram(cx, &mut self.remote, datagram);

@@ -15,16 +15,13 @@ use directory::{Directory, Found};
 use pings::Pings;
 pub use remote::{PACKETS_PER_VISIT, Remote};
 
-use crate::base::backlog::Amount;
 use crate::base::datagrams::{Arrived, Path};
 use crate::base::event::EventKind;
 use crate::base::message::Message;
-use crate::base::peer::{ConnectOptions, PeerId};
-use crate::base::reason::CloseReason;
-use crate::base::routes::Routes;
+use crate::base::peer::PeerId;
 use crate::base::stats::Stats;
 use crate::base::time::Time;
-use crate::base::wire::{Context, Wire};
+use crate::base::wire::{Context, Input, PeerInput, Wire};
 
 /// Requests and ended connections may outnumber `max_peers` by this. Beyond it, one that ends is
 /// forgotten at once.
@@ -105,50 +102,49 @@ impl UdpWire {
 }
 
 impl Wire for UdpWire {
-    fn listen(&mut self) {
-        self.is_listening = true;
-    }
-
-    fn connect(&mut self, cx: &mut Context, peer: PeerId, _: ConnectOptions) {
-        self.peers.table.insert(peer, Connection::new(cx, self.dialect, peer, None));
-    }
-
-    fn open_peer(&mut self, cx: &mut Context, peer: PeerId, address: SocketAddr) {
-        self.add_named(cx, peer, address);
-    }
-
-    fn answer(&mut self, cx: &mut Context, peer: PeerId, verdict: Result<(), CloseReason>) {
-        self.settle(cx, peer, verdict);
-    }
-
-    fn handle_lookup_failed(&mut self, cx: &mut Context, peer: PeerId, close: CloseReason) {
-        if self.peers.table.get(peer).is_some_and(|connection| connection.address().is_none()) {
-            self.abort(cx, peer, close);
-        }
-    }
-
-    fn handle_network_changed(&mut self, cx: &mut Context, routes: &dyn Routes) {
-        for Connection { remote, .. } in self.peers.table.values_mut() {
-            if remote.is_server && remote.path.is_some_and(|path| !routes.has_route(path.remote)) {
-                cx.look_up(remote.peer);
+    fn handle(&mut self, cx: &mut Context, input: Input<'_>) {
+        match input {
+            Input::Listen => self.is_listening = true,
+            Input::NetworkChanged(routes) => {
+                for Connection { remote, .. } in self.peers.table.values_mut() {
+                    if remote.is_server
+                        && remote.path.is_some_and(|path| !routes.has_route(path.remote))
+                    {
+                        cx.look_up(remote.peer);
+                    }
+                }
             }
+            Input::SettingsChanged => self.peers.table.touch_all().for_each(drop),
+            Input::ShutDown => {
+                (self.is_listening, self.is_closing) = (false, true);
+                self.peers.table.touch_all().for_each(|connection| connection.shut_down(cx));
+            }
+            Input::Written(_) => {}
         }
     }
 
-    fn handle_addresses(
-        &mut self,
-        cx: &mut Context,
-        peer: PeerId,
-        addresses: Vec<SocketAddr>,
-        routes: &dyn Routes,
-    ) {
-        let server = match self.peers.table.get(peer).and_then(Connection::address) {
-            Some(current) => routes.detour(current, &addresses),
-            // Nothing will say which address works, and servers of these wires rarely listen on IPv6.
-            None => addresses.into_iter().min_by_key(SocketAddr::is_ipv6),
-        };
-        if let Some(server) = server {
-            self.peers.dial(cx, peer, server);
+    fn handle_peer(&mut self, cx: &mut Context, peer: PeerId, input: PeerInput<'_>) {
+        match (input, self.peers.table.touch(peer)) {
+            (PeerInput::Connect(_), _) => {
+                self.peers.table.insert(peer, Connection::new(cx, self.dialect, peer, None));
+            }
+            (PeerInput::Open(address), _) => self.add_named(cx, peer, address),
+            (PeerInput::Answer(verdict), _) => self.settle(cx, peer, verdict),
+            (PeerInput::Resolved(Ok(addresses), routes), Some(it)) => {
+                let server = match it.address() {
+                    Some(current) => routes.detour(current, &addresses),
+                    // Nothing will say which address works, and servers of these wires rarely listen on IPv6.
+                    None => addresses.into_iter().min_by_key(SocketAddr::is_ipv6),
+                };
+                server.into_iter().for_each(|server| self.peers.dial(cx, peer, server));
+            }
+            (PeerInput::Resolved(Err(close), _), Some(it)) if it.address().is_none() => {
+                it.close(cx, &close)
+            }
+            (PeerInput::Polled(amount), Some(it)) => it.remote.backlog.handle_polled(amount),
+            (PeerInput::Disconnect(close, deadline), Some(it)) => it.disconnect(close, deadline),
+            (PeerInput::Abort(close), Some(it)) => it.close(cx, &close),
+            _ => {}
         }
     }
 
@@ -161,35 +157,8 @@ impl Wire for UdpWire {
         }
     }
 
-    fn disconnect(&mut self, _: &mut Context, peer: PeerId, close: CloseReason, deadline: Time) {
-        if let Some(connection) = self.peers.table.touch(peer) {
-            connection.disconnect(close, deadline);
-        }
-    }
-
-    fn abort(&mut self, cx: &mut Context, peer: PeerId, close: CloseReason) {
-        if let Some(connection) = self.peers.table.touch(peer) {
-            connection.close(cx, &close);
-        }
-    }
-
-    fn shut_down(&mut self, cx: &mut Context) {
-        (self.is_listening, self.is_closing) = (false, true);
-        self.peers.table.touch_all().for_each(|connection| connection.shut_down(cx));
-    }
-
     fn has_peers(&self) -> bool {
         self.peers.table.len() > 0
-    }
-
-    fn handle_settings_changed(&mut self) {
-        self.peers.table.touch_all().for_each(drop);
-    }
-
-    fn handle_polled(&mut self, _: &mut Context, peer: PeerId, polled: Amount) {
-        if let Some(connection) = self.peers.table.touch(peer) {
-            connection.remote.backlog.handle_polled(polled);
-        }
     }
 
     fn handle_datagrams(&mut self, cx: &mut Context, batch: &mut [Arrived<'_>]) {

@@ -57,7 +57,7 @@ impl Connection {
         let info = PeerInfo { server_key: Some(server.key), ..session.peer_info() };
         self.outgoing.open(cx.now, session.limits.receive_window);
         self.stage = Stage::Open(session);
-        cx.report_connected(self.peer, info, &[]);
+        cx.report_connected(self.peer, info);
         self.renew_linger(cx);
     }
 

@@ -182,30 +182,27 @@ impl Connection {
         self.incoming.handle_polled(polled, &cx.config);
     }
 
-    pub fn handle_addresses(
+    #[cold]
+    pub fn handle_resolved(
         &mut self,
         cx: &mut Context,
-        addresses: Vec<SocketAddr>,
+        found: Result<Vec<SocketAddr>, CloseReason>,
         routes: &dyn Routes,
     ) {
-        match &mut self.stage {
-            Stage::Dialling(dial) => {
+        match (&mut self.stage, found) {
+            (Stage::Dialling(dial), Ok(addresses)) => {
                 if let Err(reason) = dial.handle_addresses(cx, addresses, routes) {
                     self.close(cx, reason.into());
                 }
             }
-            Stage::Open(session) => {
+            (Stage::Open(session), Ok(addresses)) => {
                 if let Some(server) = routes.detour(session.path().remote, &addresses) {
                     self.approach(cx, server);
                 }
             }
-        }
-    }
-
-    /// A connection that has an address keeps to it, as its route may return.
-    pub fn handle_lookup_failed(&mut self, cx: &mut Context, close: CloseReason) {
-        if matches!(&self.stage, Stage::Dialling(dial) if !dial.has_addresses()) {
-            self.close(cx, close);
+            (Stage::Dialling(dial), Err(close)) if !dial.has_addresses() => self.close(cx, close),
+            // It keeps to the address that it has, whose route may return.
+            (_, Err(_)) => {}
         }
     }
 

@@ -15,7 +15,7 @@ use crate::base::reason::{CloseReason, Reason};
 use crate::base::report::Report;
 use crate::base::stats::Stats;
 use crate::base::time::{Time, millis};
-use crate::base::wire::{Context, Lookup, Notice, Wire};
+use crate::base::wire::{Context, Lookup, Notice, PeerInput, Wire};
 
 /// How often to look whether a game that is far behind with polling has caught up.
 const BACKLOG_INTERVAL: Duration = millis(100);
@@ -110,7 +110,7 @@ impl Line {
         // The name is looked up each time, as the server may have moved.
         cx.start_connect(Lookup { peer: connection, ..self.target.clone() });
         self.stage = Stage::Dialling { connection };
-        wire.connect(cx, connection, self.options.clone());
+        wire.handle_peer(cx, connection, PeerInput::Connect(self.options.clone()));
     }
 
     /// A message is kept from the wire until it has a connection, or a failed attempt would take
@@ -137,22 +137,36 @@ impl Line {
         }
         if let Some((close, deadline)) = self.disconnect.take() {
             self.is_ending = true;
-            wire.disconnect(cx, connection, close, deadline);
+            wire.handle_peer(cx, connection, PeerInput::Disconnect(close, deadline));
         }
     }
 
-    pub fn disconnect(&mut self, wire: &mut dyn Wire, cx: &mut Context, close: CloseReason) {
-        self.disconnect.get_or_insert((close, cx.now + cx.config.disconnect_timeout));
-        if self.is_up() {
-            self.flush(wire, cx);
+    #[inline(never)]
+    pub fn handle_input(
+        &mut self,
+        wire: &mut dyn Wire,
+        cx: &mut Context,
+        mut input: PeerInput<'_>,
+    ) {
+        match &mut input {
+            PeerInput::Disconnect(close, deadline) => {
+                self.disconnect.get_or_insert((close.clone(), *deadline));
+                if self.is_up() {
+                    self.flush(wire, cx);
+                }
+                return;
+            }
+            PeerInput::Abort(close) if self.connection().is_none() => self.end(cx, close),
+            PeerInput::Abort(_) => self.is_ending = true,
+            // A connection gets credit only for its own messages.
+            PeerInput::Polled(polled) => {
+                self.unpolled = self.unpolled.without(*polled);
+                (*polled, self.stale) = (polled.without(self.stale), self.stale.without(*polled));
+            }
+            _ => {}
         }
-    }
-
-    pub fn abort(&mut self, wire: &mut dyn Wire, cx: &mut Context, close: CloseReason) {
-        self.is_ending = true;
-        match self.connection() {
-            Some(connection) => wire.abort(cx, connection, close),
-            None => self.end(cx, &close),
+        if let Some(connection) = self.connection() {
+            wire.handle_peer(cx, connection, input);
         }
     }
 
@@ -192,15 +206,6 @@ impl Line {
         let is_watched = cx.config.reconnect.optimistic && cx.config.wire.is_native();
         if is_watched && (self.is_up() || !cx.is_reachable) {
             self.news.handle_reachable(&mut cx.events, self.target.peer, cx.is_reachable);
-        }
-    }
-
-    /// A connection gets credit only for its own messages.
-    pub fn handle_polled(&mut self, wire: &mut dyn Wire, cx: &mut Context, polled: Amount) {
-        let fresh = polled.without(self.stale);
-        (self.unpolled, self.stale) = (self.unpolled.without(polled), self.stale.without(polled));
-        if let Some(connection) = self.connection() {
-            wire.handle_polled(cx, connection, fresh);
         }
     }
 

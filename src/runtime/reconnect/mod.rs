@@ -11,16 +11,14 @@ mod policy;
 use line::Line;
 use rustc_hash::FxHashMap;
 
-use crate::base::backlog::Amount;
 use crate::base::event::{Event, Events};
 use crate::base::handover::Handover;
 use crate::base::memory::SharedBody;
 use crate::base::message::Message;
 use crate::base::peer::{ConnectOptions, PeerId};
-use crate::base::reason::CloseReason;
 use crate::base::stats::Stats;
 use crate::base::time::Time;
-use crate::base::wire::{Context, Lookup, Notice, Wire};
+use crate::base::wire::{Context, Input, Lookup, Notice, PeerInput, Wire};
 
 /// A call for a peer that does not reconnect goes straight to the wire.
 pub struct Reconnector {
@@ -67,7 +65,7 @@ impl Reconnector {
         // A guest of a service makes a short call, and is told if that fails.
         if (config.attempts == 0 && !config.optimistic) || options.service != 0 {
             cx.start_connect(target);
-            return wire.connect(cx, peer, options);
+            return wire.handle_peer(cx, peer, PeerInput::Connect(options));
         }
         let mut line = Box::new(Line::new(cx, target, options));
         line.dial(wire, cx);
@@ -97,46 +95,20 @@ impl Reconnector {
         }
     }
 
-    pub fn disconnect(
-        &mut self,
-        wire: &mut dyn Wire,
-        cx: &mut Context,
-        peer: PeerId,
-        close: CloseReason,
-    ) {
-        if self.has(peer) {
-            self.update(cx.now, peer, &mut |line| line.disconnect(wire, cx, close.clone()));
-        } else {
-            wire.disconnect(cx, peer, close, cx.now + cx.config.disconnect_timeout);
-        }
-    }
-
-    pub fn abort(
-        &mut self,
-        wire: &mut dyn Wire,
-        cx: &mut Context,
-        peer: PeerId,
-        close: CloseReason,
-    ) {
-        if self.has(peer) {
-            self.update(cx.now, peer, &mut |line| line.abort(wire, cx, close.clone()));
-        } else {
-            wire.abort(cx, peer, close);
-        }
-    }
-
     #[inline]
-    pub fn handle_polled(
+    pub fn handle_peer(
         &mut self,
         wire: &mut dyn Wire,
         cx: &mut Context,
         peer: PeerId,
-        polled: Amount,
+        input: PeerInput<'_>,
     ) {
-        if self.has(peer) {
-            self.update(cx.now, peer, &mut |line| line.handle_polled(wire, cx, polled));
-        } else {
-            wire.handle_polled(cx, peer, polled);
+        match self.lines.get_mut(&peer) {
+            Some(line) => {
+                line.handle_input(wire, cx, input);
+                self.deadline = self.deadline.min(line.poll_deadline(cx.now));
+            }
+            None => wire.handle_peer(cx, peer, input),
         }
     }
 
@@ -161,7 +133,7 @@ impl Reconnector {
 
     pub fn shut_down(&mut self, wire: &mut dyn Wire, cx: &mut Context) {
         self.lines.values_mut().for_each(|line| line.wind_up(wire, cx));
-        wire.shut_down(cx);
+        wire.handle(cx, Input::ShutDown);
     }
 
     pub fn poll_deadline(&self) -> Time {

@@ -20,6 +20,7 @@ use stream::{Stream, close};
 use super::seam::Faults;
 use super::sleeper::{FIRST_STREAM_TOKEN, Sleeper};
 use super::socket::{self, check_listeners};
+use crate::base::datagrams::Path;
 use crate::base::stream::{Request, StreamEvent, StreamId, StreamWire};
 use crate::base::time::Time;
 use crate::base::wire::Context;
@@ -173,7 +174,8 @@ impl Streams {
         let (mut listeners, faults) = (std::mem::take(&mut self.listeners), self.faults.clone());
         let retries = listeners.iter_mut().map(|listener| {
             listener.accept(cx.now, registry, &faults, |socket, address| {
-                if let Some(id) = wire.handle_accepted(cx, address)
+                let local_ip = socket.local_addr().ok().map(|local| local.ip().to_canonical());
+                if let Some(id) = wire.handle_accepted(cx, Path { local_ip, ..Path::to(address) })
                     && let Err(error) = self.adopt(wire, cx, registry, id, socket)
                 {
                     wire.handle_event(cx, id, StreamEvent::Closed(close(&error)));

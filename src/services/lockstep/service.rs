@@ -18,7 +18,7 @@ use crate::base::peer_table::PeerTable;
 use crate::base::prefetch::prefetch;
 use crate::base::reason::CloseReason;
 use crate::base::time::Time;
-use crate::base::wire::{Call, Context};
+use crate::base::wire::{Context, PeerInput};
 use crate::services::{Outlet, Service};
 
 /// The connect payload of a client that has the frames up to `synced_frame`.
@@ -47,12 +47,6 @@ impl Lockstep {
         self.clients.insert(peer, (peer, Client::replay(cx, peer, replay)));
     }
 
-    /// The game has begun to connect.
-    pub fn handle_connect(&mut self, peer: PeerId, payload: &[u8]) {
-        let synced = Up::decode(payload).map_or(0, |message| message.synced_frame);
-        self.clients.insert(peer, (peer, Client::Live(Live::new(peer, synced))));
-    }
-
     /// A hint that these events come next.
     pub fn prepare(&self, events: &Events) {
         let peers = || events.iter().map(|(event, _)| event.peer);
@@ -60,33 +54,35 @@ impl Lockstep {
         peers().filter_map(|peer| self.clients.get(peer)).for_each(prefetch);
     }
 
-    /// The game is sending the peer away.
-    pub fn handle_dismissed(&mut self, out: &mut Outlet<'_>, peer: PeerId, close: &CloseReason) {
-        // The wire knows nothing of a replay.
-        if let Some((_, Client::Replay(..))) = self.clients.get(peer) {
-            self.clients.remove(peer);
-            out.cx.report_disconnected(peer, close);
-        }
-        // A stream of frames would keep the connection from ever being drained.
-        self.host.remove(out, peer);
-    }
-
-    pub fn handle_call(&mut self, out: &mut Outlet<'_>, Call { peer, kind }: Call, data: &[u8]) {
-        let Some((_, Client::Live(live))) = self.clients.touch(peer) else { return };
-        match kind {
-            call::INPUT => live.push_input(out, data),
-            call::STATE => live.push_state(out, data),
-            _ => {
-                let (frame, checksum) = call::decode_checksum(data);
-                live.push_checksum(out.cx.now, frame, checksum)
+    /// Sees what the game does with a peer, before the wire does.
+    pub fn handle_input(&mut self, out: &mut Outlet<'_>, peer: PeerId, input: &PeerInput<'_>) {
+        match (input, self.clients.touch(peer)) {
+            (PeerInput::Connect(options), _) if options.service == 0 => {
+                let synced = Up::decode(&options.payload[..]).map_or(0, |up| up.synced_frame);
+                self.clients.insert(peer, (peer, Client::Live(Live::new(peer, synced))));
             }
-        }
-    }
-
-    /// The game has taken this much of a peer's frames.
-    pub fn handle_polled(&mut self, peer: PeerId, bytes: usize) {
-        if let Some((_, client)) = self.clients.touch(peer) {
-            client.playout().handle_polled(bytes);
+            // The wire knows nothing of a replay.
+            (
+                PeerInput::Disconnect(close, _) | PeerInput::Abort(close),
+                Some((_, Client::Replay(..))),
+            ) => {
+                self.clients.remove(peer);
+                out.cx.report_disconnected(peer, close);
+            }
+            // A stream of frames would keep the connection from ever being drained.
+            (PeerInput::Disconnect(..) | PeerInput::Abort(_), _) => self.host.remove(out, peer),
+            (PeerInput::Polled(amount), Some((_, client))) => {
+                client.playout().handle_polled(amount.streamed_bytes)
+            }
+            (&PeerInput::Call { kind, data }, Some((_, Client::Live(live)))) => match kind {
+                call::INPUT => live.push_input(out, data),
+                call::STATE => live.push_state(out, data),
+                _ => {
+                    let (frame, checksum) = call::decode_checksum(data);
+                    live.push_checksum(out.cx.now, frame, checksum)
+                }
+            },
+            _ => {}
         }
     }
 

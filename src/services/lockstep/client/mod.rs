@@ -27,7 +27,7 @@ pub enum Client {
 impl Client {
     /// Plays a replay as a peer that is connected at once.
     pub fn replay(cx: &mut Context, peer: PeerId, replay: Replay) -> Self {
-        cx.report_connected(peer, PeerInfo::default(), &[]);
+        cx.report_connected(peer, PeerInfo::default());
         let mut playout = Playout::new(peer, 0);
         playout.newest = replay.frame_count();
         playout.set_end(replay.end_message());

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::net::SocketAddr;
 
+use crate::base::datagrams::Path;
 use crate::base::reason::Reason;
 use crate::base::stream::{Request, StreamEvent, StreamId, StreamWire};
 use crate::base::wire::Context;
@@ -46,7 +47,8 @@ impl Streams {
             wire.handle_event(cx, id, StreamEvent::Connected(address));
         }
         self.open.retain_mut(|stream| stream.serve(wire, cx));
-        let accepted = self.knocking.drain(..).filter_map(|from| wire.handle_accepted(cx, from));
+        let accepted =
+            self.knocking.drain(..).filter_map(|from| wire.handle_accepted(cx, Path::to(from)));
         self.open.extend(accepted.map(|id| Stream { id, ..Stream::default() }));
     }
 }
