@@ -68,6 +68,11 @@ impl Race {
         (opened.probes_left == 0 && now >= opened.next_at).then_some(opened.path)
     }
 
+    /// A generous guess at the round trip of the stream that has opened.
+    pub fn rtt(&self) -> Duration {
+        self.opened.as_ref().map_or(Duration::ZERO, |opened| opened.rtt)
+    }
+
     /// Runs it. `servers` are never none.
     pub fn poll(&mut self, cx: &mut Context, servers: &[SocketAddr]) -> Step {
         if let Some(path) = self.winner(cx.now) {

@@ -32,8 +32,8 @@ const STAGGER: Duration = millis(100);
 const HELLO_INTERVAL: Duration = millis(200);
 /// Fewer than in mid-game, as each may cost the server a key exchange.
 const LAST_CHANCE_PROBES: u32 = 8;
-/// Once UDP has answered, it may be silent for this long before a stream is raced.
-const UDP_PATIENCE: Duration = millis(1000);
+/// A carrier that has worked may be silent for this long before another stream is raced.
+const PATIENCE: Duration = millis(1000);
 
 /// What a packet from the server did.
 pub enum Progress {
@@ -63,6 +63,7 @@ pub struct Dial {
     race: Race,
     /// Takes the place of UDP once it has won the race.
     stream: Option<Path>,
+    stream_heard_at: Time,
 }
 
 /// The second round trip.
@@ -108,6 +109,7 @@ impl Dial {
                 if choice == CarrierChoice::Auto { LAST_CHANCE_PROBES } else { 0 },
             ),
             stream: None,
+            stream_heard_at: cx.now,
         }
     }
 
@@ -239,6 +241,11 @@ impl Dial {
                 _ => self.udp_at = Time::START,
             }
         }
+        // Nothing ends a stream whose address the machine has lost.
+        let stranded_at = |dial: &Self| dial.stream_heard_at + PATIENCE + dial.race.rtt() * 2;
+        if self.stream.is_some() && cx.now >= stranded_at(self) {
+            self.race.end(cx, None);
+        }
         let server = self.server();
         let servers = if server.is_some() { server.as_slice() } else { &self.addresses };
         let (stream, next) = match self.race.poll(cx, servers) {
@@ -250,13 +257,13 @@ impl Dial {
             Step::Won(stream) => (Some(stream), Time::NEVER),
         };
         if std::mem::replace(&mut self.stream, stream) != stream {
-            (self.send_at, self.hellos_sent) = (cx.now, 0);
+            (self.send_at, self.stream_heard_at, self.hellos_sent) = (cx.now, cx.now, 0);
             let udp = server.filter(|_| self.udp_at != Time::NEVER).map(Path::to);
             if let Some(path) = stream.or(udp) {
                 self.redirect_join(cx.now, path);
             }
         }
-        Ok(next)
+        Ok(if stream.is_some() { stranded_at(self) } else { next })
     }
 
     pub fn handle_reply(
@@ -285,8 +292,11 @@ impl Dial {
             self.close_streams(cx);
             self.race_at = match self.choice {
                 CarrierChoice::Udp => Time::NEVER,
-                _ => cx.now + UDP_PATIENCE,
+                _ => cx.now + PATIENCE,
             };
+        }
+        if path.stream.is_some() {
+            self.stream_heard_at = cx.now;
         }
         self.was_answered |= progress.is_some();
         progress.unwrap_or(Progress::Invalid)

@@ -419,3 +419,16 @@ fn a_crowd_that_must_wait_for_its_handshakes_dials_no_streams() {
     assert!(took > ms(1000), "nobody had to wait");
     assert_eq!((pair.client.reasons(), pair.world.streams().0), (vec![], 0));
 }
+
+#[test]
+fn a_connect_by_stream_survives_a_change_of_address() {
+    for moves_at in (10..660).step_by(20) {
+        let mut pair =
+            behind(Firewall::NO_UDP, Config::default(), Config::default(), link(40, 0.0));
+        pair.client.send(&pair.message(1), b"early").unwrap();
+        pair.run(ms(moves_at));
+        pair.world.move_to(pair.client.address, stranger(0));
+        pair.run_until(ms(2500), |pair| pair.server.tags() == [1]);
+        assert_eq!((pair.server.count(EventKind::Connected), pair.client.reasons()), (1, vec![]));
+    }
+}
