@@ -5,18 +5,20 @@ use std::net::{Ipv4Addr, UdpSocket};
 use std::os::fd::AsRawFd;
 use std::time::{Duration, Instant, SystemTime};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use hawser::LinkConfig;
 use hawser::testing::OneWayLink;
 use nix::errno::Errno;
 use nix::sys::socket::{ControlMessageOwned, MsgFlags, SockaddrIn, recvmsg, setsockopt, sockopt};
 use nix::sys::time::TimeSpec;
+use socket2::{Domain, Socket, Type};
 
 use crate::scenarios::flow::HEADER_SIZE;
 
 const CLIENT: usize = 0;
 const SERVER: usize = 1;
 const RECEIVE_BUFFER_SIZE: usize = 4 << 20;
+const PORT_DRAWS: usize = 100;
 const MAX_DATAGRAM_SIZE: usize = 1 << 16;
 pub const TOLERATED_LATENESS: Duration = Duration::from_millis(1);
 
@@ -29,6 +31,9 @@ pub struct Punctuality {
 
 pub struct Relay {
     socket: UdpSocket,
+    /// Hawser's client tries TCP on the same number when UDP stalls. This holds that port without
+    /// listening, so the client is refused and stays on the link.
+    _tcp_port: Socket,
     epoch: Instant,
     /// By receiver, as are the ports.
     links: [OneWayLink; 2],
@@ -41,11 +46,12 @@ pub struct Relay {
 
 impl Relay {
     pub fn new(server_port: u16, link: LinkConfig) -> Result<Self> {
-        let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot open a relay")?;
+        let (socket, _tcp_port) = bind().context("cannot open a relay")?;
         setsockopt(&socket, sockopt::RcvBuf, &RECEIVE_BUFFER_SIZE)?;
         setsockopt(&socket, sockopt::ReceiveTimestampns, &true)?;
         Ok(Self {
             socket,
+            _tcp_port,
             epoch: Instant::now(),
             links: both_ways(link),
             ports: [None, Some(server_port)],
@@ -129,6 +135,17 @@ impl Relay {
     }
 }
 
+fn bind() -> Result<(UdpSocket, Socket)> {
+    for _ in 0..PORT_DRAWS {
+        let udp = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?;
+        let tcp = Socket::new(Domain::IPV4, Type::STREAM, None)?;
+        if tcp.bind(&udp.local_addr()?.into()).is_ok() {
+            return Ok((udp, tcp));
+        }
+    }
+    bail!("no port is free for both UDP and TCP")
+}
+
 fn both_ways(link: LinkConfig) -> [OneWayLink; 2] {
     [0, 1].map(|receiver| OneWayLink::new(link, receiver))
 }
@@ -159,5 +176,6 @@ mod tests {
             assert!(buffer.starts_with(b"ahoy") && start.elapsed() >= link.delay);
         }
         assert_eq!(relay.offered_bytes(), 2 * (8 + 4 + 2 * HEADER_SIZE));
+        assert!(std::net::TcpListener::bind(address).is_err(), "its TCP port is free");
     }
 }
