@@ -134,3 +134,22 @@ fn a_connect_survives_a_change_of_address() {
         format!("{rule}, at {changed}: in after {took}, with delays up to {delay}")
     });
 }
+
+#[test]
+#[ignore = "needs namespaces"]
+fn a_game_survives_a_change_of_address() {
+    let cases = [rules::OPEN, rules::DROP].map(|rule| [(rule, true), (rule, false)]);
+    report(cases.concat(), |(rule, is_told)| {
+        let network = Network::new(|_| {});
+        network.set_firewall(rule);
+        let mut game = Game::start(&network, Talkers::Both);
+        game.play(SECOND);
+        let address = network.renumber_client();
+        is_told.then(|| game.client.endpoint().network_changed().unwrap());
+        game.play(SECOND);
+        game.finish();
+        assert_eq!(game.server.peer_info().address.unwrap().ip(), address);
+        let told = if is_told { "with" } else { "without" };
+        format!("{rule}, {told} network_changed: resumed after {}", ms(game.take_longest_delay()))
+    });
+}
