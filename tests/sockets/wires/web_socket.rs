@@ -58,11 +58,12 @@ impl Game {
         echo(&mut self.player, &mut self.server, &Message::to(self.peer));
     }
 
-    /// Moves the server's clock on, and has it act on that.
+    /// Moves the server's clock on, in steps so short that it never finds the player silent.
     fn skip(&mut self, seconds: u64) {
-        Faults::of(&self.server).sleep_machine(Duration::from_secs(seconds));
-        self.play();
-        self.play();
+        for _ in 0..4 * seconds {
+            Faults::of(&self.server).sleep_machine(Duration::from_millis(250));
+            self.play();
+        }
     }
 
     fn refusals(&self) -> Vec<(hawser::Reason, u64)> {

@@ -133,6 +133,8 @@ fn silence_a_trickle_and_pings_get_ten_seconds() {
 #[test]
 fn a_flood_takes_bounded_memory_and_is_cut_off() {
     const FLOOD_SIZE: usize = 4 << 20;
+    // A batch of 256 KiB and one more stream's reads, in buffers that grow by doubling.
+    const MOST_MEMORY: u64 = 2 << 20;
     let upgraded = format!("{REQUEST}\r\n").into_bytes();
     let mut config = choosing(CarrierChoice::WebSocket);
     config.threadless = true;
@@ -161,7 +163,7 @@ fn a_flood_takes_bounded_memory_and_is_cut_off() {
                 serve_until(&|| writer.is_finished());
             })
         });
-        assert!(memory.bytes_max < FLOOD_SIZE as u64 / 4, "{name}: {memory:?}");
+        assert!(memory.bytes_max < MOST_MEMORY, "{name}: {memory:?}");
         Faults::of(&server).sleep_machine(Duration::from_secs(10));
         serve_until(&|| (&stream).write(&piece).is_err());
     }

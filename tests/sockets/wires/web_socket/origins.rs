@@ -97,6 +97,7 @@ fn an_entry_that_could_match_no_page_is_refused_by_name() {
         "https://*.example.com",
         "https://",
         "https://bücher.example",
+        "wss://play.example.com",
     ] {
         let error = Endpoint::new(allowing(typed)).err();
         let is_named =
