@@ -3,7 +3,6 @@
 using System;
 using System.Threading;
 using System.Threading.Tasks;
-using Hawser.Dispatch;
 using Hawser.Interop;
 
 namespace Hawser
@@ -18,8 +17,6 @@ namespace Hawser
         private const int WatchIntervalMs = 2;
 
         private readonly Attempts _attempts;
-        private readonly HandlerList<Action<Peer>> _reconnected = new();
-        private readonly HandlerList<Action<Peer>> _tokenNeeded = new();
         private readonly bool _hidesSilence;
         private readonly bool _mayNeedToken;
 
@@ -38,29 +35,21 @@ namespace Hawser
             _attempts = new Attempts(Raw);
             _hidesSilence = settings?.HidesSilence ?? false;
             _mayNeedToken = settings?.ReconnectAttempts > 0;
-            LiveEndpoints.Add(this);
+            GoLive();
         }
 
         /// <summary>
         /// A lost connection has been made again: see <see cref="EndpointSettings.ReconnectAttempts"/>. The server
         /// sees a new peer, and what was sent just before the loss may not have arrived. <c>Available</c> follows.
         /// </summary>
-        public event Action<Peer>? Reconnected
-        {
-            add => _reconnected.Add(value);
-            remove => _reconnected.Remove(value);
-        }
+        public event Action<Peer>? Reconnected;
 
         /// <summary>The client is reconnecting, and has spent its token. Call <see cref="RenewToken"/>.</summary>
         /// <remarks>
         /// With no answer within <see cref="EndpointSettings.ConnectTimeout"/> that attempt has failed, and the next
         /// asks again. With no handler the client tries its old token, and ends if that is refused.
         /// </remarks>
-        public event Action<Peer>? TokenNeeded
-        {
-            add => _tokenNeeded.Add(value);
-            remove => _tokenNeeded.Remove(value);
-        }
+        public event Action<Peer>? TokenNeeded;
 
         /// <summary>
         /// Where the latest connect stands. News from the network changes it during a poll or an awaited connect.
@@ -263,7 +252,7 @@ namespace Hawser
             _missingPeerId = missing;
             if (isBack && raw.IsReconnect)
             {
-                Handlers.Raise(_reconnected, raw.Peer);
+                Handlers.Raise(Reconnected, raw.Peer);
             }
 
             if (IsHeard(raw.Peer))
@@ -276,7 +265,7 @@ namespace Hawser
         {
             if (raw.Kind == EventKind.TokenNeeded && IsHeard(raw.Peer))
             {
-                Handlers.Raise(_tokenNeeded, raw.Peer);
+                Handlers.Raise(TokenNeeded, raw.Peer);
             }
         }
 
@@ -300,7 +289,7 @@ namespace Hawser
         // As the event is read, because a game that awaits its connect may not be polling.
         private void DeclineUnheardTokenRequests(EventBatch batch)
         {
-            for (int index = 0; index < batch.Count && _mayNeedToken && _tokenNeeded.Snapshot.Length == 0; index++)
+            for (int index = 0; index < batch.Count && _mayNeedToken && TokenNeeded is null; index++)
             {
                 if (batch[index].Kind == EventKind.TokenNeeded)
                 {

@@ -2,7 +2,6 @@
 
 using System;
 using System.Diagnostics.CodeAnalysis;
-using System.Text;
 using System.Threading;
 using Hawser.Dispatch;
 using Hawser.Interop;
@@ -21,6 +20,8 @@ namespace Hawser
     {
         /// <summary>The most events that one <see cref="Poll"/> handles unless told otherwise.</summary>
         public const int DefaultMaxEvents = 16384;
+
+        private static readonly WeakList<HawserEndpoint> s_live = new(endpoint => !endpoint.IsDisposed);
 
         private int _polling;
 
@@ -48,11 +49,7 @@ namespace Hawser
         }
 
         /// <summary>A connection ended, or a connect failed. It comes after that peer's messages.</summary>
-        public event Action<Disconnection>? Disconnected
-        {
-            add => Handlers.Disconnected.Add(value);
-            remove => Handlers.Disconnected.Remove(value);
-        }
+        public event Action<Disconnection>? Disconnected;
 
         /// <summary>A message arrived. It comes here first, and then to the <see cref="Router"/>.</summary>
         public event MessageHandler? MessageReceived
@@ -81,28 +78,16 @@ namespace Hawser
         }
 
         /// <summary>A peer that was unavailable is back.</summary>
-        public event Action<Peer>? Available
-        {
-            add => Handlers.Available.Add(value);
-            remove => Handlers.Available.Remove(value);
-        }
+        public event Action<Peer>? Available;
 
         /// <summary>
         /// A peer has gone silent, or a client is reconnecting. It is news and not an ending: sends are still taken,
         /// and <see cref="Available"/> or <see cref="Disconnected"/> follows.
         /// </summary>
-        public event Action<Disconnection>? Unavailable
-        {
-            add => Handlers.Unavailable.Add(value);
-            remove => Handlers.Unavailable.Remove(value);
-        }
+        public event Action<Disconnection>? Unavailable;
 
         /// <summary>A link has gone bad or has recovered. Only the ack wire raises it.</summary>
-        public event Action<LinkState>? LinkStateChanged
-        {
-            add => Handlers.LinkStateChanged.Add(value);
-            remove => Handlers.LinkStateChanged.Remove(value);
-        }
+        public event Action<LinkState>? LinkStateChanged;
 
         /// <summary>
         /// Another handler threw. While this event has no handler, <see cref="Poll"/> throws the exception instead.
@@ -137,7 +122,7 @@ namespace Hawser
         /// <summary>
         /// Calls <see cref="Poll"/> on every client and server. One that throws does not stop the rest.
         /// </summary>
-        public static void PollAll() => LiveEndpoints.ForEach(endpoint =>
+        public static void PollAll() => s_live.ForEach(endpoint =>
         {
             if (!endpoint.IsPolledByOwner)
             {
@@ -146,7 +131,7 @@ namespace Hawser
         });
 
         /// <summary>Calls <see cref="Flush"/> on every client and server.</summary>
-        public static void FlushAll() => LiveEndpoints.ForEach(endpoint => endpoint.Flush());
+        public static void FlushAll() => s_live.ForEach(endpoint => endpoint.Flush());
 
         /// <summary>
         /// Calls <see cref="NetworkChanged"/> on every client and server, and on every <see cref="RawEndpoint"/> at its
@@ -155,7 +140,7 @@ namespace Hawser
         public static void NetworkChangedForAll()
         {
             RawEndpoint.AnnounceNetworkChange();
-            LiveEndpoints.ForEach(endpoint => endpoint.NetworkChanged());
+            s_live.ForEach(endpoint => endpoint.NetworkChanged());
         }
 
         /// <summary>
@@ -163,7 +148,7 @@ namespace Hawser
         /// the rest.
         /// </summary>
         public static void ForEach(Action<HawserEndpoint> action) =>
-            LiveEndpoints.ForEach(Check.NotNull(action, nameof(action)));
+            s_live.ForEach(Check.NotNull(action, nameof(action)));
 
         /// <summary>
         /// Disposes of every endpoint in the process. They linger side by side, and new ones can be made afterwards.
@@ -261,6 +246,9 @@ namespace Hawser
             GC.SuppressFinalize(this);
         }
 
+        /// <summary>Lets the static methods, on any thread, reach it. So a constructor calls this last.</summary>
+        private protected void GoLive() => s_live.Add(this);
+
         /// <summary>Takes events from the library, which may be before their poll and on any thread.</summary>
         private protected virtual bool Read(EventBatch batch) => Raw.Poll(batch) > 0;
 
@@ -282,7 +270,7 @@ namespace Hawser
         private protected virtual void OnConnected(in Connection connection) => Handlers.Raise(connection);
 
         private protected virtual void OnDisconnected(Disconnection disconnection) =>
-            Handlers.Raise(Handlers.Disconnected, disconnection);
+            Handlers.Raise(Disconnected, disconnection);
 
         private protected virtual void OnMessage(in Message message)
         {
@@ -294,16 +282,12 @@ namespace Hawser
         {
             if (raw.Kind == EventKind.Available)
             {
-                Handlers.Raise(Handlers.Available, raw.Peer);
+                Handlers.Raise(Available, raw.Peer);
             }
             else
             {
-                Handlers.Raise(Handlers.Unavailable, raw.ToDisconnection());
+                Handlers.Raise(Unavailable, raw.ToDisconnection());
             }
-        }
-
-        private protected virtual void OnRequestEvent(in RawEvent raw)
-        {
         }
 
         /// <summary>Gets the kinds that only some endpoints have, and any that a newer library adds.</summary>
@@ -332,9 +316,6 @@ namespace Hawser
                 case EventKind.Disconnected:
                     OnDisconnected(raw.ToDisconnection());
                     break;
-                case EventKind.ConnectRequest or EventKind.RequestEnded:
-                    OnRequestEvent(raw);
-                    break;
                 case EventKind.Delivered:
                     Handlers.Raise(Handlers.Delivered, new Receipt(raw));
                     break;
@@ -346,10 +327,7 @@ namespace Hawser
                     OnAvailability(raw);
                     break;
                 case EventKind.LinkGood or EventKind.LinkBad:
-                    Handlers.Raise(Handlers.LinkStateChanged, new LinkState(raw));
-                    break;
-                case EventKind.UdpOnly:
-                    Handlers.Raise(Handlers.UdpOnly, Encoding.UTF8.GetString(raw.Data));
+                    Handlers.Raise(LinkStateChanged, new LinkState(raw));
                     break;
                 default:
                     OnOtherEvent(raw);

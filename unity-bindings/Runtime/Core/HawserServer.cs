@@ -3,7 +3,7 @@
 using System;
 using System.Buffers;
 using System.Collections.Generic;
-using Hawser.Dispatch;
+using System.Text;
 using Hawser.Interop;
 
 namespace Hawser
@@ -26,7 +26,7 @@ namespace Hawser
             _approvals = new Approvals(Raw, Handlers);
             _requiresApproval = settings?.RequiresApproval ?? false;
             Rooms = new Rooms(this);
-            LiveEndpoints.Add(this);
+            GoLive();
         }
 
         /// <summary>A newcomer asks to come in. Accept or refuse it, at once or after asking a backend.</summary>
@@ -48,21 +48,13 @@ namespace Hawser
         }
 
         /// <summary>A request ended without a connection. No <c>Disconnected</c> event comes for it.</summary>
-        public event Action<Disconnection>? RequestEnded
-        {
-            add => _approvals.Ended.Add(value);
-            remove => _approvals.Ended.Remove(value);
-        }
+        public event Action<Disconnection>? RequestEnded;
 
         /// <summary>
         /// A listen could not have the TCP port of its UDP port's number, so players whose network blocks UDP cannot
         /// join there. The text says why. It comes at the first poll after that listen.
         /// </summary>
-        public event Action<string>? UdpOnly
-        {
-            add => Handlers.UdpOnly.Add(value);
-            remove => Handlers.UdpOnly.Remove(value);
-        }
+        public event Action<string>? UdpOnly;
 
         /// <summary>Groups peers by name, so that a message can go to one group.</summary>
         public Rooms Rooms { get; }
@@ -250,17 +242,22 @@ namespace Hawser
 
         private protected override void OnPolled() => _approvals.ReportLateFailures();
 
-        private protected override void OnRequestEvent(in RawEvent raw)
+        private protected override void OnOtherEvent(in RawEvent raw)
         {
-            if (raw.Kind == EventKind.RequestEnded)
+            switch (raw.Kind)
             {
-                _dismissals.Forget(raw.Peer);
-                _approvals.HandleEnded(raw.ToDisconnection());
-            }
-            else if (Describe(raw.Peer) is PeerInfo info)
-            {
-                _dismissals.Track(raw.Peer);
-                _approvals.HandleRequest(new ConnectRequest(Raw, raw.Peer, info, raw.Data.ToArray()));
+                case EventKind.ConnectRequest when Describe(raw.Peer) is PeerInfo info:
+                    _dismissals.Track(raw.Peer);
+                    _approvals.HandleRequest(new ConnectRequest(Raw, raw.Peer, info, raw.Data.ToArray()));
+                    break;
+                case EventKind.RequestEnded:
+                    _dismissals.Forget(raw.Peer);
+                    _approvals.HandleEnded(raw.Peer);
+                    Handlers.Raise(RequestEnded, raw.ToDisconnection());
+                    break;
+                case EventKind.UdpOnly:
+                    Handlers.Raise(UdpOnly, Encoding.UTF8.GetString(raw.Data));
+                    break;
             }
         }
 

@@ -14,7 +14,6 @@ namespace Hawser
     {
         private readonly HandlerList<Action<TimeSpan>> _roundTripChanged = new();
         private readonly HandlerList<Action<double>> _lossChanged = new();
-        private readonly HandlerList<Action<Disconnection>> _timedOut = new();
         private readonly object _gate = new object();
         private readonly AckEmulation? _emulation;
         private readonly ushort _heartbeatId;
@@ -55,11 +54,7 @@ namespace Hawser
         }
 
         /// <summary>The server never answered, or has stopped. <c>Disconnected</c> follows.</summary>
-        public event Action<Disconnection>? TimedOut
-        {
-            add => _timedOut.Add(value);
-            remove => _timedOut.Remove(value);
-        }
+        public event Action<Disconnection>? TimedOut;
 
         /// <summary>The id that the server knows this player by. It can be set after logging in.</summary>
         public uint PlayerId
@@ -123,7 +118,7 @@ namespace Hawser
             if (ending.Reason is DisconnectReason.Timeout or DisconnectReason.NoAnswer
                 or DisconnectReason.HandshakeTimeout)
             {
-                Handlers.Raise(_timedOut, ending);
+                Handlers.Raise(TimedOut, ending);
             }
         }
 

@@ -25,8 +25,6 @@ namespace Hawser
 
         internal HandlerList<Action<ConnectRequest>> Requested { get; } = new();
 
-        internal HandlerList<Action<Disconnection>> Ended { get; } = new();
-
         internal void HandleRequest(ConnectRequest request)
         {
             _open[request.Peer] = request;
@@ -63,18 +61,16 @@ namespace Hawser
             }
         }
 
-        internal void HandleEnded(Disconnection ending)
+        internal void HandleEnded(Peer peer)
         {
             try
             {
-                End(ending.Peer);
+                End(peer);
             }
             catch (AggregateException error)
             {
                 _handlers.Report(error);
             }
-
-            _handlers.Raise(Ended, ending);
         }
 
         internal void ReportLateFailures()

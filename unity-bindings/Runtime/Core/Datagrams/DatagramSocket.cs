@@ -46,7 +46,7 @@ namespace Hawser
                 throw;
             }
 
-            LiveEndpoints.Add(this);
+            GoLive();
         }
 
         /// <summary>A datagram arrived.</summary>

@@ -24,21 +24,11 @@ namespace Hawser.Dispatch
 
         internal HandlerList<ConnectionHandler> Connected { get; } = new();
 
-        internal HandlerList<Action<Disconnection>> Disconnected { get; } = new();
-
         internal HandlerList<MessageHandler> MessageReceived { get; } = new();
 
         internal HandlerList<Action<Receipt>> Delivered { get; } = new();
 
         internal HandlerList<Action<Receipt>> Lost { get; } = new();
-
-        internal HandlerList<Action<Peer>> Available { get; } = new();
-
-        internal HandlerList<Action<Disconnection>> Unavailable { get; } = new();
-
-        internal HandlerList<Action<LinkState>> LinkStateChanged { get; } = new();
-
-        internal HandlerList<Action<string>> UdpOnly { get; } = new();
 
         internal HandlerList<Action<Exception>> HandlerFailed { get; } = new();
 
@@ -72,7 +62,7 @@ namespace Hawser.Dispatch
         internal void Raise(in Connection connection)
         {
             ConnectionHandler[] handlers = Connected.Snapshot;
-            for (int index = 0; index < handlers.Length && !_endpoint.IsDisposed; index++)
+            for (int index = 0; index < handlers.Length && !IsClosed; index++)
             {
                 try
                 {
@@ -88,7 +78,7 @@ namespace Hawser.Dispatch
         internal void Raise(HandlerList<FrameHandler> list, in Frame frame)
         {
             FrameHandler[] handlers = list.Snapshot;
-            for (int index = 0; index < handlers.Length && !_endpoint.IsDisposed; index++)
+            for (int index = 0; index < handlers.Length && !IsClosed; index++)
             {
                 try
                 {
@@ -101,21 +91,11 @@ namespace Hawser.Dispatch
             }
         }
 
-        internal void Raise<T>(HandlerList<Action<T>> list, T argument)
-        {
-            Action<T>[] handlers = list.Snapshot;
-            for (int index = 0; index < handlers.Length && !_endpoint.IsDisposed; index++)
-            {
-                try
-                {
-                    handlers[index](argument);
-                }
-                catch (Exception error)
-                {
-                    Report(error);
-                }
-            }
-        }
+        /// <summary>For an event that may come with every message, and so must allocate nothing.</summary>
+        internal void Raise<T>(HandlerList<Action<T>> list, T argument) => RaiseEach(list.Snapshot, argument);
+
+        internal void Raise<T>(Action<T>? handlers, T argument) =>
+            RaiseEach(handlers?.GetInvocationList() ?? Array.Empty<Delegate>(), argument);
 
         /// <summary>Hands over the exceptions that no <see cref="HandlerFailed"/> handler dealt with.</summary>
         internal Failures TakeUnreported()
@@ -147,6 +127,21 @@ namespace Hawser.Dispatch
             if (!reported)
             {
                 _unreported.Add(error);
+            }
+        }
+
+        private void RaiseEach<T>(Delegate[] handlers, T argument)
+        {
+            for (int index = 0; index < handlers.Length && !IsClosed; index++)
+            {
+                try
+                {
+                    ((Action<T>)handlers[index])(argument);
+                }
+                catch (Exception error)
+                {
+                    Report(error);
+                }
             }
         }
     }

@@ -16,11 +16,8 @@ namespace Hawser
     /// </remarks>
     public sealed class LockstepClient : HawserClient
     {
-        private readonly HandlerList<Action<MatchInfo>> _matchStarted = new();
         private readonly HandlerList<FrameHandler> _frameReceived = new();
         private readonly HandlerList<Action<int>> _inputDropped = new();
-        private readonly HandlerList<Action<Desync>> _desynced = new();
-        private readonly HandlerList<Action<MatchEnding>> _matchEnded = new();
         private readonly FrameReader _reader = new FrameReader();
 
         /// <summary>
@@ -38,11 +35,7 @@ namespace Hawser
         }
 
         /// <summary>The match has started, or the client has joined or rejoined one that had. Frames follow.</summary>
-        public event Action<MatchInfo>? MatchStarted
-        {
-            add => _matchStarted.Add(value);
-            remove => _matchStarted.Remove(value);
-        }
+        public event Action<MatchInfo>? MatchStarted;
 
         /// <summary>The next frame has arrived. On one connection each comes exactly once and in order.</summary>
         public event FrameHandler? FrameReceived
@@ -62,21 +55,13 @@ namespace Hawser
         }
 
         /// <summary>The players' checksums differ. The match goes on.</summary>
-        public event Action<Desync>? Desynced
-        {
-            add => _desynced.Add(value);
-            remove => _desynced.Remove(value);
-        }
+        public event Action<Desync>? Desynced;
 
         /// <summary>
         /// The match is over and its last frame has arrived. A driver may not have stepped that frame yet, so it has an
         /// event of its own.
         /// </summary>
-        public event Action<MatchEnding>? MatchEnded
-        {
-            add => _matchEnded.Add(value);
-            remove => _matchEnded.Remove(value);
-        }
+        public event Action<MatchEnding>? MatchEnded;
 
         /// <summary>What the latest <see cref="MatchStarted"/> event gave, or null before the first.</summary>
         public MatchInfo? Match { get; private set; }
@@ -264,16 +249,16 @@ namespace Hawser
                     Match = new MatchInfo(MatchEvent.Read(raw));
                     Volatile.Write(ref _inputsSent, 0);
                     _matchPeerId = raw.Peer.Id;
-                    Handlers.Raise(_matchStarted, Match);
+                    Handlers.Raise(MatchStarted, Match);
                     break;
                 case EventKind.InputDropped:
                     Handlers.Raise(_inputDropped, (int)raw.Tag);
                     break;
                 case EventKind.Desync:
-                    Handlers.Raise(_desynced, new Desync(MatchEvent.Read(raw)));
+                    Handlers.Raise(Desynced, new Desync(MatchEvent.Read(raw)));
                     break;
                 case EventKind.MatchEnded:
-                    Handlers.Raise(_matchEnded, new MatchEnding(MatchEvent.Read(raw)));
+                    Handlers.Raise(MatchEnded, new MatchEnding(MatchEvent.Read(raw)));
                     break;
             }
         }

@@ -1,7 +1,6 @@
 #nullable enable
 
 using System;
-using Hawser.Dispatch;
 using Hawser.Interop;
 using static Hawser.Interop.NativeMethods;
 
@@ -16,15 +15,6 @@ namespace Hawser
     /// </remarks>
     public sealed unsafe class LockstepHost : HawserServer
     {
-        private readonly HandlerList<Action<RoomInfo>> _roomOpened = new();
-        private readonly HandlerList<Action<RoomMember>> _roomJoined = new();
-        private readonly HandlerList<Action<MatchInfo>> _matchStarted = new();
-        private readonly HandlerList<Action<Desync>> _desynced = new();
-        private readonly HandlerList<Action<MatchEnding>> _matchEnded = new();
-        private readonly HandlerList<Action<RoomInfo>> _roomClosed = new();
-        private readonly HandlerList<Action<Recording>> _recordingSaved = new();
-        private readonly HandlerList<Action<RecordingFailure>> _recordingFailed = new();
-
         /// <summary>Makes a host, with the default settings if none are given.</summary>
         /// <exception cref="HawserException">A setting is out of range, or the native library is unusable.</exception>
         public LockstepHost(LockstepSettings? settings = null)
@@ -33,60 +23,28 @@ namespace Hawser
         }
 
         /// <summary>The first token for a room has come.</summary>
-        public event Action<RoomInfo>? RoomOpened
-        {
-            add => _roomOpened.Add(value);
-            remove => _roomOpened.Remove(value);
-        }
+        public event Action<RoomInfo>? RoomOpened;
 
         /// <summary>A peer has taken a seat or begun to watch. Its leaving is a <c>Disconnected</c> event.</summary>
-        public event Action<RoomMember>? RoomJoined
-        {
-            add => _roomJoined.Add(value);
-            remove => _roomJoined.Remove(value);
-        }
+        public event Action<RoomMember>? RoomJoined;
 
         /// <summary>A match has started.</summary>
-        public event Action<MatchInfo>? MatchStarted
-        {
-            add => _matchStarted.Add(value);
-            remove => _matchStarted.Remove(value);
-        }
+        public event Action<MatchInfo>? MatchStarted;
 
         /// <summary>The players' checksums differ. The match goes on.</summary>
-        public event Action<Desync>? Desynced
-        {
-            add => _desynced.Add(value);
-            remove => _desynced.Remove(value);
-        }
+        public event Action<Desync>? Desynced;
 
         /// <summary>A match has ended. Its room stays for a while, so that clients can get the last frames.</summary>
-        public event Action<MatchEnding>? MatchEnded
-        {
-            add => _matchEnded.Add(value);
-            remove => _matchEnded.Remove(value);
-        }
+        public event Action<MatchEnding>? MatchEnded;
 
         /// <summary>A room has been freed.</summary>
-        public event Action<RoomInfo>? RoomClosed
-        {
-            add => _roomClosed.Add(value);
-            remove => _roomClosed.Remove(value);
-        }
+        public event Action<RoomInfo>? RoomClosed;
 
         /// <summary>A match's replay is complete and synced to the disk.</summary>
-        public event Action<Recording>? RecordingSaved
-        {
-            add => _recordingSaved.Add(value);
-            remove => _recordingSaved.Remove(value);
-        }
+        public event Action<Recording>? RecordingSaved;
 
         /// <summary>A replay could not be written any further. The match goes on.</summary>
-        public event Action<RecordingFailure>? RecordingFailed
-        {
-            add => _recordingFailed.Add(value);
-            remove => _recordingFailed.Remove(value);
-        }
+        public event Action<RecordingFailure>? RecordingFailed;
 
         /// <summary>Opens a lobby, for every <see cref="LobbyClient"/> that can reach this host.</summary>
         /// <remarks>
@@ -167,28 +125,31 @@ namespace Hawser
             switch (raw.Kind)
             {
                 case EventKind.RoomOpened:
-                    Handlers.Raise(_roomOpened, new RoomInfo(MatchEvent.Read(raw)));
+                    Handlers.Raise(RoomOpened, new RoomInfo(MatchEvent.Read(raw)));
                     break;
                 case EventKind.RoomJoined:
-                    Handlers.Raise(_roomJoined, new RoomMember(raw.Peer, MatchEvent.Read(raw)));
+                    Handlers.Raise(RoomJoined, new RoomMember(raw.Peer, MatchEvent.Read(raw)));
                     break;
                 case EventKind.MatchStarted:
-                    Handlers.Raise(_matchStarted, new MatchInfo(MatchEvent.Read(raw)));
+                    Handlers.Raise(MatchStarted, new MatchInfo(MatchEvent.Read(raw)));
                     break;
                 case EventKind.Desync:
-                    Handlers.Raise(_desynced, new Desync(MatchEvent.Read(raw)));
+                    Handlers.Raise(Desynced, new Desync(MatchEvent.Read(raw)));
                     break;
                 case EventKind.MatchEnded:
-                    Handlers.Raise(_matchEnded, new MatchEnding(MatchEvent.Read(raw)));
+                    Handlers.Raise(MatchEnded, new MatchEnding(MatchEvent.Read(raw)));
                     break;
                 case EventKind.RoomClosed:
-                    Handlers.Raise(_roomClosed, new RoomInfo(MatchEvent.Read(raw)));
+                    Handlers.Raise(RoomClosed, new RoomInfo(MatchEvent.Read(raw)));
                     break;
                 case EventKind.RecordingSaved:
-                    Handlers.Raise(_recordingSaved, new Recording(MatchEvent.Read(raw)));
+                    Handlers.Raise(RecordingSaved, new Recording(MatchEvent.Read(raw)));
                     break;
                 case EventKind.RecordingFailed:
-                    Handlers.Raise(_recordingFailed, new RecordingFailure(MatchEvent.Read(raw)));
+                    Handlers.Raise(RecordingFailed, new RecordingFailure(MatchEvent.Read(raw)));
+                    break;
+                default:
+                    base.OnOtherEvent(raw);
                     break;
             }
         }
