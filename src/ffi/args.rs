@@ -59,6 +59,14 @@ pub(super) unsafe fn text<'a>(
     unsafe { CStr::from_ptr(pointer) }.to_str().map(Some).map_err(|_| Failure::NotUtf8(name))
 }
 
+pub(super) unsafe fn required_text<'a>(
+    name: &'static str,
+    pointer: *const c_char,
+) -> Result<&'a str, Failure> {
+    // SAFETY: this module's contract.
+    unsafe { text(name, pointer) }?.ok_or(Failure::Null(name))
+}
+
 /// A struct that callers fill in.
 pub(super) trait Input: Copy {
     const NAME: &str;

@@ -6,7 +6,7 @@ use std::net::SocketAddr;
 use super::args::{self, Out};
 use super::config::HawserConfig;
 use super::constants::*;
-use super::guard::guard;
+use super::guard::{guard, with_endpoint};
 use super::handles;
 use crate::{Abandoned, Endpoint, Error};
 
@@ -73,11 +73,10 @@ unsafe fn open_socket(
     bound_port: *mut u16,
     open: fn(&Endpoint, &str, u16) -> Result<SocketAddr, Error>,
 ) -> HawserStatus {
-    guard(|| {
-        let endpoint = handles::get(h)?;
+    with_endpoint(h, |endpoint| {
         // SAFETY: by this function's contract.
         let (host, out) = unsafe { (args::text("host", host)?, Out::new("", bound_port).ok()) };
-        let address = open(&endpoint, host.unwrap_or_default(), port)?;
+        let address = open(endpoint, host.unwrap_or_default(), port)?;
         if let Some(out) = out {
             out.set(address.port());
         }
@@ -89,8 +88,7 @@ unsafe fn open_socket(
 /// a connect has found its server's address.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hawser_local_port(h: HawserHandle, port: *mut u16) -> HawserStatus {
-    guard(|| {
-        let endpoint = handles::get(h)?;
+    with_endpoint(h, |endpoint| {
         // SAFETY: the header's pointer rules.
         unsafe { Out::new("port", port) }?.set(endpoint.local_port()?.unwrap_or(0));
         Ok(())
@@ -101,13 +99,13 @@ pub unsafe extern "C" fn hawser_local_port(h: HawserHandle, port: *mut u16) -> H
 /// the messages sent from now on; on the native wire, to later connects.
 #[unsafe(no_mangle)]
 pub extern "C" fn hawser_set_uuid(h: HawserHandle, uuid: u32) -> HawserStatus {
-    guard(|| Ok(handles::get(h)?.set_uuid(uuid)?))
+    with_endpoint(h, |endpoint| Ok(endpoint.set_uuid(uuid)?))
 }
 
 /// Starts (1) or stops (0) the ack wire's heartbeats. Other wires ignore it.
 #[unsafe(no_mangle)]
 pub extern "C" fn hawser_set_heartbeats(h: HawserHandle, on: u32) -> HawserStatus {
-    guard(|| Ok(handles::get(h)?.set_heartbeats(args::flag("on", on)?)?))
+    with_endpoint(h, |endpoint| Ok(endpoint.set_heartbeats(args::flag("on", on)?)?))
 }
 
 /// Says whether the machine has a network (1) or not (0). A client of the datagram wire reports
@@ -115,7 +113,7 @@ pub extern "C" fn hawser_set_heartbeats(h: HawserHandle, on: u32) -> HawserStatu
 /// any wire, a client that is waiting to reconnect then does so at once.
 #[unsafe(no_mangle)]
 pub extern "C" fn hawser_set_reachable(h: HawserHandle, reachable: u32) -> HawserStatus {
-    guard(|| Ok(handles::get(h)?.set_reachable(args::flag("reachable", reachable)?)?))
+    with_endpoint(h, |endpoint| Ok(endpoint.set_reachable(args::flag("reachable", reachable)?)?))
 }
 
 /// Says that the machine may be on another network, as after a resume or a switch from Wi-Fi.
@@ -124,7 +122,7 @@ pub extern "C" fn hawser_set_reachable(h: HawserHandle, reachable: u32) -> Hawse
 /// longer be reached is looked up again, and a client that is waiting to retry does so at once.
 #[unsafe(no_mangle)]
 pub extern "C" fn hawser_network_changed(h: HawserHandle) -> HawserStatus {
-    guard(|| Ok(handles::get(h)?.network_changed()?))
+    with_endpoint(h, |endpoint| Ok(endpoint.network_changed()?))
 }
 
 /// Tells the peers, stops the thread and frees the port. `abandoned`, unless NULL, receives what it
@@ -141,8 +139,7 @@ pub unsafe extern "C" fn hawser_close(
     abandoned: *mut Abandoned,
     size: u32,
 ) -> HawserStatus {
-    guard(|| {
-        let endpoint = handles::get(h)?;
+    with_endpoint(h, |endpoint| {
         let report = |value| match abandoned.is_null() {
             true => Ok(()),
             // SAFETY: the header's pointer rules.

@@ -6,9 +6,10 @@ use std::io::ErrorKind;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::constants::*;
-use crate::Error;
+use super::handles;
 use crate::base::error::panic_text;
 use crate::lockstep::ReplayError;
+use crate::{Endpoint, Error};
 
 /// Why an export failed. It is formatted only when the caller asks, so a full queue costs no
 /// allocation.
@@ -101,6 +102,19 @@ pub(super) fn guard(body: impl FnOnce() -> Result<(), Failure>) -> HawserStatus 
         Ok(Err(failure)) => failure.report(),
         Err(payload) => report_panic(payload),
     }
+}
+
+/// Runs the body of an export on the endpoint of a handle.
+pub(super) fn with_endpoint(
+    handle: HawserHandle,
+    body: impl Fn(&Endpoint) -> Result<(), Failure>,
+) -> HawserStatus {
+    // Not generic, so that the library holds the lookup and the catching once.
+    #[inline(never)]
+    fn run(handle: HawserHandle, body: &dyn Fn(&Endpoint) -> Result<(), Failure>) -> HawserStatus {
+        guard(|| body(&*handles::get(handle)?))
+    }
+    run(handle, &body)
 }
 
 #[cold]

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use super::args::{self, Input, Out};
 use super::constants::*;
-use super::guard::{Failure, guard};
-use super::handles;
+use super::guard::{Failure, guard, with_endpoint};
 use crate::{Error, PublicKey, SecretKey, TokenRequest};
 
 /// What a connect token says.
@@ -65,8 +64,7 @@ pub unsafe extern "C" fn hawser_public_key(
 /// Writes the `HAWSER_KEY_SIZE` bytes that clients can pin to reach this endpoint.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hawser_server_key(h: HawserHandle, public_key: *mut u8) -> HawserStatus {
-    guard(|| {
-        let endpoint = handles::get(h)?;
+    with_endpoint(h, |endpoint| {
         // SAFETY: the header's pointer rules.
         unsafe { Out::new("public_key", public_key.cast()) }?.set(endpoint.public_key().0);
         Ok(())

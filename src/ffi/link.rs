@@ -2,8 +2,7 @@
 
 use super::args::{self, Input, ms, share};
 use super::constants::*;
-use super::guard::{Failure, guard};
-use super::handles;
+use super::guard::{Failure, with_endpoint};
 use crate::LinkConfig;
 
 /// A bad network to simulate. Each figure applies to each direction separately, so the round trip
@@ -77,8 +76,7 @@ pub unsafe extern "C" fn hawser_set_link(
     link: *const HawserLink,
     size: u32,
 ) -> HawserStatus {
-    guard(|| {
-        let endpoint = handles::get(h)?;
+    with_endpoint(h, |endpoint| {
         if link.is_null() {
             return Ok(endpoint.set_link(None)?);
         }

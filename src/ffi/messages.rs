@@ -4,7 +4,7 @@ use std::ptr;
 
 use super::args::{self, Out};
 use super::constants::*;
-use super::guard::{Failure, guard};
+use super::guard::{Failure, guard, with_endpoint};
 use super::handles;
 use crate::{Delivery, Error, Event, Message, PeerId};
 
@@ -144,8 +144,7 @@ pub unsafe extern "C" fn hawser_send_many(
     length: u32,
     statuses: *mut HawserStatus,
 ) -> HawserStatus {
-    guard(|| {
-        let endpoint = handles::get(h)?;
+    with_endpoint(h, |endpoint| {
         // SAFETY: the header's pointer rules.
         let (message, data) =
             unsafe { (args::read("message", message)?, args::bytes("data", data, length)?) };
@@ -174,7 +173,7 @@ pub unsafe extern "C" fn hawser_send_many(
 /// Call it once after a frame's sends.
 #[unsafe(no_mangle)]
 pub extern "C" fn hawser_flush(h: HawserHandle) -> HawserStatus {
-    guard(|| Ok(handles::get(h)?.flush()?))
+    with_endpoint(h, |endpoint| Ok(endpoint.flush()?))
 }
 
 /// Takes up to `max_events` events, in order, and copies their payloads into `buffer`. It never

@@ -5,8 +5,7 @@ use std::ptr;
 
 use super::args::{self, Out};
 use super::constants::*;
-use super::guard::{Failure, guard};
-use super::handles;
+use super::guard::with_endpoint;
 use crate::{ConnectOptions, Endpoint, Error, PeerId, PeerInfo, PublicKey, Stats};
 
 /// What is known about a peer.
@@ -97,13 +96,12 @@ pub unsafe extern "C" fn hawser_connect_with(
     payload_length: u32,
     out: *mut HawserPeer,
 ) -> HawserStatus {
-    guard(|| {
-        let endpoint = handles::get(h)?;
+    with_endpoint(h, |endpoint| {
         // SAFETY: the header's pointer rules.
         let (out, host, server_key, token, payload) = unsafe {
             (
                 Out::new("out", out)?,
-                args::text("host", host)?.ok_or(Failure::Null("host"))?,
+                args::required_text("host", host)?,
                 args::read("server_key", server_key.cast()).ok().map(PublicKey),
                 args::bytes("token", token, token_length)?,
                 args::bytes("payload", payload, payload_length)?,
@@ -131,8 +129,7 @@ pub unsafe extern "C" fn hawser_renew_token(
     token: *const u8,
     length: u32,
 ) -> HawserStatus {
-    guard(|| {
-        let endpoint = handles::get(h)?;
+    with_endpoint(h, |endpoint| {
         // SAFETY: the header's pointer rules.
         let token = unsafe { args::bytes("token", token, length) }?;
         Ok(endpoint.renew_token(PeerId(peer), (!token.is_empty()).then_some(token))?)
@@ -151,11 +148,10 @@ pub unsafe extern "C" fn hawser_open_peer(
     port: u16,
     out: *mut HawserPeer,
 ) -> HawserStatus {
-    guard(|| {
-        let endpoint = handles::get(h)?;
+    with_endpoint(h, |endpoint| {
         // SAFETY: the header's pointer rules.
-        let (out, host) = unsafe { (Out::new("out", out)?, args::text("host", host)?) };
-        out.set(endpoint.open_peer(host.ok_or(Failure::Null("host"))?, port)?.0);
+        let (out, host) = unsafe { (Out::new("out", out)?, args::required_text("host", host)?) };
+        out.set(endpoint.open_peer(host, port)?.0);
         Ok(())
     })
 }
@@ -167,7 +163,7 @@ pub unsafe extern "C" fn hawser_open_peer(
 /// Fails with `HAWSER_ERR_UNKNOWN_PEER` once the end of the request has been polled.
 #[unsafe(no_mangle)]
 pub extern "C" fn hawser_accept(h: HawserHandle, peer: HawserPeer) -> HawserStatus {
-    guard(|| Ok(handles::get(h)?.accept(PeerId(peer))?))
+    with_endpoint(h, |endpoint| Ok(endpoint.accept(PeerId(peer))?))
 }
 
 /// Fails the connect of the newcomer of a `HAWSER_EVENT_CONNECT_REQUEST` with
@@ -191,8 +187,8 @@ pub unsafe extern "C" fn hawser_refusals(
     reason: u32,
     count: *mut u64,
 ) -> HawserStatus {
-    guard(|| {
-        let refusals = handles::get(h)?.refusals()?;
+    with_endpoint(h, |endpoint| {
+        let refusals = endpoint.refusals()?;
         let wanted = (refusals.iter())
             .filter(|refusals| [HAWSER_REASON_NONE, refusals.reason as u32].contains(&reason));
         // SAFETY: the header's pointer rules.
@@ -208,7 +204,7 @@ pub unsafe extern "C" fn hawser_refusals(
 /// ends get `HAWSER_EVENT_DISCONNECTED`. Further sends fail with `HAWSER_ERR_UNKNOWN_PEER`.
 #[unsafe(no_mangle)]
 pub extern "C" fn hawser_disconnect(h: HawserHandle, peer: HawserPeer) -> HawserStatus {
-    guard(|| Ok(handles::get(h)?.disconnect(PeerId(peer))?))
+    with_endpoint(h, |endpoint| Ok(endpoint.disconnect(PeerId(peer))?))
 }
 
 /// Like `hawser_disconnect`, and says why. Both ends' events carry `code` as their `tag` and `text`
@@ -247,11 +243,10 @@ unsafe fn part_with(
     text: *const c_char,
     part: fn(&Endpoint, PeerId, u32, &str) -> Result<(), Error>,
 ) -> HawserStatus {
-    guard(|| {
-        let endpoint = handles::get(h)?;
+    with_endpoint(h, |endpoint| {
         // SAFETY: by this function's contract.
         let text = unsafe { args::text("text", text) }?;
-        Ok(part(&endpoint, PeerId(peer), code, text.unwrap_or_default())?)
+        Ok(part(endpoint, PeerId(peer), code, text.unwrap_or_default())?)
     })
 }
 
@@ -265,8 +260,8 @@ pub unsafe extern "C" fn hawser_peer_info(
     out: *mut HawserPeerInfo,
     size: u32,
 ) -> HawserStatus {
-    guard(|| {
-        let info = handles::get(h)?.peer_info(PeerId(peer))?;
+    with_endpoint(h, |endpoint| {
+        let info = endpoint.peer_info(PeerId(peer))?;
         // SAFETY: the header's pointer rules.
         unsafe { args::write_sized("HawserPeerInfo", out, size, &info.into()) }
     })
@@ -283,8 +278,7 @@ pub unsafe extern "C" fn hawser_clock(
     peer: HawserPeer,
     microseconds: *mut u64,
 ) -> HawserStatus {
-    guard(|| {
-        let endpoint = handles::get(h)?;
+    with_endpoint(h, |endpoint| {
         // SAFETY: the header's pointer rules.
         let out = unsafe { Out::new("microseconds", microseconds) }?;
         let time = if peer == 0 { endpoint.clock() } else { endpoint.server_clock(PeerId(peer)) }?;
@@ -305,8 +299,7 @@ pub unsafe extern "C" fn hawser_stats(
     out: *mut Stats,
     size: u32,
 ) -> HawserStatus {
-    guard(|| {
-        let endpoint = handles::get(h)?;
+    with_endpoint(h, |endpoint| {
         let stats = if peer == 0 { endpoint.stats() } else { endpoint.peer_stats(PeerId(peer)) }?;
         // SAFETY: the header's pointer rules.
         unsafe { args::write_sized("HawserStats", out, size, &stats) }

@@ -5,8 +5,7 @@ use std::ffi::c_char;
 use crate::PeerId;
 use crate::ffi::args::{self, Out};
 use crate::ffi::constants::*;
-use crate::ffi::guard::{Failure, guard};
-use crate::ffi::handles;
+use crate::ffi::guard::with_endpoint;
 use crate::lockstep::Replay;
 
 /// Starts to connect to the room that `token` names, on an endpoint of `HAWSER_WIRE_LOCKSTEP`.
@@ -25,13 +24,12 @@ pub unsafe extern "C" fn hawser_join_match(
     synced_frame: u32,
     out: *mut HawserPeer,
 ) -> HawserStatus {
-    guard(|| {
-        let endpoint = handles::get(h)?;
+    with_endpoint(h, |endpoint| {
         // SAFETY: the header's pointer rules.
         let (out, host, token) = unsafe {
             (
                 Out::new("out", out)?,
-                args::text("host", host)?.ok_or(Failure::Null("host"))?,
+                args::required_text("host", host)?,
                 args::bytes("token", token, token_length)?,
             )
         };
@@ -53,8 +51,7 @@ pub unsafe extern "C" fn hawser_play_replay(
     length: u32,
     out: *mut HawserPeer,
 ) -> HawserStatus {
-    guard(|| {
-        let endpoint = handles::get(h)?;
+    with_endpoint(h, |endpoint| {
         // SAFETY: the header's pointer rules.
         let (out, file) = unsafe { (Out::new("out", out)?, args::bytes("file", file, length)?) };
         out.set(endpoint.play_replay(Replay::parse(file.to_vec())?)?.0);
@@ -74,8 +71,7 @@ pub unsafe extern "C" fn hawser_send_input(
     data: *const u8,
     length: u32,
 ) -> HawserStatus {
-    guard(|| {
-        let endpoint = handles::get(h)?;
+    with_endpoint(h, |endpoint| {
         // SAFETY: the header's pointer rules.
         Ok(endpoint.send_input(PeerId(peer), unsafe { args::bytes("data", data, length) }?)?)
     })
@@ -94,8 +90,7 @@ pub unsafe extern "C" fn hawser_send_input_state(
     data: *const u8,
     length: u32,
 ) -> HawserStatus {
-    guard(|| {
-        let endpoint = handles::get(h)?;
+    with_endpoint(h, |endpoint| {
         // SAFETY: the header's pointer rules.
         Ok(endpoint
             .send_input_state(PeerId(peer), unsafe { args::bytes("data", data, length) }?)?)
@@ -110,8 +105,7 @@ pub unsafe extern "C" fn hawser_pending_inputs(
     peer: HawserPeer,
     out: *mut u32,
 ) -> HawserStatus {
-    guard(|| {
-        let endpoint = handles::get(h)?;
+    with_endpoint(h, |endpoint| {
         // SAFETY: the header's pointer rules.
         let out = unsafe { Out::new("out", out) }?;
         out.set(endpoint.pending_inputs(PeerId(peer))?);
@@ -128,5 +122,5 @@ pub extern "C" fn hawser_report_checksum(
     frame: u32,
     checksum: u64,
 ) -> HawserStatus {
-    guard(|| Ok(handles::get(h)?.report_checksum(PeerId(peer), frame, checksum)?))
+    with_endpoint(h, |endpoint| Ok(endpoint.report_checksum(PeerId(peer), frame, checksum)?))
 }

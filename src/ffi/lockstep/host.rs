@@ -4,8 +4,7 @@ use std::ffi::c_char;
 
 use crate::ffi::args::{self, Out};
 use crate::ffi::constants::*;
-use crate::ffi::guard::{Failure, guard};
-use crate::ffi::handles;
+use crate::ffi::guard::with_endpoint;
 use crate::lockstep::LockstepStats;
 
 /// Opens a lobby on the port that a lockstep endpoint listens on. It is encrypted, and gives a
@@ -26,8 +25,7 @@ pub unsafe extern "C" fn hawser_open_lobby(
     public_port: u16,
     bound_port: *mut u16,
 ) -> HawserStatus {
-    guard(|| {
-        let endpoint = handles::get(h)?;
+    with_endpoint(h, |endpoint| {
         // SAFETY: the header's pointer rules.
         let (host, public_host, out) = unsafe {
             (
@@ -55,10 +53,9 @@ pub unsafe extern "C" fn hawser_record_matches(
     h: HawserHandle,
     folder: *const c_char,
 ) -> HawserStatus {
-    guard(|| {
-        let endpoint = handles::get(h)?;
+    with_endpoint(h, |endpoint| {
         // SAFETY: the header's pointer rules.
-        let folder = unsafe { args::text("folder", folder) }?.ok_or(Failure::Null("folder"))?;
+        let folder = unsafe { args::required_text("folder", folder) }?;
         Ok(endpoint.record_matches(folder.as_ref())?)
     })
 }
@@ -68,7 +65,7 @@ pub unsafe extern "C" fn hawser_record_matches(
 /// Fails with `HAWSER_ERR_UNKNOWN_ROOM`.
 #[unsafe(no_mangle)]
 pub extern "C" fn hawser_start_match(h: HawserHandle, room: u64) -> HawserStatus {
-    guard(|| Ok(handles::get(h)?.start_match(room)?))
+    with_endpoint(h, |endpoint| Ok(endpoint.start_match(room)?))
 }
 
 /// Ends a room's match after its newest frame, or closes a room that is still waiting.
@@ -76,14 +73,14 @@ pub extern "C" fn hawser_start_match(h: HawserHandle, room: u64) -> HawserStatus
 /// Fails with `HAWSER_ERR_UNKNOWN_ROOM`.
 #[unsafe(no_mangle)]
 pub extern "C" fn hawser_end_match(h: HawserHandle, room: u64) -> HawserStatus {
-    guard(|| Ok(handles::get(h)?.end_match(room)?))
+    with_endpoint(h, |endpoint| Ok(endpoint.end_match(room)?))
 }
 
 /// Closes the rooms that are still waiting, and opens no more. Matches that are under way go on, and
 /// can be rejoined.
 #[unsafe(no_mangle)]
 pub extern "C" fn hawser_refuse_new_matches(h: HawserHandle) -> HawserStatus {
-    guard(|| Ok(handles::get(h)?.refuse_new_matches()?))
+    with_endpoint(h, |endpoint| Ok(endpoint.refuse_new_matches()?))
 }
 
 /// Reads a lockstep host's figures. Pass `sizeof(HawserLockstepStats)` as `size`.
@@ -93,8 +90,8 @@ pub unsafe extern "C" fn hawser_lockstep_stats(
     out: *mut LockstepStats,
     size: u32,
 ) -> HawserStatus {
-    guard(|| {
-        let stats = handles::get(h)?.lockstep_stats()?;
+    with_endpoint(h, |endpoint| {
+        let stats = endpoint.lockstep_stats()?;
         // SAFETY: the header's pointer rules.
         unsafe { args::write_sized("HawserLockstepStats", out, size, &stats) }
     })

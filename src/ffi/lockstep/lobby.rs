@@ -5,8 +5,7 @@ use std::ffi::c_char;
 use super::settings::HawserMatchSettings;
 use crate::ffi::args::{self, Out};
 use crate::ffi::constants::*;
-use crate::ffi::guard::{Failure, guard};
-use crate::ffi::handles;
+use crate::ffi::guard::{Failure, guard, with_endpoint};
 use crate::lockstep::{Invitation, LobbyAction, LobbyReply, LobbyRequest};
 use crate::{Error, PeerId};
 
@@ -47,12 +46,9 @@ pub unsafe extern "C" fn hawser_connect_to_lobby(
     port: u16,
     peer: *mut HawserPeer,
 ) -> HawserStatus {
-    guard(|| {
-        let endpoint = handles::get(h)?;
+    with_endpoint(h, |endpoint| {
         // SAFETY: the header's pointer rules.
-        let (host, out) = unsafe {
-            (args::text("host", host)?.ok_or(Failure::Null("host"))?, Out::new("peer", peer)?)
-        };
+        let (host, out) = unsafe { (args::required_text("host", host)?, Out::new("peer", peer)?) };
         out.set(endpoint.connect_to_lobby(host, port)?.0);
         Ok(())
     })
@@ -74,13 +70,12 @@ pub unsafe extern "C" fn hawser_ask_lobby(
     settings: *const HawserMatchSettings,
     secret: *const u8,
 ) -> HawserStatus {
-    guard(|| {
-        let endpoint = handles::get(h)?;
+    with_endpoint(h, |endpoint| {
         endpoint.check_can_visit_lobby()?;
         // SAFETY: the header's pointer rules.
         let (room_name, settings, secret) = unsafe {
             (
-                args::text("room_name", room_name)?.ok_or(Failure::Null("room_name"))?,
+                args::required_text("room_name", room_name)?,
                 args::read("settings", settings).unwrap_or_default(),
                 args::read("secret", secret.cast()).unwrap_or_default(),
             )
