@@ -41,6 +41,8 @@ pub enum PathEvent {
     Opened,
     /// Whether it holds bytes that the system would not take.
     Blocked(bool),
+    /// What came in place of an upgrade. `Closed` follows.
+    HttpStatus(u16),
     Closed(Reason),
 }
 

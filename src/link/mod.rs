@@ -65,7 +65,10 @@ impl Link {
     }
 
     pub fn send(&mut self, now: Time, path: &Path, datagram: &[u8]) {
-        let Some(departure) = self.admit(now, datagram.len()) else {
+        // TCP cuts its segments to fit.
+        let largest = self.config.max_packet_size.filter(|_| path.stream.is_none());
+        let fits = largest.is_none_or(|largest| datagram.len() <= largest);
+        let Some(departure) = fits.then(|| self.admit(now, datagram.len())).flatten() else {
             self.dropped += 1;
             return;
         };
@@ -101,8 +104,7 @@ impl Link {
 
     /// When a datagram gets past the bottleneck, if it does.
     fn admit(&mut self, now: Time, size: usize) -> Option<Time> {
-        if self.config.max_packet_size.is_some_and(|largest| size > largest)
-            || self.held_bytes >= MAX_HELD_BYTES
+        if self.held_bytes >= MAX_HELD_BYTES
             || self.outages.covers(now, &self.config)
             || self.happens(self.config.loss)
         {

@@ -97,8 +97,12 @@ impl WebSockets {
             Progress::None => return,
             Progress::Opened => return tell_owner(cx, id, socket, PathEvent::Opened),
             Progress::Refused(refusal) => {
-                if refusal == Refusal::Origin {
-                    cx.count_refusal(Reason::OriginRefused, socket.path.remote);
+                match refusal {
+                    Refusal::Origin => cx.count_refusal(Reason::OriginRefused, socket.path.remote),
+                    Refusal::Status(code) => {
+                        tell_owner(cx, id, socket, PathEvent::HttpStatus(code))
+                    }
+                    _ => {}
                 }
                 Reason::Refused
             }

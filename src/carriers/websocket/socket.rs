@@ -127,7 +127,8 @@ impl Socket {
         if self.is_open() {
             let (path, mut last_ping) = (self.path, None);
             let read = self.decoder.read(&mut scratch[used..], &mut |received| match received {
-                Received::Packet([]) => {}
+                // No packet is so short, and each would take more to queue than it took to send.
+                Received::Packet(packet) if packet.len() < 5 => {}
                 Received::Packet(packet) => _ = arrived.push(&path, &[packet]),
                 Received::Ping(payload) => last_ping = Some(payload.to_vec()),
             });

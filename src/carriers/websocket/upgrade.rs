@@ -21,13 +21,17 @@ pub enum Refusal {
     TooLong,
     NotAnUpgrade,
     Origin,
+    /// A server has answered with this status.
+    Status(u16),
 }
 
 impl Refusal {
     /// It repeats nothing of the request.
     pub fn response(self) -> String {
         let (status, text) = match self {
-            Self::Malformed => ("400 Bad Request", "This is not a valid request."),
+            Self::Malformed | Self::Status(_) => {
+                ("400 Bad Request", "This is not a valid request.")
+            }
             Self::TooLong => ("431 Request Header Fields Too Large", "The headers are too long."),
             Self::NotAnUpgrade => ("426 Upgrade Required", "This game server speaks WebSocket."),
             Self::Origin => ("403 Forbidden", "The page's origin is not an allowed origin."),
@@ -84,7 +88,11 @@ pub fn read_response(bytes: &[u8], proof: &str) -> Result<Option<usize>, Refusal
     let is_accepted = response.code == Some(101)
         && is_upgrade(response.headers)
         && values(response.headers, "sec-websocket-accept").next() == Some(proof.as_bytes());
-    if is_accepted { Ok(Some(length)) } else { Err(Refusal::NotAnUpgrade) }
+    if is_accepted {
+        Ok(Some(length))
+    } else {
+        Err(Refusal::Status(response.code.unwrap_or_default()))
+    }
 }
 
 fn head(bytes: &[u8]) -> &[u8] {

@@ -98,7 +98,13 @@ impl Connection {
             match resume_at.and_then(|resume_at| Ok(self.transmit(cx, sent_frames)?.min(resume_at)))
             {
                 Ok(next) => deadline = next.min(self.finish_draining(cx)),
-                Err(reason) => self.close_in_rounds(cx, reason.into(), 1),
+                Err(reason) => {
+                    let close = match &self.stage {
+                        Stage::Dialling(dial) => dial.explain(reason),
+                        Stage::Open(_) => reason.into(),
+                    };
+                    self.close_in_rounds(cx, close, 1)
+                }
             }
         }
         if self.has_ended() {

@@ -64,6 +64,7 @@ pub struct Dial {
     /// Takes the place of UDP once it has won the race.
     stream: Option<Path>,
     stream_heard_at: Time,
+    http_status: Option<u16>,
 }
 
 /// The second round trip.
@@ -110,6 +111,7 @@ impl Dial {
             ),
             stream: None,
             stream_heard_at: cx.now,
+            http_status: None,
         }
     }
 
@@ -181,7 +183,17 @@ impl Dial {
     }
 
     pub fn handle_path_event(&mut self, cx: &mut Context, id: StreamId, event: PathEvent) {
-        self.race.handle_event(cx, id, event);
+        match event {
+            PathEvent::HttpStatus(code) => self.http_status = Some(code),
+            event => self.race.handle_event(cx, id, event),
+        }
+    }
+
+    /// A reverse proxy that is set up wrongly shows only by its status.
+    pub fn explain(&self, reason: Reason) -> CloseReason {
+        self.http_status.map_or(reason.into(), |code| {
+            CloseReason::because(reason, format_args!("its TCP port answered HTTP {code}"))
+        })
     }
 
     pub fn close_streams(&mut self, cx: &mut Context) {
