@@ -137,6 +137,8 @@ impl Arena {
     /// False once the server is closed and has no events left.
     fn poll_server(&mut self, events: &mut Events) -> bool {
         let has_polled = self.server.endpoint.poll(events).is_ok();
+        let is_udp_only = events.iter().any(|(event, _)| event.kind == EventKind::UdpOnly);
+        assert!(!is_udp_only, "another socket has the server's TCP port");
         // The events of a room belong to no peer.
         let of_peers = events.iter().filter(|(event, _)| event.peer.0 != 0);
         of_peers.for_each(|(event, data)| self.handle_server_event(event, data));

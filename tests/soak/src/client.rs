@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fastrand::Rng;
-use hawser::{Endpoint, LinkConfig, PeerId, WireKind};
+use hawser::{Carrier, CarrierChoice, Endpoint, LinkConfig, PeerId, WireKind};
 
 use crate::closing::Closing;
 use crate::diary::note;
@@ -13,7 +13,7 @@ use crate::room::Player;
 use crate::server::Server;
 use crate::tally::Count;
 use crate::trouble::Trouble::{
-    BadLink, Handover, Narrowing, Outage, Rebinding, SocketErrors, Stall,
+    BadLink, Firewall, Handover, Narrowing, Outage, Rebinding, SocketErrors, Stall,
 };
 use crate::trouble::{Change, Schedule, Trouble, break_sockets, heal_sockets, up_to};
 use crate::wires;
@@ -33,6 +33,8 @@ pub struct Client {
     pub closing: Option<Closing>,
     /// The link between troubles.
     calm: LinkConfig,
+    /// As last seen, once it is connected.
+    carrier: Option<Carrier>,
 }
 
 impl Client {
@@ -40,6 +42,13 @@ impl Client {
         let (wire, threadless) = (server.wire, random.u8(..3) == 0);
         let mut config = wires::config(wire, threadless);
         config.uuid = u32::from(visit) + 1;
+        let [is_forced, is_firewalled] =
+            [(); 2].map(|()| wires::is_native(wire) && random.u8(..5) == 0);
+        if is_forced {
+            config.carrier = CarrierChoice::WebSocket;
+        }
+        Count::OnlyWebSocket.add_many(wire, is_forced.into());
+        Count::Firewalled.add_many(wire, is_firewalled.into());
         let endpoint = Arc::new(Endpoint::new(config).unwrap());
         if threadless {
             // The meddler's calls would do its I/O, and cut its stalls short.
@@ -47,7 +56,8 @@ impl Client {
         } else {
             server.meddler.add(&endpoint);
         }
-        let relay = (wire != WireKind::CommandTcp).then(|| Relay::new(visit, server.address));
+        let mut relay = (wire != WireKind::CommandTcp).then(|| Relay::new(visit, server.address));
+        relay.iter_mut().for_each(|relay| relay.drops_udp = is_firewalled);
         let address = relay.as_ref().map_or(server.address, Relay::address);
         let (host, port) = (address.ip().to_string(), address.port());
         let (peer, player) = if let Some(room) = server.rooms.last() {
@@ -58,8 +68,9 @@ impl Client {
             (endpoint.connect(&host, port).unwrap(), None)
         };
         note(format_args!("visit {visit}: connects, threadless: {threadless}"));
+        note(format_args!("visit {visit}: forced: {is_forced}, firewalled: {is_firewalled}"));
         let troubles = Schedule::new(Duration::from_secs(2), random);
-        let (is_connected, has_left, closing, calm) = Default::default();
+        let (is_connected, has_left, closing, calm, carrier) = Default::default();
         Self {
             wire,
             visit,
@@ -73,6 +84,18 @@ impl Client {
             has_left,
             closing,
             calm,
+            carrier,
+        }
+    }
+
+    pub fn watch_carrier(&mut self) {
+        let Ok(info) = self.endpoint.peer_info(self.peer) else { return };
+        if self.is_connected
+            && self.carrier.replace(info.carrier).is_some_and(|old| old != info.carrier)
+        {
+            note(format_args!("visit {}: moves to {:?}", self.visit, info.carrier));
+            if info.carrier == Carrier::Udp { Count::Returns } else { Count::FallBacks }
+                .add(self.wire);
         }
     }
 
@@ -85,7 +108,7 @@ impl Client {
             _ if !self.is_connected => &[Stall, BadLink, Outage],
             _ if !may_move => &[Stall, SocketErrors, BadLink, Outage],
             wire if wires::is_native(wire) => {
-                &[Stall, SocketErrors, BadLink, Outage, Rebinding, Handover, Narrowing]
+                &[Stall, SocketErrors, BadLink, Outage, Rebinding, Handover, Narrowing, Firewall]
             }
             _ => &[Stall, SocketErrors, BadLink, Outage, Rebinding, Handover],
         };
@@ -129,6 +152,10 @@ impl Client {
                 self.calm.max_packet_size = Some(random.usize(508..1200));
                 self.set_link(self.calm);
                 Count::Narrowings
+            }
+            Firewall => {
+                self.relay.iter_mut().for_each(|relay| relay.drops_udp = !relay.drops_udp);
+                Count::Firewalls
             }
             Rebinding | Handover => {
                 let is_new_network = trouble == Handover || random.bool();

@@ -12,6 +12,7 @@ mod ending;
 mod flow;
 mod meddler;
 mod payload;
+mod pipe;
 mod relay;
 mod room;
 mod server;

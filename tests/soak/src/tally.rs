@@ -18,6 +18,8 @@ macro_rules! counts {
 counts! {
     Visits: "clients",
     Threadless: "  threadless",
+    OnlyWebSocket: "  forced to WebSocket",
+    Firewalled: "  without UDP from the start",
     Disconnects: "  disconnected",
     SentAway: "  disconnected by the server",
     Kicks: "  kicked",
@@ -31,6 +33,9 @@ counts! {
     LargeBroadcasts: "  of over 250 kB",
     Restarts: "server restarts",
     Moves: "changes of address",
+    Firewalls: "changes of firewall",
+    FallBacks: "moves to a WebSocket",
+    Returns: "  back to UDP",
     BadLinks: "bad links",
     Outages: "outages",
     Narrowings: "narrowed paths",

@@ -25,6 +25,8 @@ pub enum Trouble {
     Rebinding,
     /// The client moves to another network, and its game says so.
     Handover,
+    /// A firewall starts to drop UDP, or stops. Either lasts until the next one.
+    Firewall,
 }
 
 /// One trouble at a time, with a calm after each.

@@ -116,6 +116,7 @@ impl Visit {
                 false => self.play(server, true, random),
             };
         }
+        client.watch_carrier();
         match client.suffer(self.phase == Phase::Playing, may_move, random) {
             Some(Trouble::BadLink) if wires::is_bare(self.wire) => self.allow_repeats(),
             Some(Trouble::Rebinding | Trouble::Handover) => self.has_moved = true,
@@ -230,6 +231,7 @@ impl Visit {
         if let Some(relay) = self.client.as_mut().and_then(|client| client.relay.as_mut()) {
             relay.pump(buffer);
         }
+        self.idle_relay.iter_mut().for_each(|relay| relay.pump_streams(buffer));
     }
 
     /// Closes the account if nothing more can happen, and says whether it did.
