@@ -92,3 +92,17 @@ fn a_reader_that_stalls_holds_back_only_itself_and_loses_nothing() {
         assert!(event.tag == number && data == [7; 50_000]);
     }
 }
+
+#[test]
+fn a_simulated_link_that_drops_large_packets_does_not_stop_a_stream() {
+    let mut game = Game::new(|_| {});
+    for _ in 0..20 {
+        game.player.send(&Message::to(game.peer), &[1; 5000]).unwrap();
+        game.server.expect(EventKind::Message);
+    }
+    let mut link = hawser::LinkConfig::default();
+    link.max_packet_size = Some(700);
+    game.player.set_link(Some(link)).unwrap();
+    game.player.send(&Message::to(game.peer), &[2; 5000]).unwrap();
+    assert_eq!(game.server.expect(EventKind::Message).1, [2; 5000]);
+}
