@@ -144,6 +144,7 @@ fn a_flood_takes_bounded_memory_and_is_cut_off() {
         ("empty lines", vec![], b"\r\n".to_vec()),
         ("pings", upgraded.clone(), frame(FINAL | PING, 125)),
         ("packets", upgraded.clone(), frame(FINAL | BINARY, 200)),
+        ("crumbs", upgraded.clone(), [1, 2].map(|size| frame(FINAL | BINARY, size)).concat()),
         ("fragments", [upgraded, frame(BINARY, 1)].concat(), frame(CONTINUATION, 100)),
     ] {
         let ((server, port), mut events) =

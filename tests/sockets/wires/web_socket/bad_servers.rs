@@ -17,7 +17,7 @@ fn accepting(key: &str) -> Vec<u8> {
 }
 
 /// The client must hang up on this answer to its key. Returns why its connect then fails.
-fn reason_after(answer: impl Fn(&str) -> Vec<u8>) -> Reason {
+fn failure_after(answer: impl Fn(&str) -> Vec<u8>) -> (Reason, String) {
     let (listener, port) = tcp_listener(LOOPBACK);
     let mut client = Node::new(choosing(CarrierChoice::WebSocket));
     client.connect(LOOPBACK, port).unwrap();
@@ -28,7 +28,8 @@ fn reason_after(answer: impl Fn(&str) -> Vec<u8>) -> Reason {
     expect_end(&stream);
     Faults::of(&client).sleep_machine(PATIENCE + Duration::from_secs(1));
     client.flush().unwrap();
-    client.expect(EventKind::Disconnected).0.reason.unwrap()
+    let (event, text) = client.expect(EventKind::Disconnected);
+    (event.reason.unwrap(), String::from_utf8(text).unwrap())
 }
 
 #[test]
@@ -42,7 +43,7 @@ fn an_answer_that_is_no_upgrade_refuses_the_client() {
         accepting("another key"),
     ] {
         assert_eq!(
-            reason_after(|_| answer.clone()),
+            failure_after(|_| answer.clone()).0,
             Reason::Refused,
             "{:.80}",
             answer.escape_ascii()
@@ -51,9 +52,17 @@ fn an_answer_that_is_no_upgrade_refuses_the_client() {
 }
 
 #[test]
+fn the_status_of_a_proxy_that_is_set_up_wrongly_is_named() {
+    for status in [426, 502] {
+        let (_, text) = failure_after(|_| format!("HTTP/1.1 {status} No\r\n\r\n").into_bytes());
+        assert!(text.contains(&format!("its TCP port answered HTTP {status}")), "{text}");
+    }
+}
+
+#[test]
 fn a_client_hangs_up_on_a_frame_that_breaks_the_rules() {
     let (text, masked, oversize) = ([0x81, 0], [0x82, 0x80, 1, 2, 3, 4], [0x82, 126, 0xff, 0xff]);
     for frame in [&text[..], &masked, &oversize] {
-        assert_eq!(reason_after(|key| [&accepting(key), frame].concat()), Reason::NoAnswer);
+        assert_eq!(failure_after(|key| [&accepting(key), frame].concat()).0, Reason::NoAnswer);
     }
 }
