@@ -2,7 +2,7 @@
 
 use std::net::TcpStream;
 
-use hawser::{CarrierChoice, Reason};
+use hawser::CarrierChoice;
 
 use super::{Game, LOOPBACK, REQUEST, choosing, dial, expect_end, has_ended, status};
 use crate::support::*;
@@ -31,7 +31,7 @@ fn one_address_gets_32() {
     let dial_from = |host| connect(socket_at(host), game.port);
     let mut crowd = Vec::from_iter((0..32).map(|_| dial_from("127.0.0.9")));
     expect_end(&dial_from("127.0.0.9"));
-    assert_eq!(game.refusals(), [(Reason::TooManyFromAddress, 1)]);
+    assert_eq!(game.refusals(), [(hawser::Reason::TooManyFromAddress, 1)]);
     assert!(crowd.iter().all(is_served) && is_served(&dial_from("127.0.0.10")));
 
     crowd.pop();
