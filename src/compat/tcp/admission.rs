@@ -1,6 +1,6 @@
 //! Who gets a place on a TCP server, and who gives one up.
 
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 use std::net::SocketAddr;
 
 use rustc_hash::FxHashSet;
@@ -15,15 +15,22 @@ use crate::base::wire::Context;
 pub struct Waiting {
     /// Newcomers that the game has been asked about.
     requests: FxHashSet<PeerId>,
-    /// Clients that have sent no whole packet, and when they came. Ids count up, so the oldest
-    /// are first.
-    mute: BTreeMap<PeerId, Time>,
+    /// Clients that have sent no whole packet, and when they came, by id. Ids count up, so the
+    /// oldest are first.
+    mute: VecDeque<(PeerId, Time)>,
 }
 
 impl Waiting {
     pub fn forget(&mut self, peer: PeerId) {
         self.requests.remove(&peer);
-        self.mute.remove(&peer);
+        if let Ok(index) = self.mute.binary_search_by_key(&peer, |&(mute, _)| mute) {
+            self.mute.remove(index);
+        }
+    }
+
+    fn admit(&mut self, peer: PeerId, now: Time) {
+        self.requests.remove(&peer);
+        self.mute.insert(self.mute.partition_point(|&(mute, _)| mute < peer), (peer, now));
     }
 }
 
@@ -72,8 +79,7 @@ impl TcpWire {
         idler: Option<PeerId>,
     ) {
         self.evict(cx, idler);
-        self.waiting.requests.remove(&peer);
-        self.waiting.mute.insert(peer, cx.now);
+        self.waiting.admit(peer, cx.now);
         self.table.touch(peer).map(Connection::admit);
         cx.report_accepted(peer, describe(cx, address), &[]);
     }
@@ -94,8 +100,8 @@ impl TcpWire {
     /// The clients that have been mute for `timeout`, oldest first.
     pub(super) fn idlers(&self, cx: &Context) -> impl Iterator<Item = PeerId> {
         (self.waiting.mute.iter())
-            .take_while(|&(_, &came_at)| cx.now - came_at >= cx.config.timeout)
-            .map(|(&peer, _)| peer)
+            .take_while(|&&(_, came_at)| cx.now - came_at >= cx.config.timeout)
+            .map(|&(peer, _)| peer)
             .filter(|&peer| self.table.get(peer).is_some_and(Connection::is_mute))
     }
 

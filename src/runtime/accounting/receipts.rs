@@ -1,5 +1,7 @@
 //! The receipts that the wire still owes, so that they can be ended even if it fails.
 
+use std::collections::BinaryHeap;
+
 use rustc_hash::FxHashMap;
 
 use crate::base::event::{Event, EventKind, Events};
@@ -23,9 +25,10 @@ impl OpenReceipts {
     }
 
     pub fn abandon(&mut self, events: &mut Events) {
-        let mut open: Vec<_> = self.0.drain().collect();
-        open.sort_by_key(|&(key, _)| key);
-        for (_, (message, count)) in open {
+        // A heap sorts with far less code than a slice does.
+        let open = std::mem::take(&mut self.0);
+        for key in open.keys().collect::<BinaryHeap<_>>().into_sorted_vec() {
+            let (message, count) = open[key];
             (0..count).for_each(|_| events.push_receipt(EventKind::Lost, &message));
         }
     }

@@ -46,6 +46,7 @@ impl Bookings {
     }
 
     /// The invitation has no address yet.
+    #[cold]
     pub fn handle(
         &mut self,
         cx: &Context,

@@ -86,6 +86,7 @@ impl LobbyRequest {
         .encode_to_vec())
     }
 
+    #[cold]
     pub(super) fn parse(data: &[u8]) -> Result<Self, Error> {
         let invalid = |why: &str| Error::InvalidArgument(why.to_owned());
         let request = Request::decode(data).map_err(|_| invalid("it is not a lobby request"))?;
@@ -204,6 +205,7 @@ impl LobbyReply {
         }))
     }
 
+    #[cold]
     pub(super) fn encode(self) -> Vec<u8> {
         let reply = match self {
             Self::Granted(Invitation { room, seat, secret, token, host, port }) => Reply {

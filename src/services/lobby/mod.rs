@@ -111,6 +111,7 @@ impl Lobby {
         out.cx.abandoned = abandoned;
     }
 
+    #[cold]
     fn dismiss(&mut self, out: &mut Outlet<'_>, peer: PeerId, close: CloseReason) {
         self.handle_disconnected(out, peer);
         out.abort(peer, close);
@@ -130,6 +131,7 @@ impl Service for Lobby {
         }
     }
 
+    #[cold]
     fn handle_admitted(&mut self, out: &mut Outlet<'_>, peer: PeerId, payload: &[u8]) {
         let (host, port) = dialled(payload).unwrap_or_default();
         let (public_host, public_port) = self.public.clone();
@@ -142,6 +144,7 @@ impl Service for Lobby {
         });
     }
 
+    #[cold]
     fn handle_message(&mut self, out: &mut Outlet<'_>, message: &Event, data: &[u8]) {
         let Event { peer, channel, service, msg_id, delivery, .. } = *message;
         let Some(visitor) = self.visitors.iter_mut().find(|it| it.peer == peer) else { return };

@@ -18,6 +18,7 @@ fn network(ip: IpAddr) -> IpAddr {
 
 /// The room of the most burdened network that grows fastest for each of its players. Rooms whose
 /// matches are over go first.
+#[cold]
 pub fn worst_room(rooms: &[&Room]) -> Option<u64> {
     let mut charges = HashMap::<_, usize>::new();
     for room in rooms {

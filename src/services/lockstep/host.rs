@@ -102,6 +102,7 @@ impl Host {
     }
 
     /// Seats a newcomer that has just passed [`Host::check`], and opens its room if it is the first.
+    #[cold]
     pub fn admit(&mut self, out: &mut Outlet<'_>, peer: PeerId, newcomer: &Newcomer) {
         let pass = newcomer.pass;
         let place = self.rooms.place(pass.room).unwrap_or_else(|| {
@@ -114,6 +115,7 @@ impl Host {
         }
     }
 
+    #[cold]
     fn expel(&mut self, out: &mut Outlet<'_>, peer: PeerId, close: CloseReason) {
         self.commons.stats.peers_expelled += 1;
         self.remove(out, peer);
@@ -217,6 +219,7 @@ impl Host {
         }
     }
 
+    #[cold]
     fn close(&mut self, out: &mut Outlet<'_>, room: Room) {
         room.peers().for_each(|peer| _ = self.whereabouts.remove(&peer));
         self.commons.stats.history_bytes -= room.history_size() as u64;

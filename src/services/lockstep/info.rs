@@ -92,6 +92,7 @@ impl MatchInfo {
         Self { room, settings, ..Self::default() }
     }
 
+    #[cold]
     pub(crate) fn report(self, events: &mut Events, kind: EventKind, peer: PeerId) {
         let Self { room, settings, seat, players, frame, seats, end, is_replay, text } = self;
         let (settings, end_cause) = (Some(settings.encode()), end.map_or(0, |cause| cause as u32));

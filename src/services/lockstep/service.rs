@@ -96,6 +96,7 @@ impl Lockstep {
 }
 
 impl Service for Lockstep {
+    #[cold]
     fn screen(&mut self, cx: &Context, applicant: &Applicant<'_>) -> Result<(), CloseReason> {
         let newcomer = Newcomer::parse(applicant.info, applicant.payload)
             .and_then(|newcomer| self.host.check(cx, &newcomer).map(|()| newcomer))
@@ -121,6 +122,7 @@ impl Service for Lockstep {
         }
     }
 
+    #[cold]
     fn handle_disconnected(&mut self, out: &mut Outlet<'_>, peer: PeerId) {
         if let Some(mut client) = self.clients.remove(peer) {
             client.1.playout().finish(out.cx);

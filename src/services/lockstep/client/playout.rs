@@ -1,6 +1,6 @@
 //! Hands the game a match's start, each frame once and in order, and its end.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use prost::Message as _;
 
@@ -30,14 +30,15 @@ pub struct Playout {
     is_last_call: bool,
     /// The frame events that the game has not polled.
     unpolled_bytes: usize,
-    /// Frames that came early, or while the game was not polling.
-    ahead: BTreeMap<u32, schema::Frame>,
+    /// Frames that came early, or while the game was not polling. The server picks the keys, so
+    /// this has the standard keyed hash.
+    ahead: HashMap<u32, schema::Frame>,
     pub ahead_bytes: usize,
 }
 
 impl Playout {
     pub fn new(peer: PeerId, synced: u32) -> Self {
-        let ahead = BTreeMap::new();
+        let ahead = HashMap::new();
         Self {
             peer,
             info: None,
@@ -53,6 +54,7 @@ impl Playout {
         }
     }
 
+    #[cold]
     pub fn start(
         &mut self,
         cx: &mut Context,
@@ -106,11 +108,15 @@ impl Playout {
 
     /// Hands over what has become due.
     pub fn advance(&mut self, cx: &mut Context) -> Result<(), Reason> {
-        while self.info.is_some()
+        while !self.ahead.is_empty()
+            && self.info.is_some()
             && self.has_room(cx)
             && let Some(frame) = self.ahead.remove(&(self.synced + 1))
         {
             self.ahead_bytes -= size_of_frame(&frame);
+            if self.ahead.is_empty() {
+                self.ahead.shrink_to_fit();
+            }
             self.deliver(cx, &mut frame.into())?;
         }
         if let (Some(end), Some(info), false) = (self.end, &self.info, self.has_ended)

@@ -53,6 +53,7 @@ impl Recording {
         self.records += 1;
     }
 
+    #[cold]
     fn write(&mut self, cx: &mut Context, kind: PieceKind) {
         cx.pieces.push(Piece { file: self.room, kind, bytes: self.bytes.clone() });
         self.bytes.clear();

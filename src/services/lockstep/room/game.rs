@@ -129,12 +129,13 @@ impl Game {
                     *message.input_targets.get(index).ok_or(Reason::ProtocolError)?
                 }
             };
-            let (waiting, aimed) = self.inputs.count(seat, target);
-            if waiting >= quota * WAITING_FRAMES || self.end.is_some() {
+            if self.inputs.count(seat) >= quota * WAITING_FRAMES || self.end.is_some() {
                 break;
             }
             member.inputs_taken = member.inputs_taken.checked_add(1).ok_or(Reason::InputFlood)?;
-            if late_policy == LatePolicy::Drop && (target < open || aimed >= quota) {
+            if late_policy == LatePolicy::Drop
+                && (target < open || self.inputs.count_aimed(seat, target) >= quota)
+            {
                 dropped.push(member.inputs_taken);
             } else {
                 self.inputs.push(seat, target, input);

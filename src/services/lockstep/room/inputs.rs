@@ -1,5 +1,7 @@
 //! The inputs that a room has taken and not yet put into a frame.
 
+use std::ops::Range;
+
 use crate::base::prefetch::prefetch_ends;
 use crate::lockstep::schema;
 
@@ -14,6 +16,7 @@ struct Waiting {
 
 #[derive(Debug, Default)]
 pub struct Inputs {
+    /// In the order of their seats, and of their coming within a seat.
     waiting: Vec<Waiting>,
     data: Vec<u8>,
     /// Those that stay behind, while a frame is being closed.
@@ -27,18 +30,21 @@ impl Inputs {
         prefetch_ends(&self.data);
     }
 
-    /// How many of a seat's inputs are waiting, and how many of those are for `target`.
-    pub fn count(&self, seat: u32, target: u32) -> (u32, u32) {
-        let of_seat = self.waiting.iter().filter(|input| input.seat == seat);
-        of_seat.fold((0, 0), |(all, aimed), input| {
-            (all + 1, aimed + u32::from(input.target == target))
-        })
+    /// Where a seat's inputs are in `waiting`.
+    fn of_seat(&self, seat: u32) -> Range<usize> {
+        let before = |seat| self.waiting.partition_point(|input| input.seat < seat);
+        before(seat)..before(seat + 1)
     }
 
-    /// How many of a seat's inputs [`Inputs::close`] has just left behind.
-    pub fn left_behind(&self, seat: u32) -> u32 {
-        let before = |seat| self.waiting.partition_point(|input| input.seat < seat);
-        (before(seat + 1) - before(seat)) as u32
+    /// How many of a seat's inputs are waiting.
+    pub fn count(&self, seat: u32) -> u32 {
+        self.of_seat(seat).len() as u32
+    }
+
+    /// How many of those are for `target`.
+    pub fn count_aimed(&self, seat: u32, target: u32) -> u32 {
+        self.waiting[self.of_seat(seat)].iter().filter(|input| input.target == target).count()
+            as u32
     }
 
     pub fn discard(&mut self, seat: u32) {
@@ -46,18 +52,14 @@ impl Inputs {
     }
 
     pub fn push(&mut self, seat: u32, target: u32, data: &[u8]) {
-        self.waiting.push(Waiting {
-            seat,
-            target,
-            start: self.data.len() as u32,
-            size: data.len() as u32,
-        });
+        let input =
+            Waiting { seat, target, start: self.data.len() as u32, size: data.len() as u32 };
+        self.waiting.insert(self.of_seat(seat).end, input);
         self.data.extend_from_slice(data);
     }
 
     /// Moves up to `quota` inputs of each seat into frame `number`, and counts them.
     pub fn close(&mut self, number: u32, quota: u32, frame: &mut schema::Frame) -> usize {
-        self.waiting.sort_by_key(|input| input.seat);
         frame.data.clear();
         let (mut seat, mut taken) = (0, 0);
         self.waiting.retain(|input| {

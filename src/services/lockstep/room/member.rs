@@ -94,7 +94,7 @@ impl Member {
     pub fn serve(&mut self, out: &mut Outlet<'_>, game: &Game, live_from: u32, message: &mut Down) {
         let (history, newest) = (&game.history, game.history.newest());
         (message.inputs_taken, message.checked_frame) = (self.inputs_taken, self.checked_frame);
-        message.inputs_waiting = self.seat.map_or(0, |seat| game.inputs.left_behind(seat));
+        message.inputs_waiting = self.seat.map_or(0, |seat| game.inputs.count(seat));
         let is_in_step = self.synced == self.sent && self.sent >= live_from;
         let mut start = self.sent;
         if !is_in_step || self.ticks_served.is_multiple_of(TICKS_PER_RTT_READING) {

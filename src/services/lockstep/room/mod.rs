@@ -178,6 +178,7 @@ impl Room {
         Some(game.next_tick().min(game.referee.poll_deadline()).min(self.close_at))
     }
 
+    #[cold]
     fn start(&mut self, out: &mut Outlet<'_>, commons: &mut Commons) {
         let started_at = commons.tick_phases.next_start(out.cx.now, self.settings.tick);
         commons.stats.matches_started += 1;
@@ -290,6 +291,7 @@ impl Room {
     }
 
     /// Stops the frames. Members stay for a while, to get the last ones.
+    #[cold]
     pub fn end(&mut self, out: &mut Outlet<'_>, cause: MatchEnd) {
         if self.has_ended() {
             return;

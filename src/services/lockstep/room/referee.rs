@@ -1,6 +1,6 @@
 //! Compares the players' checksums, and names the first frame that differs.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use crate::base::time::Time;
@@ -21,6 +21,7 @@ struct Camp {
 /// The reports for a frame that differ from its first.
 #[derive(Debug)]
 struct Dispute {
+    frame: u32,
     dissent: Vec<Camp>,
     deadline: Time,
 }
@@ -30,8 +31,8 @@ pub struct Referee {
     /// The first report for each frame after `forgotten`.
     first_reports: VecDeque<Camp>,
     forgotten: u32,
-    /// By frame.
-    disputes: BTreeMap<u32, Dispute>,
+    /// In the order of their frames, which are among those of `first_reports`.
+    disputes: VecDeque<Dispute>,
     /// Seats that have been named. Every later checksum of theirs would differ too.
     named: u64,
 }
@@ -46,7 +47,7 @@ impl Referee {
         frame: u32,
         checksum: u64,
     ) {
-        let disputed = self.disputes.first_key_value().map_or(u32::MAX, |(&frame, _)| frame);
+        let disputed = self.disputes.front().map_or(u32::MAX, |dispute| dispute.frame);
         let stale = newest
             .saturating_sub(REMEMBERED_FRAMES)
             .min(disputed - 1)
@@ -62,12 +63,14 @@ impl Referee {
         self.first_reports.resize(self.first_reports.len().max(index + 1), Camp::default());
 
         let first = &mut self.first_reports[index];
-        if first.checksum == checksum || (first.seats == 0 && !self.disputes.contains_key(&frame)) {
+        let place = self.disputes.binary_search_by_key(&frame, |dispute| dispute.frame);
+        if first.checksum == checksum || (first.seats == 0 && place.is_err()) {
             *first = Camp { checksum, seats: first.seats | bit };
             return;
         }
-        let dispute = Dispute { dissent: Vec::new(), deadline: now + PATIENCE };
-        let dissent = &mut self.disputes.entry(frame).or_insert(dispute).dissent;
+        let dispute = Dispute { frame, dissent: Vec::new(), deadline: now + PATIENCE };
+        let (Ok(at) | Err(at)) = place.inspect_err(|&at| self.disputes.insert(at, dispute));
+        let dissent = &mut self.disputes[at].dissent;
         match dissent.iter_mut().find(|camp| camp.checksum == checksum) {
             Some(camp) => camp.seats |= bit,
             None => dissent.push(Camp { checksum, seats: bit }),
@@ -82,25 +85,25 @@ impl Referee {
 
     fn withdraw(&mut self, seats: u64) {
         self.first_reports.iter_mut().for_each(|camp| camp.seats &= !seats);
-        for Dispute { dissent, .. } in self.disputes.values_mut() {
+        for Dispute { dissent, .. } in &mut self.disputes {
             dissent.iter_mut().for_each(|camp| camp.seats &= !seats);
             dissent.retain(|camp| camp.seats != 0);
         }
     }
 
     pub fn poll_deadline(&self) -> Time {
-        self.disputes.first_key_value().map_or(Time::NEVER, |(_, dispute)| dispute.deadline)
+        self.disputes.front().map_or(Time::NEVER, |dispute| dispute.deadline)
     }
 
     /// The next verdict, once the `present` seats have all reported its frame. Seats report in
     /// order, so by then no earlier frame can differ.
     pub fn poll_verdict(&mut self, now: Time, present: u64) -> Option<Desync> {
         loop {
-            let (&frame, Dispute { dissent, deadline }) = self.disputes.first_key_value()?;
+            let &Dispute { frame, ref dissent, deadline } = self.disputes.front()?;
             let camps =
                 dissent.iter().chain(self.first_reports.get((frame - self.forgotten - 1) as usize));
             let reported = camps.clone().fold(0, |seats, camp| seats | camp.seats);
-            if present & !self.named & !reported != 0 && now < *deadline {
+            if present & !self.named & !reported != 0 && now < deadline {
                 return None;
             }
             let most = camps.clone().map(|camp| camp.seats.count_ones()).max();
@@ -108,7 +111,7 @@ impl Referee {
             let majority =
                 largest.next().filter(|_| largest.next().is_none()).map_or(0, |camp| camp.seats);
             let seats = reported & !majority;
-            self.disputes.pop_first();
+            self.disputes.pop_front();
             if seats != 0 {
                 self.named |= seats;
                 self.withdraw(seats);
