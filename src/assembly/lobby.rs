@@ -42,7 +42,7 @@ impl Endpoint {
                 return Err(invalid("the endpoint has a lobby already"));
             }
             let reach = reach(wanted, own, services.addresses)?;
-            let entropy = services.lockstep.host.entropy.split();
+            let entropy = services.lockstep.entropy.split();
             services.lobby = Some(Lobby::new(reach, public, self.public_key(), entropy));
             let is_within = own.ip().is_unspecified() && wanted.ip().is_loopback();
             Ok(if is_within { SocketAddr::new(wanted.ip(), own.port()) } else { own })

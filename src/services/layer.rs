@@ -92,7 +92,7 @@ impl Layer {
         cx: &mut Context,
         work: impl FnOnce(&mut Services, &mut Outlet<'_>) -> T,
     ) -> T {
-        work(&mut self.services, &mut Outlet::new(cx, &mut self.wire, &mut self.buffer))
+        work(&mut self.services, &mut Outlet { cx, wire: &mut self.wire, buffer: &mut self.buffer })
     }
 
     /// Follows every call that can raise a service's events.
@@ -101,7 +101,7 @@ impl Layer {
         while !cx.service_events.is_empty() {
             dispatching.append(&mut cx.service_events);
             services.lockstep.prepare(dispatching);
-            let out = &mut Outlet::new(cx, wire, buffer);
+            let out = &mut Outlet { cx, wire, buffer };
             dispatching.iter().for_each(|(event, data)| services.handle(out, event, data));
             dispatching.clear();
         }

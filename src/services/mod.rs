@@ -10,6 +10,7 @@ pub(crate) use outlet::Outlet;
 
 use crate::base::admission::Applicant;
 use crate::base::event::Event;
+use crate::base::key::Entropy;
 use crate::base::peer::PeerId;
 use crate::base::reason::CloseReason;
 use crate::base::time::Time;
@@ -33,4 +34,9 @@ pub(crate) trait Service {
     fn poll(&mut self, out: &mut Outlet<'_>);
 
     fn poll_deadline(&self) -> Time;
+}
+
+/// Never 0, which stands for none.
+fn random_id(entropy: &mut dyn Entropy) -> u64 {
+    u64::from_le_bytes(entropy.bytes()).max(1)
 }

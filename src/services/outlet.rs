@@ -16,20 +16,12 @@ const CHANNEL: u8 = Config::SERVICE_CHANNEL;
 
 pub struct Outlet<'a> {
     pub cx: &'a mut Context,
-    wire: &'a mut NativeWire,
+    pub(super) wire: &'a mut NativeWire,
     /// For encoding into, so that a message allocates nothing.
-    buffer: &'a mut Vec<u8>,
+    pub(super) buffer: &'a mut Vec<u8>,
 }
 
-impl<'a> Outlet<'a> {
-    pub(super) fn new(
-        cx: &'a mut Context,
-        wire: &'a mut NativeWire,
-        buffer: &'a mut Vec<u8>,
-    ) -> Self {
-        Self { cx, wire, buffer }
-    }
-
+impl Outlet<'_> {
     /// A service takes each message at once, so its sender need not wait for the game to poll.
     #[inline]
     pub(super) fn return_credit(&mut self, message: &Event, data: &[u8]) {

@@ -11,6 +11,7 @@ use crate::base::key::{Entropy, PublicKey};
 use crate::base::time::Time;
 use crate::base::wire::Context;
 use crate::lockstep::{Host, MatchSettings, Pass, RoomState};
+use crate::services::random_id;
 
 /// A room that nobody has entered keeps its name for as long as its tokens last.
 const TOKEN_LIFETIME: Duration = Duration::from_secs(60);
@@ -136,8 +137,4 @@ impl Bookings {
             Ok(booking.seats.len() - 1)
         }
     }
-}
-
-fn random_id(entropy: &mut dyn Entropy) -> u64 {
-    u64::from_le_bytes(entropy.bytes()).max(1)
 }

@@ -20,7 +20,7 @@ use crate::base::prefetch::prefetch;
 use crate::base::reason::{CloseReason, Reason};
 use crate::base::time::Time;
 use crate::base::wire::Context;
-use crate::services::Outlet;
+use crate::services::{Outlet, random_id};
 
 /// So many closed rooms are remembered, so that a spare token cannot open one again.
 const REMEMBERED_ROOMS: usize = 1 << 16;
@@ -42,6 +42,7 @@ pub enum RoomState {
     Over,
 }
 
+#[derive(Default)]
 pub struct Host {
     rooms: PeerTable<Room, u64>,
     whereabouts: FxHashMap<PeerId, Whereabouts>,
@@ -50,26 +51,11 @@ pub struct Host {
     pub commons: Commons,
     /// Only matches that are under way may be joined.
     pub is_draining: bool,
-    pub entropy: Box<dyn Entropy>,
     /// Decoded into again and again.
     message: Up,
 }
 
 impl Host {
-    pub fn new(entropy: Box<dyn Entropy>) -> Self {
-        let (rooms, whereabouts, closed, closed_in_order, commons, message) = Default::default();
-        Self {
-            rooms,
-            whereabouts,
-            closed,
-            closed_in_order,
-            commons,
-            is_draining: false,
-            entropy,
-            message,
-        }
-    }
-
     pub fn state_of(&self, id: u64) -> RoomState {
         match self.rooms.get(id) {
             Some(room) if room.has_ended() => RoomState::Over,
@@ -103,10 +89,16 @@ impl Host {
 
     /// Seats a newcomer that has just passed [`Host::check`], and opens its room if it is the first.
     #[cold]
-    pub fn admit(&mut self, out: &mut Outlet<'_>, peer: PeerId, newcomer: &Newcomer) {
+    pub fn admit(
+        &mut self,
+        out: &mut Outlet<'_>,
+        peer: PeerId,
+        newcomer: &Newcomer,
+        entropy: &mut dyn Entropy,
+    ) {
         let pass = newcomer.pass;
         let place = self.rooms.place(pass.room).unwrap_or_else(|| {
-            let seed = u64::from_le_bytes(self.entropy.bytes()).max(1);
+            let seed = random_id(entropy);
             self.rooms.insert(pass.room, Room::open(out, pass.room, pass.settings, seed))
         });
         if let Some(room) = self.rooms.touch_at(place) {
@@ -158,13 +150,12 @@ impl Host {
         let Some(&Whereabouts { room, index }) = self.whereabouts.get(&peer) else { return };
         let Some(room) = self.rooms.get_mut_at(room) else { return };
 
-        let is_plausible = data.len() <= super::MAX_UP_SIZE;
-        let result = match is_plausible.then(|| self.message.refill(data)) {
-            Some(Some(())) => {
-                room.handle_message(out, &mut self.commons, index as usize, &self.message)
-            }
-            Some(None) => Err(Reason::ProtocolError),
-            None => Err(Reason::InputTooLarge),
+        let result = if data.len() > super::MAX_UP_SIZE {
+            Err(Reason::InputTooLarge)
+        } else if self.message.refill(data).is_none() {
+            Err(Reason::ProtocolError)
+        } else {
+            room.handle_message(out, &mut self.commons, index as usize, &self.message)
         };
         if let Err(reason) = result {
             self.expel(out, peer, reason.into());

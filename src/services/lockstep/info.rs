@@ -2,12 +2,13 @@
 
 use prost::Message as _;
 
-use super::schema;
+use super::schema::MatchEvent;
 use super::settings::MatchSettings;
 use crate::base::error::Error;
-use crate::base::event::{EventKind, Events};
+use crate::base::event::EventKind;
 use crate::base::peer::PeerId;
 use crate::base::report::Report;
+use crate::base::wire::Context;
 
 /// Why a match ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -66,25 +67,13 @@ pub struct MatchInfo {
 impl MatchInfo {
     /// Reads the data of a lockstep event other than a frame or a dropped input.
     pub fn parse(data: &[u8]) -> Result<Self, Error> {
-        let event = schema::MatchEvent::decode(data).ok().filter(|event| event.settings.is_some());
+        let event = MatchEvent::decode(data).ok().filter(|event| event.settings.is_some());
         let event = event.ok_or_else(|| {
             Error::InvalidArgument("the data is not that of a match event".to_owned())
         })?;
-        let schema::MatchEvent {
-            room,
-            settings,
-            seat,
-            players,
-            frame,
-            seats,
-            end_cause,
-            is_replay,
-            text,
-        } = event;
-        let (settings, end) = (
-            MatchSettings::decode(settings)?,
-            (end_cause != 0).then(|| MatchEnd::from_code(end_cause)),
-        );
+        let MatchEvent { room, seat, players, frame, seats, is_replay, text, .. } = event;
+        let settings = MatchSettings::decode(event.settings)?;
+        let end = (event.end_cause != 0).then(|| MatchEnd::from_code(event.end_cause));
         Ok(Self { room, settings, seat, players, frame, seats, end, is_replay, text })
     }
 
@@ -93,20 +82,11 @@ impl MatchInfo {
     }
 
     #[cold]
-    pub(crate) fn report(self, events: &mut Events, kind: EventKind, peer: PeerId) {
+    pub(crate) fn report(self, cx: &mut Context, kind: EventKind, peer: PeerId) {
         let Self { room, settings, seat, players, frame, seats, end, is_replay, text } = self;
         let (settings, end_cause) = (Some(settings.encode()), end.map_or(0, |cause| cause as u32));
-        let data = schema::MatchEvent {
-            room,
-            settings,
-            seat,
-            players,
-            frame,
-            seats,
-            end_cause,
-            is_replay,
-            text,
-        };
-        events.raise(peer, Report::Match { kind, frame, info: &data.encode_to_vec() });
+        let data =
+            MatchEvent { room, settings, seat, players, frame, seats, end_cause, is_replay, text };
+        cx.events.raise(peer, Report::Match { kind, frame, info: &data.encode_to_vec() });
     }
 }

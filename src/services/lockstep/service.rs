@@ -2,7 +2,6 @@
 
 use prost::Message as _;
 
-use super::call;
 use super::client::{Client, Live};
 use super::host::Host;
 use super::info::MatchInfo;
@@ -28,7 +27,8 @@ pub fn resume_payload(synced_frame: u32) -> Vec<u8> {
 
 pub struct Lockstep {
     pub host: Host,
-    clients: PeerTable<(PeerId, Client)>,
+    pub entropy: Box<dyn Entropy>,
+    clients: PeerTable<Client>,
     /// The last newcomer to pass the screen.
     screened: Option<Newcomer>,
     /// Buffers that the clients share.
@@ -38,13 +38,13 @@ pub struct Lockstep {
 
 impl Lockstep {
     pub fn new(entropy: Box<dyn Entropy>) -> Self {
-        let (clients, screened, message, received) = Default::default();
-        Self { host: Host::new(entropy), clients, screened, message, received }
+        let (host, clients, screened, message, received) = Default::default();
+        Self { host, entropy, clients, screened, message, received }
     }
 
     pub fn play(&mut self, cx: &mut Context, peer: PeerId, replay: Replay) {
         cx.peer_count += 1;
-        self.clients.insert(peer, (peer, Client::replay(cx, peer, replay)));
+        self.clients.insert(peer, Client::replay(cx, peer, replay));
     }
 
     /// A hint that these events come next.
@@ -59,29 +59,24 @@ impl Lockstep {
         match (input, self.clients.touch(peer)) {
             (PeerInput::Connect(options), _) if options.service == 0 => {
                 let synced = Up::decode(&options.payload[..]).map_or(0, |up| up.synced_frame);
-                self.clients.insert(peer, (peer, Client::Live(Live::new(peer, synced))));
+                self.clients.insert(peer, Client::Live(Live::new(peer, synced)));
             }
             // The wire knows nothing of a replay.
             (
                 PeerInput::Disconnect(close, _) | PeerInput::Abort(close),
-                Some((_, Client::Replay(..))),
+                Some(Client::Replay(..)),
             ) => {
                 self.clients.remove(peer);
                 out.cx.report_disconnected(peer, close);
             }
             // A stream of frames would keep the connection from ever being drained.
             (PeerInput::Disconnect(..) | PeerInput::Abort(_), _) => self.host.remove(out, peer),
-            (PeerInput::Polled(amount), Some((_, client))) => {
+            (PeerInput::Polled(amount), Some(client)) => {
                 client.playout().handle_polled(amount.streamed_bytes)
             }
-            (&PeerInput::Call { kind, data }, Some((_, Client::Live(live)))) => match kind {
-                call::INPUT => live.push_input(out, data),
-                call::STATE => live.push_state(out, data),
-                _ => {
-                    let (frame, checksum) = call::decode_checksum(data);
-                    live.push_checksum(out.cx.now, frame, checksum)
-                }
-            },
+            (&PeerInput::Call { kind, data }, Some(Client::Live(live))) => {
+                live.handle_call(out, kind, data)
+            }
             _ => {}
         }
     }
@@ -91,7 +86,7 @@ impl Lockstep {
             Ok(path) => (EventKind::RecordingSaved, path),
             Err(failure) => (EventKind::RecordingFailed, failure),
         };
-        MatchInfo { room, text, ..MatchInfo::default() }.report(&mut cx.events, kind, PeerId(0));
+        MatchInfo { room, text, ..MatchInfo::default() }.report(cx, kind, PeerId(0));
     }
 }
 
@@ -107,13 +102,13 @@ impl Service for Lockstep {
 
     fn handle_admitted(&mut self, out: &mut Outlet<'_>, peer: PeerId, _: &[u8]) {
         if let Some(newcomer) = self.screened.take() {
-            self.host.admit(out, peer, &newcomer);
+            self.host.admit(out, peer, &newcomer, &mut *self.entropy);
         }
     }
 
     fn handle_message(&mut self, out: &mut Outlet<'_>, message: &Event, data: &[u8]) {
         let Event { peer, delivery, .. } = *message;
-        let Some((_, Client::Live(live))) = self.clients.touch(peer) else {
+        let Some(Client::Live(live)) = self.clients.touch(peer) else {
             return self.host.handle_message(out, peer, data);
         };
         if let Err(reason) = live.handle_message(out, &mut self.received, delivery, data) {
@@ -125,7 +120,7 @@ impl Service for Lockstep {
     #[cold]
     fn handle_disconnected(&mut self, out: &mut Outlet<'_>, peer: PeerId) {
         if let Some(mut client) = self.clients.remove(peer) {
-            client.1.playout().finish(out.cx);
+            client.playout().finish(out.cx);
         }
         self.host.handle_disconnected(out, peer);
     }
@@ -133,17 +128,7 @@ impl Service for Lockstep {
     fn poll(&mut self, out: &mut Outlet<'_>) {
         self.host.poll(out);
         for _ in 0..self.clients.wake_due(out.cx.now) {
-            self.clients.visit_next(|(peer, client)| {
-                let result = client.poll(out, &mut self.message);
-                match (result, client) {
-                    (Ok(_), _) => {}
-                    (Err(reason), Client::Live(_)) => out.disconnect(*peer, reason.into()),
-                    (Err(reason), Client::Replay(..)) => {
-                        out.cx.report_disconnected(*peer, &reason.into())
-                    }
-                }
-                result.ok()
-            });
+            self.clients.visit_next(|client| client.poll(out, &mut self.message));
         }
     }
 

@@ -12,6 +12,7 @@ use crate::base::report::Report;
 use crate::base::time::Time;
 use crate::base::wire::Notice;
 use crate::lockstep::bulk::{Bulky, split_counted};
+use crate::lockstep::call;
 use crate::lockstep::info::MatchInfo;
 use crate::lockstep::room::CATCH_UP_WINDOW;
 use crate::lockstep::schema::{self, Down, Up};
@@ -25,9 +26,9 @@ const MAX_AHEAD: usize = 128 * CATCH_UP_WINDOW;
 /// A game whose queue of frames is full is told of this many drops and desyncs, and no more.
 const MAX_UNPOLLED_REPORTS: usize = 1 << 16;
 
+#[derive(Default)]
 pub struct Live {
     unpolled_reports: usize,
-    peer: PeerId,
     pub playout: Playout,
     /// Set once the match has started.
     sender: Option<Sender>,
@@ -38,8 +39,7 @@ pub struct Live {
 
 impl Live {
     pub fn new(peer: PeerId, synced: u32) -> Self {
-        let playout = Playout::new(peer, synced);
-        Self { peer, playout, sender: None, inputs_given: 0, reported: None, unpolled_reports: 0 }
+        Self { playout: Playout::new(peer, synced), ..Self::default() }
     }
 
     pub fn handle_message(
@@ -53,7 +53,7 @@ impl Live {
         if let Some(start) = message.start.take() {
             let started_at = Time::START + Duration::from_micros(start.started_at_us);
             let settings = self.playout.start(out.cx, start, false)?;
-            self.sender = Some(Sender::new(self.peer, settings, started_at));
+            self.sender = Some(Sender::new(self.playout.peer, settings, started_at));
         }
         self.take_frames(out, delivery, message, event)?;
         message.end.into_iter().for_each(|end| self.playout.set_end(end));
@@ -86,14 +86,11 @@ impl Live {
             self.playout.info.as_ref().filter(|_| self.unpolled_reports <= MAX_UNPOLLED_REPORTS)
         {
             for &number in &message.dropped_inputs {
-                out.cx.events.raise(self.peer, Report::InputDropped { number });
+                out.cx.events.raise(self.playout.peer, Report::InputDropped { number });
             }
             if let Some(schema::Desync { frame, seats }) = message.desync {
-                MatchInfo { frame, seats, ..info.clone() }.report(
-                    &mut out.cx.events,
-                    EventKind::Desync,
-                    self.peer,
-                );
+                let desync = MatchInfo { frame, seats, ..info.clone() };
+                desync.report(out.cx, EventKind::Desync, self.playout.peer);
             }
         }
     }
@@ -105,18 +102,16 @@ impl Live {
         message: &Down,
         event: &mut schema::FrameEvent,
     ) -> Result<(), Reason> {
-        let (first, frames, newest) =
-            (message.first_frame, &message.frames[..], message.newest_frame);
-        let mut rest = frames;
+        let (first, mut rest) = (message.first_frame, &message.frames[..]);
         let count = std::iter::from_fn(|| split_counted(&mut rest)).count() as u32;
         let after_last =
             first.checked_add(count).filter(|_| rest.is_empty()).ok_or(Reason::ProtocolError)?;
-        self.playout.newest = self.playout.newest.max(newest).max(after_last.saturating_sub(1));
+        self.playout.newest =
+            self.playout.newest.max(message.newest_frame).max(after_last.saturating_sub(1));
 
-        let mut rest = frames;
-        for (number, bytes) in
-            (first..after_last).zip(std::iter::from_fn(|| split_counted(&mut rest)))
-        {
+        let mut rest = &message.frames[..];
+        for number in first..after_last {
+            let bytes = split_counted(&mut rest).ok_or(Reason::ProtocolError)?;
             let is_spare = !delivery.is_reliable() && number != self.playout.synced + 1;
             if self.playout.wants(number)
                 && !(is_spare && self.playout.ahead_bytes > MAX_SPARE_AHEAD)
@@ -128,21 +123,21 @@ impl Live {
         if self.playout.ahead_bytes > MAX_AHEAD { Err(Reason::ProtocolError) } else { Ok(()) }
     }
 
-    pub fn push_input(&mut self, out: &Outlet<'_>, data: &[u8]) {
-        self.count_input().into_iter().for_each(|sender| sender.push_input(out, data));
-    }
-
-    pub fn push_state(&mut self, out: &Outlet<'_>, data: &[u8]) {
-        self.count_input().into_iter().for_each(|sender| sender.push_state(out, data));
-    }
-
-    /// Returns where the input goes, unless it has crossed with the end of the match.
-    fn count_input(&mut self) -> Option<&mut Sender> {
+    pub fn handle_call(&mut self, out: &Outlet<'_>, kind: u8, data: &[u8]) {
+        if kind == call::CHECKSUM {
+            return self.push_checksum(out.cx.now, call::decode_checksum(data));
+        }
         self.inputs_given += 1;
-        self.sender.as_mut().filter(|_| !self.playout.has_ended)
+        // It may have crossed with the end of the match.
+        let Some(sender) = self.sender.as_mut().filter(|_| !self.playout.has_ended) else { return };
+        if kind == call::STATE {
+            sender.push_state(out, data)
+        } else {
+            sender.push_input(out, data)
+        }
     }
 
-    pub fn push_checksum(&mut self, now: Time, frame: u32, checksum: u64) {
+    fn push_checksum(&mut self, now: Time, (frame, checksum): (u32, u64)) {
         if self.is_seated()
             && frame <= self.playout.synced
             && let Some(sender) = &mut self.sender
@@ -162,7 +157,7 @@ impl Live {
         let max_size = is_playing.then_some(sender.settings.max_input_size);
         let taken = self.inputs_given.saturating_sub(if is_playing { sender.backlog() } else { 0 });
         if self.reported.replace((max_size, taken)) != Some((max_size, taken)) {
-            out.cx.notices.push(Notice::Quota { peer: self.peer, max_size, taken });
+            out.cx.notices.push(Notice::Quota { peer: self.playout.peer, max_size, taken });
         }
     }
 

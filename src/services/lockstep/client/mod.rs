@@ -40,21 +40,29 @@ impl Client {
         }
     }
 
-    /// Does what is due, and returns when to call again or why the connection must end.
-    pub fn poll(&mut self, out: &mut Outlet<'_>, message: &mut Up) -> Result<Time, Reason> {
-        let (playout, replay) = match self {
-            Self::Live(live) => return live.poll(out, message),
-            Self::Replay(playout, replay) => (playout, replay),
+    /// Does what is due. Returns when to call again, or `None` once it has ended the connection.
+    pub fn poll(&mut self, out: &mut Outlet<'_>, message: &mut Up) -> Option<Time> {
+        let peer = self.playout().peer;
+        let result = match self {
+            Self::Live(live) => {
+                live.poll(out, message).map_err(|reason| out.disconnect(peer, reason.into()))
+            }
+            Self::Replay(playout, replay) => play(out.cx, playout, replay)
+                .map_err(|reason| out.cx.report_disconnected(peer, &reason.into())),
         };
-        if playout.info.is_none() {
-            playout.start(out.cx, replay.start_message(), true)?;
-        }
-        while playout.has_room(out.cx)
-            && let Some(frame) = replay.body(playout.synced + 1)
-        {
-            playout.push(out.cx, playout.synced + 1, &mut frame.into())?;
-        }
-        playout.advance(out.cx)?;
-        if playout.has_ended { Err(Reason::MatchOver) } else { Ok(Time::NEVER) }
+        result.ok()
     }
+}
+
+fn play(cx: &mut Context, playout: &mut Playout, replay: &Replay) -> Result<Time, Reason> {
+    if playout.info.is_none() {
+        playout.start(cx, replay.start_message(), true)?;
+    }
+    while playout.has_room(cx)
+        && let Some(frame) = replay.body(playout.synced + 1)
+    {
+        playout.push(cx, playout.synced + 1, &mut frame.into())?;
+    }
+    playout.advance(cx)?;
+    if playout.has_ended { Err(Reason::MatchOver) } else { Ok(Time::NEVER) }
 }

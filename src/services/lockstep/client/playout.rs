@@ -17,8 +17,9 @@ use crate::lockstep::{resume_payload, schema};
 /// What a frame that waits takes besides its inputs.
 const FRAME_OVERHEAD: usize = 96;
 
+#[derive(Default)]
 pub struct Playout {
-    peer: PeerId,
+    pub peer: PeerId,
     /// Set once the game has been told of the start.
     pub info: Option<MatchInfo>,
     /// The game has been given every frame up to this one.
@@ -38,20 +39,7 @@ pub struct Playout {
 
 impl Playout {
     pub fn new(peer: PeerId, synced: u32) -> Self {
-        let ahead = HashMap::new();
-        Self {
-            peer,
-            info: None,
-            synced,
-            newest: synced,
-            present: 0,
-            end: None,
-            has_ended: false,
-            is_last_call: false,
-            unpolled_bytes: 0,
-            ahead,
-            ahead_bytes: 0,
-        }
+        Self { peer, synced, newest: synced, ..Self::default() }
     }
 
     #[cold]
@@ -73,7 +61,7 @@ impl Playout {
             seats: start.present,
             ..info.clone()
         };
-        started.report(&mut cx.events, EventKind::MatchStarted, self.peer);
+        started.report(cx, EventKind::MatchStarted, self.peer);
         (self.info, self.present) = (Some(info), start.present);
         Ok(settings)
     }
@@ -127,7 +115,7 @@ impl Playout {
                 end: Some(MatchEnd::from_code(end.cause)),
                 ..info.clone()
             };
-            ended.report(&mut cx.events, EventKind::MatchEnded, self.peer);
+            ended.report(cx, EventKind::MatchEnded, self.peer);
             self.has_ended = true;
         }
         Ok(())

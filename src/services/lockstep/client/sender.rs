@@ -34,6 +34,7 @@ const THROTTLED_RATES: (f32, f32) = (15.0, 60.0);
 const STATE_LEAD: Duration = millis(20);
 
 /// The sending side of a client whose match has started.
+#[derive(Default)]
 pub struct Sender {
     peer: PeerId,
     pub settings: MatchSettings,
@@ -59,22 +60,8 @@ pub struct Sender {
 
 impl Sender {
     pub fn new(peer: PeerId, settings: MatchSettings, started_at: Time) -> Self {
-        Self {
-            peer,
-            settings,
-            started_at,
-            uplink: Uplink::default(),
-            state: HeldState::default(),
-            inputs_waiting: 0,
-            budget: RepeatBudget::default(),
-            send_at: Time::NEVER,
-            confirm_at: Time::NEVER,
-            sent_at: Time::START,
-            pause: Duration::ZERO,
-            times_sent: 0,
-            unmeasured_messages: 0,
-            settled_at: Time::START,
-        }
+        let (send_at, confirm_at) = (Time::NEVER, Time::NEVER);
+        Self { peer, settings, started_at, send_at, confirm_at, ..Self::default() }
     }
 
     /// How many inputs and states are in no frame yet, as far as is known.
@@ -144,7 +131,7 @@ impl Sender {
     }
 
     pub fn push_state(&mut self, out: &Outlet<'_>, data: &[u8]) {
-        self.state.replace(data);
+        data.clone_into(&mut self.state.data);
         self.schedule_state(out);
     }
 

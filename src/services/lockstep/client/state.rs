@@ -29,11 +29,6 @@ pub enum Dropped {
 }
 
 impl HeldState {
-    pub fn replace(&mut self, data: &[u8]) {
-        self.data.clear();
-        self.data.extend_from_slice(data);
-    }
-
     /// Notes which input is a state, for [`HeldState::identify`].
     pub fn remember(&mut self, number: u32) {
         if self.numbers.len() == REMEMBERED_STATES {

@@ -6,7 +6,7 @@ use super::member::Member;
 use super::referee::Referee;
 use crate::base::reason::Reason;
 use crate::base::time::Time;
-use crate::lockstep::info::MatchEnd;
+use crate::lockstep::info::{MatchEnd, MatchInfo};
 use crate::lockstep::schema::{self, Down, Up};
 use crate::lockstep::settings::{LatePolicy, MatchSettings};
 use crate::lockstep::stats::LockstepStats;
@@ -17,23 +17,56 @@ const WAITING_FRAMES: u32 = 8;
 
 #[derive(Debug)]
 pub struct Game {
+    room: u64,
     pub settings: MatchSettings,
     /// Ticks are counted from here, so they cannot drift.
     pub started_at: Time,
     /// Ticks go on after the end, to finish sending.
     pub ticks: u32,
-    pub players: Vec<u64>,
+    players: Vec<u64>,
     pub history: History,
     pub inputs: Inputs,
     pub referee: Referee,
-    pub end: Option<MatchEnd>,
+    pub first_desync: Option<schema::Desync>,
+    pub end: Option<schema::End>,
 }
 
 impl Game {
-    pub fn new(settings: MatchSettings, started_at: Time, players: Vec<u64>, present: u64) -> Self {
-        let (history, inputs, referee) =
-            (History::new(present), Inputs::default(), Referee::default());
-        Self { settings, started_at, ticks: 0, players, history, inputs, referee, end: None }
+    pub fn new(start: &MatchInfo, started_at: Time) -> Self {
+        let MatchInfo { room, settings, seats, .. } = *start;
+        let (players, history) = (start.players.clone(), History::new(seats));
+        let (ticks, inputs, referee, first_desync, end) = Default::default();
+        Self {
+            room,
+            settings,
+            started_at,
+            ticks,
+            players,
+            history,
+            inputs,
+            referee,
+            first_desync,
+            end,
+        }
+    }
+
+    /// For one who has the frames up to `synced`.
+    pub fn start_message(&self, seat: Option<u32>, synced: u32) -> schema::Start {
+        schema::Start {
+            room: self.room,
+            settings: Some(self.settings.encode()),
+            seat,
+            started_at_us: (self.started_at - Time::START).as_micros() as u64,
+            players: self.players.clone(),
+            present: self.history.present_at(synced),
+        }
+    }
+
+    /// Tells a member all that has happened, but for the frames.
+    pub fn greet(&self, out: &mut Outlet<'_>, member: &Member) {
+        let start = Some(self.start_message(member.seat, member.synced));
+        let greeting = Down { start, end: self.end, desync: self.first_desync, ..Down::default() };
+        out.send_reliably(member.peer, &greeting);
     }
 
     pub fn next_tick(&self) -> Time {
@@ -76,19 +109,14 @@ impl Game {
         let Some(seat) = member.seat else {
             return if message.input_sizes.is_empty() { Ok(()) } else { Err(Reason::BadSeat) };
         };
+        let newest = self.history.newest();
         for (&frame, &checksum) in message.checksum_frames.iter().zip(&message.checksums) {
             if frame > member.synced {
                 return Err(Reason::FutureFrame);
             }
             if frame > member.checked_frame {
                 member.checked_frame = frame;
-                self.referee.handle_checksum(
-                    out.cx.now,
-                    self.history.newest(),
-                    seat,
-                    frame,
-                    checksum,
-                );
+                self.referee.handle_checksum(out.cx.now, newest, seat, frame, checksum);
             }
         }
         let dropped_inputs = self.take_inputs(member, seat, message)?;

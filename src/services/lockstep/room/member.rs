@@ -31,14 +31,14 @@ const TICKS_PER_MEASUREMENT: u8 = 4;
 /// While nothing is repeated, the repeat budget only has to know the usual RTT.
 const TICKS_PER_RTT_READING: u8 = 32;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Member {
     pub peer: PeerId,
     pub seat: Option<u32>,
     /// It has every frame up to this one.
     pub synced: u32,
     /// Every frame up to this one is synced or on its way reliably.
-    assured: u32,
+    pub assured: u32,
     /// No frame after this one has been sent to it.
     sent: u32,
     pub inputs_taken: u32,
@@ -51,19 +51,8 @@ pub struct Member {
 
 impl Member {
     pub fn new(peer: PeerId, seat: Option<u32>, synced: u32) -> Self {
-        let message_allowance = MESSAGE_BURST;
-        Self {
-            peer,
-            seat,
-            synced,
-            assured: synced,
-            sent: synced,
-            inputs_taken: 0,
-            checked_frame: 0,
-            message_allowance,
-            ticks_served: 0,
-            budget: RepeatBudget::default(),
-        }
+        let (assured, sent, message_allowance) = (synced, synced, MESSAGE_BURST);
+        Self { peer, seat, synced, assured, sent, message_allowance, ..Self::default() }
     }
 
     pub fn handle_message(&mut self, synced: u32) -> Result<(), Reason> {
@@ -79,10 +68,6 @@ impl Member {
     pub fn handle_ticks(&mut self, count: u32) {
         self.message_allowance =
             (self.message_allowance + count * MESSAGES_PER_TICK).min(MESSAGE_BURST);
-    }
-
-    pub fn assured(&self) -> u32 {
-        self.assured
     }
 
     /// There will be no next tick to make up for a loss, so the last frames go reliably.

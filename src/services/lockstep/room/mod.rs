@@ -46,6 +46,7 @@ pub struct Commons {
     peers: Vec<PeerId>,
 }
 
+#[derive(Default)]
 pub struct Room {
     pub id: u64,
     /// As tokens give them, perhaps without a seed.
@@ -62,7 +63,6 @@ pub struct Room {
     start_at: Time,
     /// When the match ended, or was called off before it began.
     ended_at: Option<Time>,
-    first_desync: Option<schema::Desync>,
     /// Set while no player is there, and for good once the match is over.
     close_at: Time,
     /// Set while the ticks wait to see who has outlasted the host's sleep.
@@ -76,18 +76,11 @@ impl Room {
             settings,
             seed: if settings.seed == 0 { random_seed } else { settings.seed },
             owners: vec![None; settings.seats as usize],
-            present: 0,
-            members: Vec::new(),
-            spectators: Vec::new(),
-            game: None,
-            recording: None,
-            ended_at: None,
-            resume_at: None,
-            first_desync: None,
             start_at: settings.start_timeout.map_or(Time::NEVER, |timeout| out.cx.now + timeout),
             close_at: out.cx.now + out.cx.config.lockstep.empty_timeout,
+            ..Self::default()
         };
-        room.info().report(&mut out.cx.events, EventKind::RoomOpened, PeerId(0));
+        room.info().report(out.cx, EventKind::RoomOpened, PeerId(0));
         room
     }
 
@@ -182,51 +175,15 @@ impl Room {
     fn start(&mut self, out: &mut Outlet<'_>, commons: &mut Commons) {
         let started_at = commons.tick_phases.next_start(out.cx.now, self.settings.tick);
         commons.stats.matches_started += 1;
-        let players: Vec<_> =
-            self.owners.iter().map(|owner| owner.map_or(0, |player| player.id)).collect();
-
-        self.game =
-            Some(Game::new(self.info().settings, started_at, players.clone(), self.present));
-        commons.stats.history_bytes += self.history_size() as u64;
-        self.members.iter().for_each(|member| self.greet(out, member));
-        if let Some(start) = self.start_message(None, 0).filter(|_| commons.is_recording) {
-            self.recording = Some(Recording::start(out.cx, start));
+        let players = self.owners.iter().map(|owner| owner.map_or(0, |player| player.id)).collect();
+        let start = MatchInfo { players, seats: self.present, ..self.info() };
+        let game = self.game.insert(Game::new(&start, started_at));
+        commons.stats.history_bytes += game.history.size() as u64;
+        self.members.iter().for_each(|member| game.greet(out, member));
+        if commons.is_recording {
+            self.recording = Some(Recording::start(out.cx, game.start_message(None, 0)));
         }
-        MatchInfo { players, seats: self.present, ..self.info() }.report(
-            &mut out.cx.events,
-            EventKind::MatchStarted,
-            PeerId(0),
-        );
-    }
-
-    fn start_message(&self, seat: Option<u32>, synced: u32) -> Option<schema::Start> {
-        self.game.as_ref().map(|game| schema::Start {
-            room: self.id,
-            settings: Some(game.settings.encode()),
-            seat,
-            started_at_us: (game.started_at - Time::START).as_micros() as u64,
-            players: game.players.clone(),
-            present: game.history.present_at(synced),
-        })
-    }
-
-    fn end_message(&self) -> Option<schema::End> {
-        let game = self.game.as_ref()?;
-        game.end.map(|cause| schema::End { last_frame: game.history.newest(), cause: cause as u32 })
-    }
-
-    fn greet(&self, out: &mut Outlet<'_>, member: &Member) {
-        if let start @ Some(_) = self.start_message(member.seat, member.synced) {
-            out.send_reliably(
-                member.peer,
-                &Down {
-                    start,
-                    end: self.end_message(),
-                    desync: self.first_desync,
-                    ..Down::default()
-                },
-            );
-        }
+        start.report(out.cx, EventKind::MatchStarted, PeerId(0));
     }
 
     fn announce(&self, out: &mut Outlet<'_>, message: &Down) {
@@ -251,10 +208,10 @@ impl Room {
         let live_from = game.history.reach_back(newest, out.budget()).min(newest.saturating_sub(1));
         let mut is_catching_up = false;
         for member in &mut self.members {
-            let assured = member.assured();
+            let assured = member.assured;
             member.handle_ticks(ticks);
             member.serve(out, game, live_from, &mut commons.message);
-            is_catching_up |= member.assured() > assured;
+            is_catching_up |= member.assured > assured;
         }
         if let Some(recording) = &mut self.recording {
             recording.add_frames(out.cx, game.history.after(before..newest));
@@ -276,17 +233,14 @@ impl Room {
     }
 
     fn judge(&mut self, out: &mut Outlet<'_>, commons: &mut Commons) {
-        let verdict =
-            self.game.as_mut().and_then(|game| game.referee.poll_verdict(out.cx.now, self.present));
+        let Some(game) = &mut self.game else { return };
+        let verdict = game.referee.poll_verdict(out.cx.now, self.present);
         if let Some(schema::Desync { frame, seats }) = verdict {
             commons.stats.desyncs += 1;
-            self.first_desync = self.first_desync.or(verdict);
+            game.first_desync = game.first_desync.or(verdict);
             self.announce(out, &Down { desync: verdict, ..Down::default() });
-            MatchInfo { frame, seats, ..self.info() }.report(
-                &mut out.cx.events,
-                EventKind::Desync,
-                PeerId(0),
-            );
+            let info = MatchInfo { frame, seats, ..self.info() };
+            info.report(out.cx, EventKind::Desync, PeerId(0));
         }
     }
 
@@ -298,15 +252,15 @@ impl Room {
         }
         self.ended_at = Some(out.cx.now);
         let Some(game) = &mut self.game else { return self.close_at = out.cx.now };
-        game.end = Some(cause);
+        let end = schema::End { last_frame: game.history.newest(), cause: cause as u32 };
+        game.end = Some(end);
         self.close_at = out.cx.now + out.cx.config.lockstep.empty_timeout;
-        let Some(end) = self.end_message() else { return };
         self.announce(out, &Down { end: Some(end), ..Down::default() });
         if let Some(recording) = self.recording.take() {
             recording.finish(out.cx, &end);
         }
         let info = MatchInfo { frame: end.last_frame, end: Some(cause), ..self.info() };
-        info.report(&mut out.cx.events, EventKind::MatchEnded, PeerId(0));
+        info.report(out.cx, EventKind::MatchEnded, PeerId(0));
     }
 
     pub fn end_for_good(&mut self, out: &mut Outlet<'_>, cause: MatchEnd) {
@@ -321,7 +275,7 @@ impl Room {
         let reason = if self.has_started() { Reason::MatchOver } else { if_unplayed };
         self.end_for_good(out, MatchEnd::Abandoned);
         self.members.iter().for_each(|member| out.disconnect(member.peer, reason.into()));
-        self.info().report(&mut out.cx.events, EventKind::RoomClosed, PeerId(0));
+        self.info().report(out.cx, EventKind::RoomClosed, PeerId(0));
     }
 
     pub fn measure(&self, stats: &mut LockstepStats) {

@@ -71,9 +71,9 @@ impl Room {
             Some(seat) => self.take_seat(seat, newcomer.player),
         }
         let member = Member::new(peer, seat, newcomer.synced);
-        self.greet(out, &member);
+        self.game.iter().for_each(|game| game.greet(out, &member));
         self.members.push(member);
-        MatchInfo { seat, ..self.info() }.report(&mut out.cx.events, EventKind::RoomJoined, peer);
+        MatchInfo { seat, ..self.info() }.report(out.cx, EventKind::RoomJoined, peer);
         self.members.len() - 1
     }
 
