@@ -45,7 +45,7 @@ impl Amount {
 }
 
 /// One peer's share of the receive queue.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Backlog {
     limit: u32,
     unpolled: Amount,

@@ -9,7 +9,8 @@ use super::wire::Context;
 #[derive(Debug)]
 pub struct Drain {
     close: CloseReason,
-    limit: Time,
+    /// The latest that it may go on.
+    pub limit: Time,
     /// Set on an endpoint that is closing, whose caller is waiting.
     watch: Option<ProgressWatch>,
 }
@@ -28,6 +29,12 @@ impl Drain {
     }
 
     /// A second disconnect keeps the first one's reason, and can only bring the end nearer.
+    pub fn begin(slot: &mut Option<Box<Self>>, close: CloseReason, limit: Time) -> &mut Self {
+        let drain = slot.get_or_insert_with(|| Box::new(Self::new(close, limit)));
+        drain.hasten(limit);
+        drain
+    }
+
     pub fn hasten(&mut self, limit: Time) {
         self.limit = self.limit.min(limit);
     }

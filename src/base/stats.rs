@@ -148,7 +148,7 @@ pub fn micros(span: Duration) -> u32 {
 }
 
 /// Turns one peer's counters into rates.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct RateMeter {
     since: Time,
     counts: [u64; 4],

@@ -9,6 +9,8 @@ mod datagram;
 mod tcp;
 mod udp;
 
+use std::net::SocketAddr;
+
 pub use ack::ACK;
 pub use command::COMMAND_UDP;
 pub use datagram::{DATAGRAM, PING};
@@ -16,8 +18,12 @@ pub use tcp::TcpWire;
 pub use udp::UdpWire;
 
 use crate::base::reason::Reason;
+use crate::base::stats::Stats;
+use crate::base::wire::Context;
 
-/// Whether a refusal also counts in `dropped_server_full`.
-fn is_for_lack_of_room(reason: Reason) -> bool {
-    matches!(reason, Reason::ServerFull | Reason::TooManyFromAddress)
+/// These wires cannot tell a newcomer that there is no room, so that also counts as a drop.
+fn count_refusal(cx: &mut Context, stats: &mut Stats, reason: Reason, address: SocketAddr) {
+    cx.count_refusal(reason, address);
+    stats.dropped_server_full +=
+        u64::from(matches!(reason, Reason::ServerFull | Reason::TooManyFromAddress));
 }

@@ -2,34 +2,22 @@
 
 use std::time::Duration;
 
+use prost::Message as _;
+
 /// A protobuf key and any varint.
-const MAX_BODY_SIZE: usize = 11;
+pub const MAX_BODY_SIZE: usize = 11;
 
 /// Protobuf field 1: the Unix time in milliseconds.
-pub struct Body {
-    bytes: [u8; MAX_BODY_SIZE],
-    length: usize,
+pub fn write_body(unix_time: Duration, buffer: &mut [u8; MAX_BODY_SIZE]) -> &[u8] {
+    // prost writes a bare number as field 1 of a message.
+    let time = unix_time.as_millis() as i64;
+    time.encode(&mut &mut buffer[..]).expect("there is room for any number");
+    &buffer[..time.encoded_len()]
 }
 
-impl Body {
-    pub fn new(unix_time: Duration) -> Self {
-        let mut bytes = [0; MAX_BODY_SIZE];
-        let mut room = &mut bytes[..];
-        // prost writes a bare number as field 1 of a message.
-        let time = unix_time.as_millis() as i64;
-        prost::Message::encode(&time, &mut room).expect("there is room for any number");
-        let length = MAX_BODY_SIZE - room.len();
-        Self { bytes, length }
-    }
-
-    pub fn as_bytes(&self) -> &[u8] {
-        &self.bytes[..self.length]
-    }
-
-    /// Recognises the heartbeats of another game, whose message ids are not ours.
-    pub fn has_its_shape(body: &[u8]) -> bool {
-        matches!(body, [8, time @ .., 0..0x80] if time.len() == 5 && time.iter().all(|&byte| byte >= 0x80))
-    }
+/// Recognises the heartbeats of another game, whose message ids are not ours.
+pub fn has_its_shape(body: &[u8]) -> bool {
+    matches!(body, [8, time @ .., 0..0x80] if time.len() == 5 && time.iter().all(|&byte| byte >= 0x80))
 }
 
 /// A server pays for its heartbeats with what its client sends, and a heartbeat earns a little less
@@ -37,16 +25,18 @@ impl Body {
 /// finds only a few heartbeats waiting.
 pub struct Credit(u32);
 
+/// Enough for a first heartbeat to be answered.
+impl Default for Credit {
+    fn default() -> Self {
+        Self(Self::PER_HEARTBEAT)
+    }
+}
+
 impl Credit {
     const COST: u32 = 32;
     const PER_HEARTBEAT: u32 = Self::COST - 1;
     const PER_MESSAGE: u32 = 3 * Self::COST;
     const MAX_SAVED: u32 = Self::PER_MESSAGE + Self::PER_HEARTBEAT;
-
-    /// Enough for a first heartbeat to be answered.
-    pub fn new() -> Self {
-        Self(Self::PER_HEARTBEAT)
-    }
 
     pub fn earn(&mut self, is_heartbeat: bool) {
         let earned = if is_heartbeat { Self::PER_HEARTBEAT } else { Self::PER_MESSAGE };

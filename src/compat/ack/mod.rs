@@ -10,7 +10,7 @@ mod sent;
 use std::time::Duration;
 
 use header::{Acks, Header};
-use heartbeat::{Body, Credit};
+use heartbeat::Credit;
 use liveness::Liveness;
 use quality::Quality;
 use received::{Hearing, Received};
@@ -33,6 +33,7 @@ pub const ACK: Dialect = Dialect {
     new_session: |cx| Box::new(Ack::new(cx)),
 };
 
+#[derive(Default)]
 struct Ack {
     received: Received,
     sent: Sent,
@@ -48,17 +49,8 @@ struct Ack {
 
 impl Ack {
     fn new(cx: &Context) -> Self {
-        let (received, quality, liveness) = Default::default();
-        Self {
-            received,
-            sent: Sent::new(cx.unix_time),
-            quality,
-            liveness,
-            credit: Credit::new(),
-            highest_acked: 0,
-            sweep_at: cx.now + cx.config.ack.loss_timeout,
-            last_heartbeat: cx.now,
-        }
+        let (sent, sweep_at) = (Sent::new(cx.unix_time), cx.now + cx.config.ack.loss_timeout);
+        Self { sent, sweep_at, last_heartbeat: cx.now, ..Self::default() }
     }
 
     fn sender(_: &Config, datagram: &[u8]) -> Sender {
@@ -181,10 +173,11 @@ impl Ack {
 
     /// Sends the heartbeats that are due, and returns when the next one is.
     fn beat(&mut self, cx: &mut Context, remote: &mut Remote, is_leaving: bool) -> Time {
-        let body = Body::new(cx.unix_time);
+        let mut buffer = [0; heartbeat::MAX_BODY_SIZE];
+        let body = heartbeat::write_body(cx.unix_time, &mut buffer);
         // Without an allowance, credit or an id, it is the next arrival or sweep that brings us back.
         while cx.config.ack.heartbeats
-            && remote.may_send(Header::SIZE + body.as_bytes().len())
+            && remote.may_send(Header::SIZE + body.len())
             && (remote.is_server || self.credit.covers_one())
             && self.sent.has_room_for_heartbeat()
         {
@@ -201,7 +194,7 @@ impl Ack {
             let packet_id = self.sent.add(cx.now, None, [&[], &[]]);
             let player_id = Self::player_id(&cx.config, remote);
             let header = self.header(cx.now, packet_id, cx.config.ack.heartbeat_msg_id, player_id);
-            remote.transmit(cx, &[&header, body.as_bytes()]);
+            remote.transmit(cx, &[&header, body]);
             self.last_heartbeat = cx.now;
             self.credit.spend();
         }
@@ -277,7 +270,7 @@ impl Session for Ack {
             self.handle_acks(cx, &header);
         }
         let is_heartbeat = header.msg_id == cx.config.ack.peer_heartbeat_msg_id;
-        self.credit.earn(is_heartbeat || Body::has_its_shape(body));
+        self.credit.earn(is_heartbeat || heartbeat::has_its_shape(body));
         if !self.received.check(cx.now, &header, hearing) {
             remote.stats.dropped_duplicate += 1;
             return;

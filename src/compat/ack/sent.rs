@@ -46,7 +46,7 @@ impl Pending {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Sent {
     /// One place for each number up to `last`, starting with the lowest that may be pending.
     places: VecDeque<Option<Pending>>,
@@ -75,9 +75,8 @@ impl Sent {
     }
 
     fn starting_at(first: u16) -> Self {
-        let (places, resendable, spare_bodies) = Default::default();
         let first = u64::from(first);
-        Self { places, first, last: first - 1, resendable, held_bytes: 0, spare_bodies }
+        Self { first, last: first - 1, ..Self::default() }
     }
 
     /// The numbers of all that this connection has sent.

@@ -5,11 +5,13 @@ use std::net::SocketAddr;
 
 use rustc_hash::FxHashSet;
 
-use super::{Connection, TcpWire};
-use crate::base::peer::{PeerId, PeerInfo};
+use super::TcpWire;
+use super::connection::{Connection, describe};
+use crate::base::peer::PeerId;
 use crate::base::reason::{CloseReason, Reason};
 use crate::base::time::Time;
 use crate::base::wire::Context;
+use crate::compat::count_refusal;
 
 #[derive(Default)]
 pub struct Waiting {
@@ -41,7 +43,8 @@ impl TcpWire {
         if cx.config.requires_approval {
             room = room.and_then(|idler| cx.check_request_room(address).map(|()| idler));
         }
-        let idler = room.inspect_err(|&reason| self.count_refusal(cx, reason, address)).ok()?;
+        let idler =
+            room.inspect_err(|&reason| count_refusal(cx, &mut self.stats, reason, address)).ok()?;
         let peer = self.table.unused_id(&cx.peer_ids);
         self.table.insert(peer, Connection::newcomer(cx, peer, address));
         if cx.config.requires_approval {
@@ -63,7 +66,7 @@ impl TcpWire {
         match verdict.and_then(|()| Ok(self.find_room(cx, address)?)) {
             Ok(idler) => self.admit(cx, peer, address, idler),
             Err(close) => {
-                self.count_refusal(cx, close.reason, address);
+                count_refusal(cx, &mut self.stats, close.reason, address);
                 if let Some(request) = self.table.touch(peer) {
                     request.close(cx, &close);
                 }
@@ -110,13 +113,4 @@ impl TcpWire {
             connection.close(cx, &Reason::Idle.into());
         }
     }
-
-    fn count_refusal(&mut self, cx: &mut Context, reason: Reason, address: SocketAddr) {
-        cx.count_refusal(reason, address);
-        self.stats.dropped_server_full += u64::from(crate::compat::is_for_lack_of_room(reason));
-    }
-}
-
-fn describe(cx: &Context, address: SocketAddr) -> PeerInfo {
-    PeerInfo { address: Some(address), ..PeerInfo::new(&cx.config) }
 }

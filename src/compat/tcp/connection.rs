@@ -20,8 +20,9 @@ use crate::compat::command;
 
 pub type Requests = VecDeque<(PeerId, Request)>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Stage {
+    #[default]
     Resolving,
     Dialling,
     /// A newcomer waits for the game's answer. Its stream is not read, so TCP holds what it sends.
@@ -33,6 +34,7 @@ enum Stage {
     Over,
 }
 
+#[derive(Default)]
 pub struct Connection {
     pub peer: PeerId,
     stage: Stage,
@@ -45,10 +47,8 @@ pub struct Connection {
     is_ignored: bool,
     /// The game's backlog has to shrink before it is read again.
     is_held_back: bool,
-    /// A disconnect that waits, until a deadline, for what was accepted before it.
+    /// A disconnect that waits for what was accepted before it. Its limit includes finishing.
     draining: Option<Box<Drain>>,
-    /// The latest that it may go on, finishing included.
-    drain_limit: Time,
     splitter: Splitter,
     output: Output,
     pub backlog: Backlog,
@@ -59,9 +59,9 @@ pub struct Connection {
 
 impl Connection {
     pub fn dial(cx: &Context, peer: PeerId) -> Self {
-        let dialler = Dialler::new(cx.now, &cx.config);
         let deadline = cx.now + cx.config.connect_timeout;
-        Self { deadline, dialler: Some(Box::new(dialler)), ..Self::new(cx, peer, Stage::Resolving) }
+        let dialler = Some(Box::new(Dialler::new(deadline)));
+        Self { deadline, dialler, ..Self::new(cx, peer, Stage::Resolving) }
     }
 
     pub fn newcomer(cx: &Context, peer: PeerId, address: SocketAddr) -> Self {
@@ -69,23 +69,8 @@ impl Connection {
     }
 
     fn new(cx: &Context, peer: PeerId, stage: Stage) -> Self {
-        Self {
-            peer,
-            stage,
-            deadline: Time::NEVER,
-            dialler: None,
-            activity: Activity::default(),
-            is_ignored: false,
-            is_held_back: false,
-            draining: None,
-            drain_limit: Time::NEVER,
-            splitter: Splitter::default(),
-            output: Output::default(),
-            backlog: Backlog::new(cx.config.receive_queue_size),
-            stats: Stats::default(),
-            rates: RateMeter::new(cx.now),
-            trimmer: Trimmer::default(),
-        }
+        let (backlog, rates) = (Backlog::new(cx.config.receive_queue_size), RateMeter::new(cx.now));
+        Self { peer, stage, deadline: Time::NEVER, backlog, rates, ..Self::default() }
     }
 
     pub fn has_ended(&self) -> bool {
@@ -115,20 +100,13 @@ impl Connection {
 
     pub fn disconnect(&mut self, close: CloseReason, limit: Time) {
         self.is_ignored = true;
-        self.drain(close, limit);
+        Drain::begin(&mut self.draining, close, limit);
     }
 
     pub fn shut_down(&mut self, cx: &Context) {
         let repair_time = self.dialler.as_ref().map(|dialler| dialler.repair_time());
-        let drain = self.drain(Reason::Closed.into(), Drain::closing_limit(cx));
+        let drain = Drain::begin(&mut self.draining, Reason::Closed.into(), Time::NEVER);
         drain.linger(cx, repair_time.unwrap_or_default());
-    }
-
-    fn drain(&mut self, close: CloseReason, limit: Time) -> &mut Drain {
-        self.drain_limit = self.drain_limit.min(limit);
-        let drain = self.draining.get_or_insert_with(|| Box::new(Drain::new(close, limit)));
-        drain.hasten(limit);
-        drain
     }
 
     /// Ends the connection, or the request, at once.
@@ -150,21 +128,19 @@ impl Connection {
         self.stage = Stage::Over;
     }
 
-    pub fn handle_lookup_failed(&mut self, cx: &mut Context, failure: &CloseReason) {
-        if self.stage == Stage::Resolving {
-            self.close(cx, failure);
-        }
-    }
-
-    pub fn handle_addresses(
+    pub fn handle_resolved(
         &mut self,
         cx: &mut Context,
         requests: &mut Requests,
-        addresses: Vec<SocketAddr>,
+        found: Result<Vec<SocketAddr>, CloseReason>,
     ) {
-        if let (Stage::Resolving, Some(dialler)) = (self.stage, &mut self.dialler) {
-            dialler.addresses = addresses;
-            self.dial_next(cx, requests, &Reason::NameNotResolved.into());
+        let (Stage::Resolving, Some(dialler)) = (self.stage, &mut self.dialler) else { return };
+        match found {
+            Ok(addresses) => {
+                dialler.addresses = addresses;
+                self.dial_next(cx, requests, &Reason::NameNotResolved.into());
+            }
+            Err(failure) => self.close(cx, &failure),
         }
     }
 
@@ -172,8 +148,7 @@ impl Connection {
         let (Stage::Dialling, Some(dialler)) = (self.stage, &mut self.dialler) else { return };
         dialler.handle_connected(cx.now);
         (self.stage, self.deadline) = (Stage::Open, Time::NEVER);
-        let info = PeerInfo { address: Some(address), ..PeerInfo::new(&cx.config) };
-        cx.report_connected(self.peer, info);
+        cx.report_connected(self.peer, describe(cx, address));
     }
 
     pub fn wants_input(&self) -> bool {
@@ -265,9 +240,11 @@ impl Connection {
             self.handle_deadline(cx, requests);
         }
         let drain_deadline = self.finish_draining(cx, requests);
-        if self.stage == Stage::Finishing && is_shutting_down {
+        if let (Stage::Finishing, Some(drain), true) =
+            (self.stage, &self.draining, is_shutting_down)
+        {
             let settled_at = self.activity.settled_at(cx.config.linger);
-            return Some(self.drain_limit.min(settled_at)).filter(|&deadline| cx.now < deadline);
+            return Some(drain.limit.min(settled_at)).filter(|&deadline| cx.now < deadline);
         }
         self.check_backlog(cx);
         match self.stage {
@@ -303,11 +280,11 @@ impl Connection {
         let (is_open, is_done) = (self.stage == Stage::Open, self.output.held_bytes() == 0);
         // Every write is progress, and so is getting connected.
         drain.handle_unconfirmed(cx.now, self.stats.bytes_sent as usize + usize::from(is_open));
-        let deadline = drain.deadline();
+        let (deadline, limit) = (drain.deadline(), drain.limit);
         if let Some(close) = drain.outcome(cx.now, is_done, is_done) {
             self.close(cx, &close);
             if is_open && is_done {
-                (self.stage, self.deadline) = (Stage::Finishing, self.drain_limit);
+                (self.stage, self.deadline) = (Stage::Finishing, limit);
                 requests.push_back((self.peer, Request::Finish));
             }
         }
@@ -329,4 +306,8 @@ impl Connection {
             ..self.stats
         }
     }
+}
+
+pub fn describe(cx: &Context, address: SocketAddr) -> PeerInfo {
+    PeerInfo { address: Some(address), ..PeerInfo::new(&cx.config) }
 }

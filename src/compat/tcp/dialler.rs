@@ -3,14 +3,13 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use crate::base::config::Config;
 use crate::base::time::Time;
 
 /// How long an address has to itself before the next is tried beside it, as in RFC 8305.
 const STAGGER: Duration = Duration::from_millis(250);
 
 /// A connect tries every address, within one `connect_timeout`.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Dialler {
     pub addresses: Vec<SocketAddr>,
     tried: usize,
@@ -22,15 +21,8 @@ pub struct Dialler {
 }
 
 impl Dialler {
-    pub fn new(now: Time, config: &Config) -> Self {
-        Self {
-            addresses: Vec::new(),
-            tried: 0,
-            failed: 0,
-            deadline: now + config.connect_timeout,
-            dialled_at: now,
-            rtt: Duration::ZERO,
-        }
+    pub fn new(deadline: Time) -> Self {
+        Self { deadline, ..Self::default() }
     }
 
     pub fn handle_connected(&mut self, now: Time) {

@@ -41,10 +41,9 @@ impl Wire for TcpWire {
         match (input, self.table.touch(peer)) {
             (PeerInput::Connect(_), _) => _ = self.table.insert(peer, Connection::dial(cx, peer)),
             (PeerInput::Answer(verdict), _) => self.settle(cx, peer, verdict),
-            (PeerInput::Resolved(Ok(addresses), _), Some(it)) => {
-                it.handle_addresses(cx, &mut self.requests, addresses)
+            (PeerInput::Resolved(found, _), Some(it)) => {
+                it.handle_resolved(cx, &mut self.requests, found)
             }
-            (PeerInput::Resolved(Err(close), _), Some(it)) => it.handle_lookup_failed(cx, &close),
             (PeerInput::Polled(amount), Some(it)) => it.backlog.handle_polled(amount),
             (PeerInput::Disconnect(close, deadline), Some(it)) => it.disconnect(close, deadline),
             (PeerInput::Abort(close), Some(it)) => it.close(cx, &close),

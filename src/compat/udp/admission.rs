@@ -9,6 +9,7 @@ use crate::base::datagrams::Path;
 use crate::base::peer::PeerId;
 use crate::base::reason::{CloseReason, Reason};
 use crate::base::wire::Context;
+use crate::compat::count_refusal;
 
 impl UdpWire {
     /// Admits the sender of a first datagram, or asks the game about it.
@@ -22,14 +23,13 @@ impl UdpWire {
         if cx.config.requires_approval {
             room = room.and_then(|()| cx.check_request_room(path.remote));
         }
-        if let Err(reason) = room {
-            self.count_refusal(cx, reason, path.remote);
-            return None;
-        }
+        room.inspect_err(|&reason| count_refusal(cx, &mut self.stats, reason, path.remote)).ok()?;
         let peer = self.peers.table.unused_id(&cx.peer_ids);
-        let connection = self.insert_newcomer(cx, peer, *path, id)?;
+        let connection = self.newcomer(cx, peer, *path, id);
+        let info = connection.info(cx);
+        self.peers.table.insert(peer, connection);
         if cx.config.requires_approval {
-            cx.report_request(peer, connection.info(cx), &[]);
+            cx.report_request(peer, info, &[]);
             self.peers.add_applicant(path.remote, id, peer);
         } else {
             self.peers.admit(cx, peer, false);
@@ -57,7 +57,7 @@ impl UdpWire {
                 held.iter().for_each(|datagram| self.handle_datagram(cx, &path, datagram));
             }
             Err(close) => {
-                self.count_refusal(cx, close.reason, path.remote);
+                count_refusal(cx, &mut self.stats, close.reason, path.remote);
                 self.peers.table.touch(peer).map(|request| request.refuse(cx, &close));
             }
         }
@@ -67,7 +67,7 @@ impl UdpWire {
     pub(super) fn add_named(&mut self, cx: &mut Context, peer: PeerId, address: SocketAddr) {
         let id = self.peers.predecessor(address, 0).map_or(0, |old| old.remote.player_id);
         if let Err(reason) = self.check_room(cx, address, id) {
-            self.count_refusal(cx, reason, address);
+            count_refusal(cx, &mut self.stats, reason, address);
             cx.peer_count += 1;
             return cx.report_disconnected(peer, &reason.into());
         }
@@ -77,34 +77,22 @@ impl UdpWire {
             held.extend(request.into_iter().flat_map(|r| r.refuse(cx, &Reason::Replaced.into())));
         }
         let path = Path::to(address);
-        if let Some(connection) = self.insert_newcomer(cx, peer, path, id) {
-            connection.is_wanted = true;
-        }
+        let mut connection = self.newcomer(cx, peer, path, id);
+        connection.is_wanted = true;
+        self.peers.table.insert(peer, connection);
         self.peers.admit(cx, peer, true);
         held.iter().for_each(|datagram| self.handle_datagram(cx, &path, datagram));
     }
 
-    fn insert_newcomer(
-        &mut self,
-        cx: &Context,
-        peer: PeerId,
-        path: Path,
-        id: u32,
-    ) -> Option<&mut Connection> {
+    fn newcomer(&self, cx: &Context, peer: PeerId, path: Path, id: u32) -> Connection {
         let mut connection = Connection::new(cx, self.dialect, peer, Some(path));
         connection.remote.player_id = id;
-        let place = self.peers.table.insert(peer, connection);
-        self.peers.table.get_mut_at(place)
+        connection
     }
 
     fn check_room(&self, cx: &Context, address: SocketAddr, id: u32) -> Result<(), Reason> {
         let replaced = self.peers.predecessor(address, id).map(|old| old.remote.peer);
         // Requests and ended connections have bounds of their own.
         cx.check_room(address, replaced, cx.peer_count)
-    }
-
-    fn count_refusal(&mut self, cx: &mut Context, reason: Reason, address: SocketAddr) {
-        cx.count_refusal(reason, address);
-        self.stats.dropped_server_full += u64::from(crate::compat::is_for_lack_of_room(reason));
     }
 }

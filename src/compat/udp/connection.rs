@@ -166,17 +166,14 @@ impl Connection {
 
     pub fn disconnect(&mut self, close: CloseReason, limit: Time) {
         self.remote.is_ignored = true;
-        self.drain(close, limit).hasten(limit);
+        Drain::begin(&mut self.draining, close, limit);
     }
 
     pub fn shut_down(&mut self, cx: &Context) {
         self.closing_since = cx.now;
         let repair_time = self.session.repair_time(&cx.config);
-        self.drain(Reason::Closed.into(), Time::NEVER).linger(cx, repair_time);
-    }
-
-    fn drain(&mut self, close: CloseReason, limit: Time) -> &mut Drain {
-        self.draining.get_or_insert_with(|| Box::new(Drain::new(close, limit)))
+        Drain::begin(&mut self.draining, Reason::Closed.into(), Time::NEVER)
+            .linger(cx, repair_time);
     }
 
     /// Ends the connection at once. The peer cannot be told.

@@ -12,6 +12,7 @@ use crate::base::wire::Context;
 /// Then the other peers get their turn.
 pub const PACKETS_PER_VISIT: usize = 64;
 
+#[derive(Default)]
 pub struct Remote {
     pub peer: PeerId,
     /// We connected to it, not it to us.
@@ -38,16 +39,12 @@ impl Remote {
         Self {
             peer,
             is_server: path.is_none(),
-            player_id: 0,
-            former_id: 0,
             path,
             last_heard: cx.now,
             last_sent: cx.now,
             allowance: path.map(|_| 0),
-            is_ignored: false,
-            queue: Queue::default(),
             backlog: Backlog::new(cx.config.receive_queue_size),
-            stats: Stats::default(),
+            ..Self::default()
         }
     }
 

@@ -191,7 +191,7 @@ impl SendAccounting {
                 self.set_holding(peer, sending, receiving)
             }
             Notice::Queued(peer, queue_use) => {
-                self.change(peer, |account| account.queue.handle_use(queue_use))
+                self.change(peer, |account| account.queue.in_wire = queue_use)
             }
             Notice::Quota { peer, max_size, taken } => {
                 if let Some(account) = self.accounts.get_mut(&peer) {

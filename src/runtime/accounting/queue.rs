@@ -24,7 +24,7 @@ pub struct SendQueue {
     pub sending: usize,
     /// The wire cannot hold less than this unless some has left.
     floor: usize,
-    in_wire: QueueUse,
+    pub in_wire: QueueUse,
     /// Asked for, and not yet polled.
     pub receipts: usize,
     /// For how many seconds of short memory nothing has left.
@@ -99,9 +99,5 @@ impl SendQueue {
             self.stalled_seconds = 0;
         }
         (self.sending, self.floor, self.in_wire) = (sending, sending, QueueUse::default());
-    }
-
-    pub fn handle_use(&mut self, queue_use: QueueUse) {
-        self.in_wire = queue_use;
     }
 }
