@@ -32,7 +32,7 @@ pub fn load(
         "--token-key-file needs --key-file: a token names its server's key, which would otherwise \
          be new at each start"
     );
-    config.secret_key = key_file.map(read_server_key).transpose()?;
+    config.secret_key = key_file.map(|path| read("key file", path)).transpose()?;
     if let Some((key, path)) = config.secret_key.as_ref().zip(token_key_file) {
         let token_key = read_token_key(path, key.public_key())?;
         ensure!(
@@ -62,10 +62,6 @@ pub fn for_tokens(
         "the server's key is not a public key, and every token would show it; {SECRET_IS_SAVED}"
     );
     Ok((public_key, read_token_key(token_key_file, public_key)?))
-}
-
-fn read_server_key(path: &Path) -> Result<SecretKey> {
-    read("key file", path)
 }
 
 fn read_token_key(path: &Path, server_key: PublicKey) -> Result<SecretKey> {

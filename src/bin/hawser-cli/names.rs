@@ -1,7 +1,8 @@
 //! How the library's values are spelled in logs and results.
 
-use hawser::lockstep::{LatePolicy, MAX_SEATS, MatchEnd};
+use hawser::lockstep::{LatePolicy, MAX_SEATS, MatchEnd, MatchSettings};
 use hawser::{Carrier, Event, Reason};
+use serde_json::{Value, json};
 
 use crate::escape::Escaped;
 
@@ -48,6 +49,20 @@ pub fn late_policy(policy: LatePolicy) -> &'static str {
         LatePolicy::Drop => "drop",
         _ => "unknown",
     }
+}
+
+/// A match's rules by name. The seed is text, because a JSON number may not hold it.
+pub fn settings(settings: &MatchSettings) -> [(&'static str, Value); 8] {
+    [
+        ("seats", json!(settings.seats)),
+        ("tick_us", json!(settings.tick.as_micros())),
+        ("late_policy", json!(late_policy(settings.late_policy))),
+        ("max_input_size", json!(settings.max_input_size)),
+        ("max_inputs_per_frame", json!(settings.max_inputs_per_frame)),
+        ("max_frames", json!(settings.max_frames)),
+        ("start_timeout_ms", json!(settings.start_timeout.unwrap_or_default().as_millis())),
+        ("seed", json!(settings.seed.to_string())),
+    ]
 }
 
 /// The seats in a set, lowest first.

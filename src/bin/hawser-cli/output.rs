@@ -29,7 +29,12 @@ pub fn announce(line: String) -> Result<()> {
     thread::Builder::new().spawn(announce).map(drop).context("cannot start a thread")
 }
 
-/// Whether the reader has gone, as `head` does once it has seen enough.
-pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+/// It is no failure that the reader has gone, as `head` does once it has seen enough.
+pub fn forgive_closed_pipe(outcome: Result<()>) -> Result<()> {
+    let cause = outcome.as_ref().err().and_then(|error| error.downcast_ref::<io::Error>());
+    if cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+        Ok(())
+    } else {
+        outcome
+    }
 }

@@ -40,15 +40,11 @@ impl Wire {
         }
         Ok(())
     }
-
-    fn name(self) -> String {
-        self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
-    }
 }
 
 impl fmt::Display for Wire {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.name())
+        self.to_possible_value().map_or(Ok(()), |value| f.write_str(value.get_name()))
     }
 }
 
@@ -67,7 +63,7 @@ impl TypedValueParser for WireParser {
     ) -> Result<Wire, clap::Error> {
         let letters = |name: &str| name.replace(['-', '_', ' '], "").to_ascii_lowercase();
         let typed = letters(&value.to_string_lossy());
-        match Wire::value_variants().iter().find(|wire| letters(&wire.name()) == typed) {
+        match Wire::value_variants().iter().find(|wire| letters(&wire.to_string()) == typed) {
             Some(&wire) => Ok(wire),
             // Its error lists the names and suggests the nearest.
             None => EnumValueParser::new().parse_ref(command, arg, value),

@@ -13,6 +13,7 @@ pub const NUMBER_SIZE: usize = size_of::<u32>();
 /// A server's clock may run slower than ours by one part in this many without being blamed for it.
 const CLOCK_TOLERANCE: u32 = 5000;
 
+#[derive(Default)]
 pub struct Bot {
     seat: u32,
     tick: Duration,
@@ -26,8 +27,7 @@ pub struct Bot {
 
 impl Bot {
     pub fn new(seat: u32, tick: Duration) -> Self {
-        let (inputs_sent, awaited, next_frame_due, state) = Default::default();
-        Self { seat, tick, inputs_sent, awaited, next_frame_due, state }
+        Self { seat, tick, ..Self::default() }
     }
 
     pub fn write_input(&self, input: &mut [u8]) {

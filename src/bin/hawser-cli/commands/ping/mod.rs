@@ -90,7 +90,12 @@ pub fn run(options: &Options) -> Result<()> {
     let credentials = credentials(options)?;
     let stop = Stop::on_signals()?;
     let endpoint = Endpoint::new(config)?;
-    let peer = start_connecting(&endpoint, options, credentials)?;
+    let Options { address, token_file, .. } = options;
+    let peer = endpoint.connect_with(&address.host, address.port, credentials);
+    let peer = peer.with_context(|| match token_file {
+        Some(path) => format!("cannot connect to {address} with the token file {}", path.display()),
+        None => format!("cannot connect to {address}"),
+    })?;
     let mut pinger = Pinger {
         options,
         endpoint,
@@ -101,12 +106,9 @@ pub fn run(options: &Options) -> Result<()> {
     };
     let outcome = pinger.run(&stop);
     let summary =
-        if pinger.probes.sent() > 0 { output::print(pinger.probes.summary()) } else { Ok(()) };
+        if pinger.probes.sent > 0 { output::print(pinger.probes.summary()) } else { Ok(()) };
     stop.allow_closing();
-    match outcome.and(summary) {
-        Err(error) if output::is_closed_pipe(&error) => Ok(()),
-        result => result,
-    }
+    output::forgive_closed_pipe(outcome.and(summary))
 }
 
 fn credentials(options: &Options) -> Result<ConnectOptions> {
@@ -118,22 +120,6 @@ fn credentials(options: &Options) -> Result<ConnectOptions> {
     credentials.server_key = address.key_or(*public_key)?;
     credentials.token = token_file.as_deref().map(secret_file::read_token).transpose()?;
     Ok(credentials)
-}
-
-fn start_connecting(
-    endpoint: &Endpoint,
-    options: &Options,
-    credentials: ConnectOptions,
-) -> Result<PeerId> {
-    let Options { address, token_file, .. } = options;
-    endpoint.connect_with(&address.host, address.port, credentials).with_context(
-        || match token_file {
-            Some(path) => {
-                format!("cannot connect to {address} with the token file {}", path.display())
-            }
-            None => format!("cannot connect to {address}"),
-        },
-    )
 }
 
 struct Pinger<'a> {
@@ -176,7 +162,7 @@ impl Pinger<'_> {
     }
 
     fn is_finished(&self) -> bool {
-        self.probes.sent() > 0 && self.next_ping.is_none() && self.probes.deadline().is_none()
+        self.probes.sent > 0 && self.next_ping.is_none() && self.probes.deadline().is_none()
     }
 
     fn idle_time(&self) -> Duration {
@@ -200,7 +186,7 @@ impl Pinger<'_> {
         self.endpoint.flush()?;
         self.probes.handle_sent(now);
         // After a stall, pings that are overdue must not leave in a burst.
-        self.next_ping = (self.probes.sent() != count).then(|| now.max(due + interval));
+        self.next_ping = (self.probes.sent != count).then(|| now.max(due + interval));
         Ok(())
     }
 
@@ -239,7 +225,7 @@ impl Pinger<'_> {
                 "{address} is a public address, and nothing proves who answers there; write it as \
                  the server prints it, {address}#KEY, or add --token-file or --allow-unverified-server"
             );
-        } else if self.probes.sent() == 0 {
+        } else if self.probes.sent == 0 {
             bail!("cannot connect to {address}: {text}");
         }
         bail!("the connection to {address} ended: {text}")
@@ -247,13 +233,13 @@ impl Pinger<'_> {
 
     fn check_answered(&self) -> Result<()> {
         let Options { address, wire, .. } = self.options;
-        if self.probes.received() > 0 {
+        if self.probes.received > 0 {
             Ok(())
         } else if self.has_foreign_reply {
             bail!(
                 "{address} answered, but not with echoes; is it an echo server on the {wire} wire?"
             )
-        } else if self.probes.lost() == 0 {
+        } else if self.probes.lost == 0 {
             bail!("stopped before {address} answered")
         } else {
             bail!(

@@ -8,14 +8,15 @@ use std::time::{Duration, Instant};
 /// From the sequence number alone to the largest unreliable message of any wire.
 pub const SIZES: RangeInclusive<u32> = size_of::<u64>() as u32..=64 * 1024;
 
+#[derive(Default)]
 pub struct Probes {
     size: usize,
     timeout: Duration,
     /// When each unanswered ping left, by its number.
     pending: BTreeMap<u64, Instant>,
-    sent: u64,
-    received: u64,
-    lost: u64,
+    pub sent: u64,
+    pub received: u64,
+    pub lost: u64,
     shortest: Duration,
     longest: Duration,
     total: Duration,
@@ -23,29 +24,7 @@ pub struct Probes {
 
 impl Probes {
     pub fn new(size: usize, timeout: Duration) -> Self {
-        Self {
-            size,
-            timeout,
-            pending: BTreeMap::new(),
-            sent: 0,
-            received: 0,
-            lost: 0,
-            shortest: Duration::MAX,
-            longest: Duration::ZERO,
-            total: Duration::ZERO,
-        }
-    }
-
-    pub fn sent(&self) -> u64 {
-        self.sent
-    }
-
-    pub fn received(&self) -> u64 {
-        self.received
-    }
-
-    pub fn lost(&self) -> u64 {
-        self.lost
+        Self { size, timeout, shortest: Duration::MAX, ..Self::default() }
     }
 
     /// The number is in the body because the datagram wire has no labels.

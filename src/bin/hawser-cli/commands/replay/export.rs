@@ -21,23 +21,13 @@ pub fn write(replay: &Replay, mut out: impl Write) -> io::Result<()> {
 
 fn start(replay: &Replay) -> Value {
     let info = replay.info();
-    let settings = info.settings;
     json!({
         "type": "start",
         "room": names::room(info.room),
         "started": humantime::format_rfc3339_micros(replay.started_at()).to_string(),
         "players": info.players.iter().map(u64::to_string).collect::<Value>(),
         "present": names::seats(info.seats),
-        "settings": {
-            "seats": settings.seats,
-            "tick_us": settings.tick.as_micros(),
-            "late_policy": names::late_policy(settings.late_policy),
-            "max_input_size": settings.max_input_size,
-            "max_inputs_per_frame": settings.max_inputs_per_frame,
-            "max_frames": settings.max_frames,
-            "start_timeout_ms": settings.start_timeout.unwrap_or_default().as_millis(),
-            "seed": settings.seed.to_string(),
-        },
+        "settings": Value::from_iter(names::settings(&info.settings)),
     })
 }
 

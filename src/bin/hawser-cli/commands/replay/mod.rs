@@ -59,7 +59,7 @@ pub fn run(options: &Options) -> Result<()> {
         Action::Export { file } => export::write(&open(file)?, BufWriter::new(io::stdout().lock()))
             .context("cannot write to stdout"),
     };
-    printed.or_else(|error| if output::is_closed_pipe(&error) { Ok(()) } else { Err(error) })
+    output::forgive_closed_pipe(printed)
 }
 
 fn open(path: &Path) -> Result<Replay> {
@@ -125,18 +125,11 @@ fn describe(replay: &Replay) -> Result<()> {
         (settings.tick * info.frame).as_secs_f64(),
         names::end(info.end),
     ))?;
-    output::print(format!(
-        "settings seats={} tick_us={} late_policy={} max_input_size={} max_inputs_per_frame={} \
-         max_frames={} start_timeout_ms={} seed={}",
-        settings.seats,
-        settings.tick.as_micros(),
-        names::late_policy(settings.late_policy),
-        settings.max_input_size,
-        settings.max_inputs_per_frame,
-        settings.max_frames,
-        settings.start_timeout.unwrap_or_default().as_millis(),
-        settings.seed,
-    ))?;
+    let rules = names::settings(&settings).map(|(name, value)| match value.as_str() {
+        Some(text) => format!("{name}={text}"),
+        None => format!("{name}={value}"),
+    });
+    output::print(format!("settings {}", rules.join(" ")))?;
     for (seat, (activity, player)) in activities(replay).iter().zip(&info.players).enumerate() {
         let SeatActivity { frames_present, inputs, input_bytes, departures } = activity;
         output::print(format!(

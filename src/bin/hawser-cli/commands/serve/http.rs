@@ -19,25 +19,14 @@ const SILENCE_TIMEOUT: Duration = Duration::from_secs(10);
 /// A lack of descriptors or threads does not pass at once.
 const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 
-#[derive(Clone, Copy)]
-pub enum Status {
-    Ok,
-    BadRequest,
-    NotFound,
-    MethodNotAllowed,
-    Unavailable,
-}
+pub struct Status(&'static str);
 
 impl Status {
-    fn text(self) -> &'static str {
-        match self {
-            Self::Ok => "200 OK",
-            Self::BadRequest => "400 Bad Request",
-            Self::NotFound => "404 Not Found",
-            Self::MethodNotAllowed => "405 Method Not Allowed",
-            Self::Unavailable => "503 Service Unavailable",
-        }
-    }
+    pub const OK: Self = Self("200 OK");
+    const BAD_REQUEST: Self = Self("400 Bad Request");
+    pub const NOT_FOUND: Self = Self("404 Not Found");
+    const METHOD_NOT_ALLOWED: Self = Self("405 Method Not Allowed");
+    pub const UNAVAILABLE: Self = Self("503 Service Unavailable");
 }
 
 pub struct Response {
@@ -52,8 +41,7 @@ impl Response {
     }
 
     fn head(&self) -> String {
-        let (status, content_type, length) =
-            (self.status.text(), self.content_type, self.body.len());
+        let (status, content_type, length) = (self.status.0, self.content_type, self.body.len());
         format!(
             "HTTP/1.1 {status}\r\nContent-Type: {content_type}\r\nContent-Length: {length}\r\n\
              Allow: GET, HEAD\r\nConnection: close\r\n\r\n"
@@ -126,8 +114,8 @@ fn converse(mut stream: &TcpStream, answer: impl Fn(&str) -> Response) -> io::Re
             (Ok(false), _) if count > 0 => continue,
             (Ok(true), Some("GET")) => (answer(path), true),
             (Ok(true), Some("HEAD")) => (answer(path), false),
-            (Ok(true), _) => (Response::line(Status::MethodNotAllowed, "use GET"), true),
-            _ => (Response::line(Status::BadRequest, "this port speaks plain HTTP/1"), true),
+            (Ok(true), _) => (Response::line(Status::METHOD_NOT_ALLOWED, "use GET"), true),
+            _ => (Response::line(Status::BAD_REQUEST, "this port speaks plain HTTP/1"), true),
         };
     };
     let body = if has_body { &response.body } else { "" };

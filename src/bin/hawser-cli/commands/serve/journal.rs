@@ -95,12 +95,12 @@ impl<'a> Journal<'a> {
             }
             EventKind::RecordingSaved => {
                 self.recording.remove(&info.room);
-                self.monitor.count(|tally| tally.recordings_saved += 1);
+                self.monitor.tally.lock().recordings_saved += 1;
                 info!(room, path = untrusted(info.text.as_bytes()), "recording saved");
             }
             EventKind::RecordingFailed => {
                 self.recording.remove(&info.room);
-                self.monitor.count(|tally| tally.recordings_failed += 1);
+                self.monitor.tally.lock().recordings_failed += 1;
                 error!(room, error = untrusted(info.text.as_bytes()), "recording failed");
             }
             _ => {}

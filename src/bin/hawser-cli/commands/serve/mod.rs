@@ -110,7 +110,7 @@ fn host(
         match (&mut drain, stop.is_requested()) {
             (None, false) => {}
             (None, true) => {
-                monitor.set_draining();
+                monitor.tally.lock().is_draining = true;
                 drain = Some(Drain::start(endpoint, options.drain_timeout)?);
             }
             (Some(_), _) if interrupts > 1 => {

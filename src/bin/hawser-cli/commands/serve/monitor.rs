@@ -17,7 +17,7 @@ const MEASURE_INTERVAL: Duration = Duration::from_millis(250);
 pub struct Monitor {
     pub pulse: Pulse,
     endpoint: Arc<Endpoint>,
-    tally: Mutex<Tally>,
+    pub tally: Mutex<Tally>,
     measured: Mutex<Option<(Instant, Measurement)>>,
 }
 
@@ -26,26 +26,18 @@ impl Monitor {
         Self { pulse: Pulse::new(), endpoint, tally: Mutex::default(), measured: Mutex::default() }
     }
 
-    pub fn count(&self, change: impl FnOnce(&mut Tally)) {
-        change(&mut self.tally.lock());
-    }
-
-    pub fn set_draining(&self) {
-        self.tally.lock().is_draining = true;
-    }
-
     pub fn answer(&self, path: &str) -> Response {
         let tally = *self.tally.lock();
         let answer = match path {
             "/metrics" => self.measure().and_then(|measurement| {
                 let body = metrics::render(&measurement, &tally)?;
-                Ok(Response { status: Status::Ok, content_type: prometheus::TEXT_FORMAT, body })
+                Ok(Response { status: Status::OK, content_type: prometheus::TEXT_FORMAT, body })
             }),
-            "/readyz" if tally.is_draining => Ok(Response::line(Status::Unavailable, "draining")),
-            "/healthz" | "/readyz" => self.pulse.check().map(|()| Response::line(Status::Ok, "ok")),
-            _ => Ok(Response::line(Status::NotFound, "try /metrics, /healthz or /readyz")),
+            "/readyz" if tally.is_draining => Ok(Response::line(Status::UNAVAILABLE, "draining")),
+            "/healthz" | "/readyz" => self.pulse.check().map(|()| Response::line(Status::OK, "ok")),
+            _ => Ok(Response::line(Status::NOT_FOUND, "try /metrics, /healthz or /readyz")),
         };
-        answer.unwrap_or_else(|error| Response::line(Status::Unavailable, error))
+        answer.unwrap_or_else(|error| Response::line(Status::UNAVAILABLE, error))
     }
 
     fn measure(&self) -> Result<Measurement> {
