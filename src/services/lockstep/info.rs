@@ -2,7 +2,7 @@
 
 use prost::Message as _;
 
-use super::schema::MatchEvent;
+use super::schema::{MatchEvent, Start};
 use super::settings::MatchSettings;
 use crate::base::error::Error;
 use crate::base::event::EventKind;
@@ -77,8 +77,15 @@ impl MatchInfo {
         Ok(Self { room, settings, seat, players, frame, seats, end, is_replay, text })
     }
 
-    pub(super) fn new(room: u64, settings: MatchSettings) -> Self {
-        Self { room, settings, ..Self::default() }
+    /// `None` unless a room could have sent it.
+    #[cold]
+    pub(super) fn from_start(start: Start) -> Option<Self> {
+        let Start { room, seat, players, present: seats, .. } = start;
+        let settings = MatchSettings::decode(start.settings).ok()?;
+        let is_consistent = players.len() == settings.seats as usize
+            && seats & !settings.all_seats() == 0
+            && seat.is_none_or(|seat| seat < settings.seats);
+        is_consistent.then(|| Self { room, settings, seat, players, seats, ..Self::default() })
     }
 
     #[cold]

@@ -7,7 +7,7 @@ use super::host::Host;
 use super::info::MatchInfo;
 use super::replay::Replay;
 use super::room::Newcomer;
-use super::schema::{Down, FrameEvent, Up};
+use super::schema::{Down, Frame, Up};
 use crate::base::admission::Applicant;
 use crate::base::event::{Event, EventKind, Events};
 use crate::base::files::Written;
@@ -33,7 +33,7 @@ pub struct Lockstep {
     screened: Option<Newcomer>,
     /// Buffers that the clients share.
     message: Up,
-    received: (Down, FrameEvent),
+    received: (Down, Frame),
 }
 
 impl Lockstep {

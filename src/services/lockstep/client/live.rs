@@ -45,17 +45,19 @@ impl Live {
     pub fn handle_message(
         &mut self,
         out: &mut Outlet<'_>,
-        (message, event): &mut (Down, schema::FrameEvent),
+        (message, frame): &mut (Down, schema::Frame),
         delivery: Delivery,
         data: &[u8],
     ) -> Result<(), Reason> {
         message.refill(data).ok_or(Reason::ProtocolError)?;
         if let Some(start) = message.start.take() {
             let started_at = Time::START + Duration::from_micros(start.started_at_us);
-            let settings = self.playout.start(out.cx, start, false)?;
-            self.sender = Some(Sender::new(self.playout.peer, settings, started_at));
+            let start = MatchInfo::from_start(start).filter(|_| self.sender.is_none());
+            let start = start.ok_or(Reason::ProtocolError)?;
+            self.sender = Some(Sender::new(self.playout.peer, start.settings, started_at));
+            self.playout.start(out.cx, start);
         }
-        self.take_frames(out, delivery, message, event)?;
+        self.take_frames(out, delivery, message, frame)?;
         message.end.into_iter().for_each(|end| self.playout.set_end(end));
         self.playout.advance(out.cx)?;
         let Some(sender) = &mut self.sender else { return Ok(()) };
@@ -100,7 +102,7 @@ impl Live {
         out: &mut Outlet<'_>,
         delivery: Delivery,
         message: &Down,
-        event: &mut schema::FrameEvent,
+        frame: &mut schema::Frame,
     ) -> Result<(), Reason> {
         let (first, mut rest) = (message.first_frame, &message.frames[..]);
         let count = std::iter::from_fn(|| split_counted(&mut rest)).count() as u32;
@@ -116,8 +118,8 @@ impl Live {
             if self.playout.wants(number)
                 && !(is_spare && self.playout.ahead_bytes > MAX_SPARE_AHEAD)
             {
-                event.frame.get_or_insert_default().refill(bytes).ok_or(Reason::ProtocolError)?;
-                self.playout.push(out.cx, number, event)?;
+                frame.refill(bytes).ok_or(Reason::ProtocolError)?;
+                self.playout.push(out.cx, number, frame)?;
             }
         }
         if self.playout.ahead_bytes > MAX_AHEAD { Err(Reason::ProtocolError) } else { Ok(()) }

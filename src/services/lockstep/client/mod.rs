@@ -56,12 +56,12 @@ impl Client {
 
 fn play(cx: &mut Context, playout: &mut Playout, replay: &Replay) -> Result<Time, Reason> {
     if playout.info.is_none() {
-        playout.start(cx, replay.start_message(), true)?;
+        playout.start(cx, replay.start.clone());
     }
     while playout.has_room(cx)
-        && let Some(frame) = replay.body(playout.synced + 1)
+        && let Some(mut frame) = replay.body(playout.synced + 1)
     {
-        playout.push(cx, playout.synced + 1, &mut frame.into())?;
+        playout.push(cx, playout.synced + 1, &mut frame)?;
     }
     playout.advance(cx)?;
     if playout.has_ended { Err(Reason::MatchOver) } else { Ok(Time::NEVER) }

@@ -11,8 +11,8 @@ use crate::base::reason::Reason;
 use crate::base::report::Report;
 use crate::base::wire::Context;
 use crate::lockstep::info::{MatchEnd, MatchInfo};
-use crate::lockstep::settings::MatchSettings;
-use crate::lockstep::{resume_payload, schema};
+use crate::lockstep::resume_payload;
+use crate::lockstep::schema::{self, FrameEvent};
 
 /// What a frame that waits takes besides its inputs.
 const FRAME_OVERHEAD: usize = 96;
@@ -43,27 +43,10 @@ impl Playout {
     }
 
     #[cold]
-    pub fn start(
-        &mut self,
-        cx: &mut Context,
-        start: schema::Start,
-        is_replay: bool,
-    ) -> Result<MatchSettings, Reason> {
-        let settings = MatchSettings::decode(start.settings).map_err(|_| Reason::ProtocolError)?;
-        if self.info.is_some() || !start.is_consistent(&settings) {
-            return Err(Reason::ProtocolError);
-        }
-        let info =
-            MatchInfo { seat: start.seat, is_replay, ..MatchInfo::new(start.room, settings) };
-        let started = MatchInfo {
-            players: start.players,
-            frame: self.synced,
-            seats: start.present,
-            ..info.clone()
-        };
-        started.report(cx, EventKind::MatchStarted, self.peer);
-        (self.info, self.present) = (Some(info), start.present);
-        Ok(settings)
+    pub fn start(&mut self, cx: &mut Context, start: MatchInfo) {
+        self.present = start.seats;
+        self.info = Some(MatchInfo { players: Vec::new(), seats: 0, ..start.clone() });
+        MatchInfo { frame: self.synced, ..start }.report(cx, EventKind::MatchStarted, self.peer);
     }
 
     pub fn wants(&self, number: u32) -> bool {
@@ -74,17 +57,17 @@ impl Playout {
         self.is_last_call || self.unpolled_bytes < cx.config.receive_queue_size as usize
     }
 
-    /// Takes the frame in `event`, which it [`Playout::wants`].
+    /// Takes a frame that it [`Playout::wants`], and leaves the caller its buffers.
     pub fn push(
         &mut self,
         cx: &mut Context,
         number: u32,
-        event: &mut schema::FrameEvent,
+        frame: &mut schema::Frame,
     ) -> Result<(), Reason> {
         if number == self.synced + 1 && self.info.is_some() && self.has_room(cx) {
-            return self.deliver(cx, event);
+            return self.deliver(cx, frame);
         }
-        let frame = event.frame.clone().unwrap_or_default();
+        let frame = frame.clone();
         self.ahead_bytes += size_of_frame(&frame);
         self.ahead.insert(number, frame);
         Ok(())
@@ -99,13 +82,13 @@ impl Playout {
         while !self.ahead.is_empty()
             && self.info.is_some()
             && self.has_room(cx)
-            && let Some(frame) = self.ahead.remove(&(self.synced + 1))
+            && let Some(mut frame) = self.ahead.remove(&(self.synced + 1))
         {
             self.ahead_bytes -= size_of_frame(&frame);
             if self.ahead.is_empty() {
                 self.ahead.shrink_to_fit();
             }
-            self.deliver(cx, &mut frame.into())?;
+            self.deliver(cx, &mut frame)?;
         }
         if let (Some(end), Some(info), false) = (self.end, &self.info, self.has_ended)
             && self.synced >= end.last_frame
@@ -133,8 +116,7 @@ impl Playout {
         }
     }
 
-    fn deliver(&mut self, cx: &mut Context, event: &mut schema::FrameEvent) -> Result<(), Reason> {
-        let frame = event.frame.get_or_insert_default();
+    fn deliver(&mut self, cx: &mut Context, frame: &mut schema::Frame) -> Result<(), Reason> {
         let settings =
             self.info.as_ref().map(|info| &info.settings).ok_or(Reason::ProtocolError)?;
         if !frame.obeys(settings) || self.synced >= settings.max_frames || self.has_ended {
@@ -142,32 +124,20 @@ impl Playout {
         }
         self.synced += 1;
         let present = frame.present.unwrap_or(self.present);
-        event.present_before = std::mem::replace(&mut self.present, present);
-        (event.number, event.newest) = (self.synced, self.newest.max(self.synced));
-        let size =
-            cx.events.raise_written(self.peer, Report::Frame { number: self.synced }, |data| {
-                event.encode(data).expect("a Vec has room for anything")
-            });
+        let present_before = std::mem::replace(&mut self.present, present);
+        let (number, newest) = (self.synced, self.newest.max(self.synced));
+        let event =
+            FrameEvent { number, newest, present_before, frame: Some(std::mem::take(frame)) };
+        let size = cx.events.raise_written(self.peer, Report::Frame { number }, |data| {
+            event.encode(data).expect("a Vec has room for anything")
+        });
+        *frame = event.frame.unwrap_or_default();
         self.unpolled_bytes += footprint(size);
         Ok(())
     }
 
     pub fn handle_polled(&mut self, bytes: usize) {
         self.unpolled_bytes = self.unpolled_bytes.saturating_sub(bytes);
-    }
-}
-
-impl From<schema::Frame> for schema::FrameEvent {
-    fn from(frame: schema::Frame) -> Self {
-        Self { frame: Some(frame), ..Self::default() }
-    }
-}
-
-impl schema::Start {
-    pub fn is_consistent(&self, settings: &MatchSettings) -> bool {
-        self.players.len() == settings.seats as usize
-            && self.present & !settings.all_seats() == 0
-            && self.seat.is_none_or(|seat| seat < settings.seats)
     }
 }
 

@@ -13,7 +13,6 @@ pub use recording::Recording;
 use super::frame::Frame;
 use super::info::{MatchEnd, MatchInfo};
 use super::schema;
-use super::settings::MatchSettings;
 
 /// The end of the year 9999, which every system's clock type can hold.
 const LATEST_START_US: u64 = 253_402_300_799_000_000;
@@ -52,8 +51,9 @@ pub enum ReplayError {
 #[derive(Clone, Debug)]
 pub struct Replay {
     file: Vec<u8>,
-    start: schema::Start,
-    settings: MatchSettings,
+    /// As a spectator is told of it.
+    pub(super) start: MatchInfo,
+    started_at_us: u64,
     frames: Vec<Range<usize>>,
     end: MatchEnd,
 }
@@ -68,12 +68,12 @@ impl Replay {
         let offset = records.offset;
         let (kind, body) = records.next()?.ok_or(ReplayError::Empty)?;
         let start = schema::Start::decode(&file[body]).ok().filter(|_| kind == Kind::Start);
-        let settings = start.as_ref().and_then(|start| MatchSettings::decode(start.settings).ok());
-        let (start, settings) = (start.zip(settings))
-            .filter(|(start, settings)| {
-                start.is_consistent(settings) && start.started_at_us <= LATEST_START_US
-            })
-            .ok_or(damage(offset, 0))?;
+        let start = start.filter(|start| start.started_at_us <= LATEST_START_US);
+        let start = start.ok_or(damage(offset, 0))?;
+        let started_at_us = start.started_at_us;
+        let start = MatchInfo::from_start(start).ok_or(damage(offset, 0))?;
+        let (settings, start) =
+            (start.settings, MatchInfo { seat: None, is_replay: true, ..start });
 
         let mut frames = Vec::new();
         let end = loop {
@@ -94,24 +94,17 @@ impl Replay {
                 Some(_) => return Err(damaged),
             }
         };
-        Ok(Self { file, start, settings, frames, end })
+        Ok(Self { file, start, started_at_us, frames, end })
     }
 
     /// The match: its room, rules, players and seats at the start, its last frame and its end.
     pub fn info(&self) -> MatchInfo {
-        MatchInfo {
-            players: self.start.players.clone(),
-            frame: self.frame_count(),
-            seats: self.start.present,
-            end: Some(self.end),
-            is_replay: true,
-            ..MatchInfo::new(self.start.room, self.settings)
-        }
+        MatchInfo { frame: self.frame_count(), end: Some(self.end), ..self.start.clone() }
     }
 
     /// When the match began, by its server's wall clock.
     pub fn started_at(&self) -> SystemTime {
-        SystemTime::UNIX_EPOCH + Duration::from_micros(self.start.started_at_us)
+        SystemTime::UNIX_EPOCH + Duration::from_micros(self.started_at_us)
     }
 
     /// The number of frames.
@@ -121,7 +114,7 @@ impl Replay {
 
     /// The frames, in order.
     pub fn frames(&self) -> impl Iterator<Item = Frame> {
-        (1..=self.frame_count()).scan(self.start.present, |present, number| {
+        (1..=self.frame_count()).scan(self.start.seats, |present, number| {
             let frame = Frame::new(number, self.frame_count(), *present, self.body(number)?);
             *present = frame.present;
             Some(frame)
@@ -130,10 +123,6 @@ impl Replay {
 
     pub(super) fn body(&self, number: u32) -> Option<schema::Frame> {
         schema::Frame::decode(&self.file[self.frames.get(number as usize - 1)?.clone()]).ok()
-    }
-
-    pub(super) fn start_message(&self) -> schema::Start {
-        schema::Start { seat: None, ..self.start.clone() }
     }
 
     pub(super) fn end_message(&self) -> schema::End {

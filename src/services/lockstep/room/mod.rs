@@ -85,7 +85,8 @@ impl Room {
     }
 
     fn info(&self) -> MatchInfo {
-        MatchInfo::new(self.id, MatchSettings { seed: self.seed, ..self.settings })
+        let settings = MatchSettings { seed: self.seed, ..self.settings };
+        MatchInfo { room: self.id, settings, ..MatchInfo::default() }
     }
 
     pub fn peers(&self) -> impl Iterator<Item = PeerId> {
