@@ -52,6 +52,8 @@ pub struct StreamPaths {
     pub requests: Vec<PathRequest>,
     pub events: Vec<(PeerId, StreamId, PathEvent)>,
     pub last_id: StreamId,
+    /// Whether clients can open one.
+    pub is_listening: bool,
 }
 
 impl StreamPaths {
@@ -88,6 +90,9 @@ pub trait StreamCarrier: StreamWire + Send {
 
     /// What has arrived. The caller empties it.
     fn arrived(&mut self) -> &mut Datagrams;
+
+    /// Whether a stream's last bytes may still be on their way.
+    fn is_closing(&self) -> bool;
 
     /// When it next has work.
     fn poll_deadline(&self) -> Time;

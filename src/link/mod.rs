@@ -98,6 +98,11 @@ impl Link {
         self.arrivals.peek().map_or(Time::NEVER, |next| next.0.0)
     }
 
+    /// When all that is in transit will have arrived.
+    pub fn clear_at(&self) -> Time {
+        self.last_arrival + self.config.reorder_delay
+    }
+
     pub fn dropped(&self) -> u64 {
         self.dropped
     }

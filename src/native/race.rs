@@ -21,6 +21,8 @@ const REDIAL_INTERVAL: Duration = millis(1000);
 const RETRY_INTERVAL: Duration = millis(500);
 /// Besides one for each address.
 const MAX_REDIALS_AT_ONCE: usize = 3;
+/// A carrier that has worked may be silent for this long before another stream is raced.
+pub const PATIENCE: Duration = millis(1000);
 const LAST_CHANCE: Duration = millis(192);
 const LONGEST_RTT: Duration = millis(1000);
 
@@ -28,13 +30,14 @@ pub enum Step {
     Wait(Time),
     /// Send this UDP address something that must be answered, and ask again at that time.
     Probe(SocketAddr, Time),
-    /// UDP has had its chance.
-    Won(Path),
+    /// UDP has had its chance. Ask again at that time.
+    Won(Path, Time),
 }
 
 struct Opened {
     path: Path,
     probes_left: u32,
+    /// The next probe, the win, or after that the last word by the stream.
     next_at: Time,
     rtt: Duration,
 }
@@ -48,6 +51,8 @@ pub struct Race {
     opened: Option<Opened>,
     dials: usize,
     dial_at: Time,
+    /// Doubles with each winner that stays silent, in case the path is merely slow.
+    patience: Duration,
     /// How many dials were refused outright.
     pub refusals: usize,
 }
@@ -55,7 +60,8 @@ pub struct Race {
 impl Race {
     pub fn new(owner: PeerId, probes: u32) -> Self {
         let (opening, opened, refusals) = Default::default();
-        Self { owner, probes, opening, opened, dials: 0, dial_at: Time::START, refusals }
+        let (dial_at, patience) = (Time::START, PATIENCE);
+        Self { owner, probes, opening, opened, dials: 0, dial_at, patience, refusals }
     }
 
     pub fn has_started(&self) -> bool {
@@ -68,15 +74,21 @@ impl Race {
         (opened.probes_left == 0 && now >= opened.next_at).then_some(opened.path)
     }
 
-    /// A generous guess at the round trip of the stream that has opened.
-    pub fn rtt(&self) -> Duration {
-        self.opened.as_ref().map_or(Duration::ZERO, |opened| opened.rtt)
+    /// The server has answered by the winner.
+    pub fn handle_heard(&mut self, now: Time) {
+        self.opened.iter_mut().for_each(|opened| opened.next_at = now);
     }
 
     /// Runs it. `servers` are never none.
     pub fn poll(&mut self, cx: &mut Context, servers: &[SocketAddr]) -> Step {
-        if let Some(path) = self.winner(cx.now) {
-            return Step::Won(path);
+        if let (Some(path), Some(opened)) = (self.winner(cx.now), &self.opened) {
+            let stranded_at = opened.next_at + self.patience + opened.rtt * 2;
+            if cx.now < stranded_at {
+                return Step::Won(path, stranded_at);
+            }
+            // Nothing ends a stream whose address the machine has lost.
+            cx.close_stream(&path);
+            (self.opened, self.dial_at, self.patience) = (None, cx.now, self.patience * 2);
         }
         match &mut self.opened {
             Some(opened) if cx.now < opened.next_at => Step::Wait(opened.next_at),
@@ -109,21 +121,23 @@ impl Race {
 
     pub fn handle_event(&mut self, cx: &mut Context, id: StreamId, event: PathEvent) {
         let index = self.opening.iter().position(|(path, _)| path.stream == Some(id));
-        match (event, index.map(|index| self.opening.remove(index))) {
-            (PathEvent::Opened, Some((path, since))) => {
+        match (event, index) {
+            (PathEvent::Opened, Some(index)) => {
+                let (path, since) = self.opening.remove(index);
                 self.opening.drain(..).for_each(|(loser, _)| cx.close_stream(&loser));
                 // Opening takes two round trips. A third more allows for jitter.
                 let rtt = ((cx.now - since) * 2 / 3).min(LONGEST_RTT);
                 self.opened = Some(Opened { path, probes_left: self.probes, next_at: cx.now, rtt });
             }
-            (PathEvent::Closed(reason), opening) => {
+            (PathEvent::Closed(reason), _) => {
+                let opening = index.map(|index| self.opening.remove(index));
                 let opened = self.opened.take_if(|opened| opened.path.stream == Some(id));
                 if opening.is_some() || opened.is_some() {
                     self.dial_at = self.dial_at.min(cx.now + RETRY_INTERVAL);
                 }
                 self.refusals += usize::from(opening.is_some() && reason == Reason::Refused);
             }
-            (_, opening) => self.opening.extend(opening),
+            _ => {}
         }
     }
 

@@ -310,9 +310,12 @@ impl Wire for NativeWire {
                 break;
             }
             let table = &mut self.connections.table;
-            if let Some(mut ended) =
-                table.visit_next(|connection| connection.poll_transmit(cx, &mut self.sent_frames))
-            {
+            // Those who wait for an answer to their close must not crowd out newcomers.
+            let has_room = table.len() <= cx.config.max_peers as usize + 32;
+            if let Some(mut ended) = table.visit_next(|connection| {
+                let next = connection.poll_transmit(cx, &mut self.sent_frames);
+                next.or_else(|| connection.answers_until(cx.now).filter(|_| has_room))
+            }) {
                 self.stats.add_counters(&ended.stats(cx.now));
                 ended.close_streams(cx);
                 self.connections.forget(&mut ended);

@@ -69,6 +69,8 @@ pub struct Driver {
     conditioner: Option<Box<Conditioner>>,
     first_address: Option<SocketAddr>,
     is_closing: bool,
+    /// Set once a closing endpoint's last peer is gone.
+    finish_by: Time,
     dropped_by_socket: u64,
     next_read_for_flush: Time,
     trimmer: Trimmer,
@@ -92,6 +94,7 @@ impl Driver {
             conditioner: None,
             first_address: None,
             is_closing: false,
+            finish_by: Time::NEVER,
             dropped_by_socket: 0,
             next_read_for_flush: Time::START,
             trimmer: Trimmer::default(),
@@ -234,6 +237,7 @@ impl Driver {
                 .min(self.platform.poll_deadline())
                 .min(self.reconnector.poll_deadline())
                 .min(self.cx.admissions.poll_deadline())
+                .min(self.finish_by)
         };
         let now = self.platform.now();
         let time_until = |moment| (moment != Time::NEVER).then(|| moment - now);
@@ -249,7 +253,9 @@ impl Driver {
     }
 
     fn is_finished(&self) -> bool {
-        self.is_closing && !self.wire.has_peers()
+        // Dropping a stream now could reset it, and take the goodbye with it.
+        let is_seeing_off = || self.carrier.as_ref().is_some_and(|carrier| carrier.is_closing());
+        self.finish_by != Time::NEVER && (self.cx.now >= self.finish_by || !is_seeing_off())
     }
 
     /// Says whether any of the commands was one that a caller is waiting on.
@@ -384,10 +390,13 @@ impl Driver {
     }
 
     fn transmit(&mut self) {
-        // The last goodbyes must not be left behind in the simulated link.
-        let until = if self.is_finished() { Time::NEVER } else { self.cx.now };
+        let is_over = self.is_closing && !self.wire.has_peers();
+        if is_over {
+            self.finish_by = self.finish_by.min(self.cx.now + self.cx.config.linger);
+        }
         if let Some(conditioner) = &mut self.conditioner {
-            conditioner.delay(self.cx.now, until, &mut self.cx.datagrams);
+            // The last goodbyes must not be left behind in the simulated link.
+            conditioner.delay(if is_over { Time::NEVER } else { self.cx.now }, &mut self.cx);
         }
         self.dropped_by_socket += self.platform.send(&self.cx.datagrams);
         if let Some(carrier) = &mut self.carrier {

@@ -19,7 +19,7 @@ pub fn listen(
 ) -> io::Result<SocketAddr> {
     match (cx.config.wire, cx.config.carrier) {
         (WireKind::CommandTcp, _) | (_, CarrierChoice::WebSocket) => {
-            platform.listen_for_streams(address)
+            platform.listen_for_streams(address).inspect(|_| cx.stream_paths.is_listening = true)
         }
         (wire, choice) if wire.is_native() && choice != CarrierChoice::Udp => {
             listen_on_both(platform, cx, address)
@@ -37,7 +37,7 @@ fn listen_on_both(
     loop {
         let bound = platform.listen(address)?;
         match platform.listen_for_streams(bound) {
-            Ok(_) => {}
+            Ok(_) => cx.stream_paths.is_listening = true,
             Err(error) if error.kind() == ErrorKind::AddrInUse && draws_left > 0 => {
                 draws_left -= 1;
                 platform.unlisten();

@@ -74,3 +74,19 @@ fn two_ends_that_leave_at_once_do_not_wait_for_each_other() {
         assert_eq!(node.kinds()[1..], [EventKind::Lost, EventKind::Disconnected]);
     }
 }
+
+#[test]
+fn a_kick_during_an_outage_arrives_when_the_link_returns() {
+    for (outage, moves) in [(500, false), (3000, false), (8000, false), (3000, true)] {
+        let mut pair = Pair::connected(link(20, 0.0));
+        pair.set_link(link(20, 1.0));
+        pair.server.kick(pair.peer, 7, "cheating").unwrap();
+        pair.client.send(&pair.message(1), &[0; 100]).unwrap();
+        pair.run(ms(outage));
+        if moves {
+            pair.world.move_to(pair.client.address, stranger(0));
+        }
+        pair.set_link(link(20, 0.0));
+        pair.run_until(ms(1500), |pair| pair.client.reasons() == [Reason::ClosedByPeer]);
+    }
+}

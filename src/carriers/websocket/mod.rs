@@ -162,6 +162,10 @@ impl StreamCarrier for WebSockets {
         &mut self.arrived
     }
 
+    fn is_closing(&self) -> bool {
+        self.sockets.values().any(|socket| socket.is_closing())
+    }
+
     fn poll_deadline(&self) -> Time {
         let is_idle = self.arrived.is_empty() && self.requests.is_empty();
         if is_idle { self.transients.poll_deadline() } else { Time::START }

@@ -1,6 +1,7 @@
 //! What only a client does with an open connection: it chooses the path, and watches for a restart.
 
 use std::net::SocketAddr;
+use std::time::Duration;
 
 use super::fallback::Fallback;
 use super::restart::RestartWatch;
@@ -13,17 +14,22 @@ use crate::base::reason::Reason;
 use crate::base::routes::Routes;
 use crate::base::stats::Stats;
 use crate::base::stream::StreamId;
-use crate::base::time::Time;
+use crate::base::time::{Time, millis};
 use crate::base::wire::Context;
 use crate::native::frame::{self, PathChallenge};
 use crate::native::handshake::Dialled;
 use crate::native::session::Session;
+
+/// The server writes to the old stream until it hears of the move. Then it closes that itself.
+const HANDOVER_TIME: Duration = millis(2000);
 
 pub struct Client {
     fallback: Fallback,
     pub restart: RestartWatch,
     /// The last challenge, so that its repeats are known.
     answered: Option<PathChallenge>,
+    /// The stream that it has left, and when to stop reading it.
+    left: Option<(Path, Time)>,
 }
 
 impl Client {
@@ -34,14 +40,28 @@ impl Client {
         stats: &mut Stats,
         session: &mut Session,
     ) -> Result<Time, Reason> {
-        if self.restart.has_restarted(cx.now, session) {
-            return Err(Reason::ServerRestarted);
+        if let Some((path, _)) = self.left.take_if(|(_, until)| cx.now >= *until) {
+            cx.close_stream(&path);
         }
-        Ok(self.fallback.poll(cx, stats, session).min(self.restart.verdict_at))
+        let patience = self.fallback.patience(session.path());
+        let watch_at = self.restart.poll(cx, stats, session, patience)?;
+        Ok(self.fallback.poll(cx, stats, session).min(watch_at).min(self.left_until()))
     }
 
     pub fn poll_deadline(&self) -> Time {
-        self.fallback.poll_deadline().min(self.restart.verdict_at)
+        self.fallback.poll_deadline().min(self.restart.poll_deadline()).min(self.left_until())
+    }
+
+    fn left_until(&self) -> Time {
+        self.left.map_or(Time::NEVER, |(_, until)| until)
+    }
+
+    pub fn leave(&mut self, cx: &mut Context, path: Path) {
+        if path.stream.is_some()
+            && let Some((older, _)) = self.left.replace((path, cx.now + HANDOVER_TIME))
+        {
+            cx.close_stream(&older);
+        }
     }
 }
 
@@ -53,7 +73,7 @@ impl Connection {
         let Some(Dialled { session, server, choice }) = dial.finish(cx, path) else { return };
         let fallback = Fallback::new(cx.now, self.peer, choice, session.path());
         let restart = RestartWatch::new(server);
-        self.client = Some(Box::new(Client { fallback, restart, answered: None }));
+        self.client = Some(Box::new(Client { fallback, restart, answered: None, left: None }));
         let info = PeerInfo { server_key: Some(server.key), ..session.peer_info() };
         self.outgoing.open(cx.now, session.limits.receive_window);
         self.stage = Stage::Open(session);
@@ -75,7 +95,7 @@ impl Connection {
         let (current, (rtt, _)) = (*session.path(), session.timing());
         let Some(path) = client.fallback.way_back(cx.now, &current, came_by) else { return };
         let is_current = path.is_same(&current);
-        if !is_current && !client.fallback.wants(cx.now, &path) {
+        if !is_current && !client.fallback.handle_challenge(cx.now, &path) {
             return;
         }
         session.send_bare(&path, &mut cx.datagrams, &mut self.stats, |writer| {
@@ -125,6 +145,7 @@ impl Connection {
         }
         if let Some(client) = &mut self.client {
             client.fallback.close_streams(cx);
+            client.left.iter().for_each(|(path, _)| cx.close_stream(path));
         }
     }
 

@@ -40,6 +40,7 @@ pub struct Fallback {
     /// When to probe UDP from a stream that works.
     probe_at: Time,
     probe_interval: Duration,
+    is_probe_unanswered: bool,
     answers: u8,
     hold_down: Duration,
     returned_at: Option<Time>,
@@ -55,6 +56,7 @@ impl Fallback {
             probed_at: Time::START,
             probe_at: Time::NEVER,
             probe_interval: PROBE_INTERVALS.0,
+            is_probe_unanswered: false,
             answers: 0,
             hold_down: HOLD_DOWNS.0,
             returned_at: None,
@@ -66,7 +68,8 @@ impl Fallback {
     fn plan_probes(&mut self, first_at: Time, path: &Path) {
         let wants_udp = path.stream.is_some() && self.choice == CarrierChoice::Auto;
         self.probe_at = if wants_udp { first_at } else { Time::NEVER };
-        (self.probe_interval, self.answers) = (PROBE_INTERVALS.0, 0);
+        (self.probe_interval, self.is_probe_unanswered) = (PROBE_INTERVALS.0, false);
+        self.answers = 0;
     }
 
     /// When it next needs [`Fallback::poll`], if no packet were missed meanwhile.
@@ -82,15 +85,14 @@ impl Fallback {
         let (path, stalled_at) = (*session.path(), session.stalled_at(HEAD_START));
         self.is_stalled = self.is_cut || cx.now >= stalled_at;
         if self.is_stalled {
-            let patience = if path.stream.is_some() { STREAM_PATIENCE } else { Duration::ZERO };
-            let race_at = if self.is_cut { cx.now } else { stalled_at + patience };
+            let race_at = if self.is_cut { cx.now } else { stalled_at + self.patience(&path) };
             return self.search(cx, stats, session, race_at);
         }
         if self.race.has_started() {
             self.race.end(cx, None);
         }
         if cx.now >= self.probe_at {
-            if self.probe_interval > PROBE_INTERVALS.0 {
+            if std::mem::replace(&mut self.is_probe_unanswered, true) {
                 self.answers = 0;
             }
             session.probe_path(&Path::to(path.remote), &mut cx.datagrams, stats);
@@ -98,6 +100,11 @@ impl Fallback {
             self.probe_interval = (self.probe_interval * 2).min(PROBE_INTERVALS.1);
         }
         self.probe_at.min(stalled_at)
+    }
+
+    /// How much longer than UDP the session's path may be silent while it works.
+    pub fn patience(&self, path: &Path) -> Duration {
+        if path.stream.is_some() && !self.is_cut { STREAM_PATIENCE } else { Duration::ZERO }
     }
 
     /// Looks for any path that works.
@@ -117,12 +124,15 @@ impl Fallback {
         let (stream, next) = match step {
             Step::Wait(next) => (None, next),
             Step::Probe(_, next) => {
-                session.ask_at_once();
+                session.ping(cx.now, &mut cx.datagrams, stats);
                 (None, next)
             }
-            Step::Won(stream) => (Some(stream), Time::NEVER),
+            Step::Won(stream, next) => (Some(stream), next),
         };
-        let may_return = path.stream.is_some() && self.choice != CarrierChoice::WebSocket;
+        // One retransmission on the stream must not undo the hold-down.
+        let is_held_down = self.hold_down > HOLD_DOWNS.0 && cx.now < race_at;
+        let may_return =
+            path.stream.is_some() && self.choice != CarrierChoice::WebSocket && !is_held_down;
         let udp = may_return.then(|| Path::to(path.remote));
         if stream.is_none() && udp.is_none() {
             self.probed_at = Time::START;
@@ -162,13 +172,13 @@ impl Fallback {
         }
     }
 
-    /// Whether to answer a challenge that has come by another carrier or stream, and so to move.
-    pub fn wants(&mut self, now: Time, path: &Path) -> bool {
+    /// Counts a challenge that has come by another carrier or stream. Says whether to move there.
+    pub fn handle_challenge(&mut self, now: Time, path: &Path) -> bool {
         if self.is_stalled || path.stream.is_some() {
             return true;
         }
         // Only the answer to the latest probe counts, and once.
-        if self.probe_interval > PROBE_INTERVALS.0 {
+        if std::mem::take(&mut self.is_probe_unanswered) {
             self.answers += 1;
             (self.probe_at, self.probe_interval) = (now + ANSWER_SPACING, PROBE_INTERVALS.0);
         }

@@ -1,6 +1,7 @@
 //! One peer from first packet to last: dialling, open, draining, closing.
 
 mod client;
+mod closing;
 mod fallback;
 mod intake;
 mod prefetch;
@@ -13,6 +14,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use client::Client;
+use closing::Closing;
 use intake::Pauses;
 pub use prefetch::Sending;
 use roaming::Candidates;
@@ -35,9 +37,6 @@ use crate::base::time::Time;
 use crate::base::trim::Trimmer;
 use crate::base::wire::Context;
 
-/// How often a close is sent to a peer that does not answer it.
-const CLOSE_ROUNDS: u8 = 8;
-
 // Nearly every connection is open, so boxing the session would only add a pointer to follow.
 #[allow(clippy::large_enum_variant)]
 #[repr(u8)]
@@ -50,7 +49,7 @@ enum Ending {
     /// Delivering what was accepted before a disconnect.
     Draining(Drain),
     /// The game has been told. Only the peer may not know yet.
-    Closing { close: CloseReason, rounds_left: u8, send_at: Time },
+    Closing(Closing),
 }
 
 /// What every packet needs lies together, to be fetched together.
@@ -126,7 +125,7 @@ impl Connection {
 
     /// Whether the game has had its `Disconnected`.
     pub fn has_ended(&self) -> bool {
-        matches!(self.ending.as_deref(), Some(Ending::Closing { .. }))
+        matches!(self.ending.as_deref(), Some(Ending::Closing(_)))
     }
 
     #[inline]
@@ -147,8 +146,8 @@ impl Connection {
         self.is_shutting_down = true;
         self.disconnect(Reason::PeerShutDown.into(), Time::NEVER);
         self.renew_linger(cx);
-        if let Some(Ending::Closing { send_at, .. }) = self.ending.as_deref_mut() {
-            *send_at = Time::START;
+        if let Some(Ending::Closing(closing)) = self.ending.as_deref_mut() {
+            closing.send_at = Time::START;
         }
     }
 
@@ -160,22 +159,6 @@ impl Connection {
             let session = self.stage.session().filter(|_| !self.is_unavailable);
             drain.linger(cx, session.map_or(Duration::ZERO, |session| session.repair_time()));
         }
-    }
-
-    /// Ends the connection for the game at once, and goes on to tell the peer.
-    pub fn close(&mut self, cx: &mut Context, close: CloseReason) {
-        self.close_in_rounds(cx, close, CLOSE_ROUNDS);
-    }
-
-    fn close_in_rounds(&mut self, cx: &mut Context, close: CloseReason, rounds_left: u8) {
-        if self.has_ended() {
-            return;
-        }
-        std::mem::take(&mut self.outgoing).abandon(cx);
-        self.incoming = Incoming::new(self.peer, &cx.config);
-        cx.leave_counters(self.peer, &self.stats);
-        cx.report_disconnected(self.peer, &close);
-        self.ending = Some(Box::new(Ending::Closing { close, rounds_left, send_at: cx.now }));
     }
 
     pub fn handle_polled(&mut self, cx: &Context, polled: Amount) {

@@ -1,6 +1,6 @@
 //! From a connection's packets to their frames.
 
-use super::{Connection, Ending, Stage, outcome_handler};
+use super::{Connection, Stage, outcome_handler};
 
 use crate::base::datagrams::Path;
 use crate::base::key::Entropy;
@@ -17,11 +17,11 @@ impl Connection {
     pub fn handle_reply(&mut self, cx: &mut Context, path: &Path, kind: Reply, body: &[u8]) {
         let progress = match &mut self.stage {
             Stage::Dialling(dial) => dial.handle_reply(cx, path, kind, body),
-            Stage::Open(session) => {
+            Stage::Open(_) => {
                 let restart = self.client.as_mut().map(|client| &mut client.restart);
                 let taken = restart.and_then(|restart| match kind {
                     Reply::Cookie => restart.handle_cookie(cx, &mut self.stats, body),
-                    Reply::Welcome => restart.handle_welcome(cx.now, session, body),
+                    Reply::Welcome => restart.handle_welcome(cx.now, body),
                     _ => None,
                 });
                 taken.map_or(Progress::Repeated, |()| Progress::Advanced)
@@ -68,7 +68,7 @@ impl Connection {
         };
         let Some(opened) = session.open(cx.now, &mut self.stats, header, datagram) else { return };
         if self.has_ended() {
-            return self.handle_frames_while_closing(opened.frames);
+            return self.handle_frames_while_closing(cx, path, opened.frames);
         }
         if matches!(self.stage, Stage::Dialling(_)) {
             self.finish_dial(cx, path);
@@ -154,16 +154,5 @@ impl Connection {
             }
         }
         if self.incoming.is_overrun(&cx.config) { Err(Reason::ProtocolError) } else { Ok(outcome) }
-    }
-
-    /// A close is answered with a close, and then there is no need to repeat ours.
-    fn handle_frames_while_closing(&mut self, frames: &[u8]) {
-        let mut reader = Reader(frames);
-        let is_answer = std::iter::from_fn(|| Frame::read(&mut reader))
-            .any(|frame| matches!(frame, Frame::Close(_)));
-        if is_answer && let Some(Ending::Closing { rounds_left, .. }) = self.ending.as_deref_mut() {
-            // An answer of our own that has not left yet is still owed.
-            *rounds_left = u8::from(*rounds_left == 1);
-        }
     }
 }

@@ -99,7 +99,10 @@ impl Connection {
         session.move_to(cx.now, path, rtt_guess, report);
         self.clock.handle_moved();
         if old.stream != path.stream {
-            cx.close_stream(&old);
+            match &mut self.client {
+                Some(client) => client.leave(cx, old),
+                None => cx.close_stream(&old),
+            }
             cx.keep_stream(&path, self.peer);
         }
         if !old.is_same(&path) {

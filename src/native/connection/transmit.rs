@@ -19,8 +19,6 @@ use crate::native::session::{Liveness, SentFrame, Session};
 const PACKETS_PER_VISIT: usize = 54;
 /// What a packet usually holds besides one message.
 const ALONE_OVERHEAD: usize = 56;
-/// How many copies of a close go out at once when nobody will wait for an answer.
-const LAST_CLOSE_COPIES: u8 = 4;
 /// How long a closing endpoint waits at least for a peer that has answered. The path may have changed
 /// since it was measured.
 const LIVE_PEERS_STALL: Duration = millis(1000);
@@ -235,30 +233,6 @@ impl Connection {
         };
         self.close(cx, close);
         Time::NEVER
-    }
-
-    fn transmit_close(
-        &mut self,
-        cx: &mut Context,
-        sent_frames: &mut Vec<SentFrame>,
-    ) -> Option<Time> {
-        // A dial may have been accepted without our knowing, so it says goodbye if it can.
-        let session = self.stage.session()?;
-        let Some(Ending::Closing { close, rounds_left, send_at }) = self.ending.as_deref_mut()
-        else {
-            return None;
-        };
-        if *rounds_left > 0 && cx.now >= *send_at {
-            let copies = if self.is_shutting_down { LAST_CLOSE_COPIES } else { 1 };
-            for _ in 0..copies {
-                session.send(cx.now, &mut cx.datagrams, &mut self.stats, sent_frames, |draft| {
-                    frame::write_close(&mut draft.writer, close);
-                });
-            }
-            *rounds_left = if self.is_shutting_down { 0 } else { *rounds_left - 1 };
-            *send_at = cx.now + session.probe_timeout().clamp(millis(20), millis(250));
-        }
-        (*rounds_left > 0).then_some(*send_at)
     }
 }
 

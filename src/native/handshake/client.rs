@@ -23,7 +23,7 @@ use crate::base::wire::Context;
 use crate::native::codec::Reader;
 use crate::native::crypto::{Key, counter_nonce};
 use crate::native::packet::{self, ConnectionId, HELLO_SIZE, Reply, VERSION};
-use crate::native::race::{HEAD_START, Race, Step};
+use crate::native::race::{HEAD_START, PATIENCE, Race, Step};
 use crate::native::session::{Session, Terms};
 use crate::native::token::Envelope;
 
@@ -32,8 +32,6 @@ const STAGGER: Duration = millis(100);
 const HELLO_INTERVAL: Duration = millis(200);
 /// Fewer than in mid-game, as each may cost the server a key exchange.
 const LAST_CHANCE_PROBES: u32 = 8;
-/// A carrier that has worked may be silent for this long before another stream is raced.
-const PATIENCE: Duration = millis(1000);
 
 /// What a packet from the server did.
 pub enum Progress {
@@ -63,7 +61,6 @@ pub struct Dial {
     race: Race,
     /// Takes the place of UDP once it has won the race.
     stream: Option<Path>,
-    stream_heard_at: Time,
     http_status: Option<u16>,
 }
 
@@ -110,7 +107,6 @@ impl Dial {
                 if choice == CarrierChoice::Auto { LAST_CHANCE_PROBES } else { 0 },
             ),
             stream: None,
-            stream_heard_at: cx.now,
             http_status: None,
         }
     }
@@ -253,11 +249,6 @@ impl Dial {
                 _ => self.udp_at = Time::START,
             }
         }
-        // Nothing ends a stream whose address the machine has lost.
-        let stranded_at = |dial: &Self| dial.stream_heard_at + PATIENCE + dial.race.rtt() * 2;
-        if self.stream.is_some() && cx.now >= stranded_at(self) {
-            self.race.end(cx, None);
-        }
         let server = self.server();
         let servers = if server.is_some() { server.as_slice() } else { &self.addresses };
         let (stream, next) = match self.race.poll(cx, servers) {
@@ -266,16 +257,16 @@ impl Dial {
                 self.send(cx, stats, Path::to(address));
                 (None, next)
             }
-            Step::Won(stream) => (Some(stream), Time::NEVER),
+            Step::Won(stream, next) => (Some(stream), next),
         };
         if std::mem::replace(&mut self.stream, stream) != stream {
-            (self.send_at, self.stream_heard_at, self.hellos_sent) = (cx.now, cx.now, 0);
+            (self.send_at, self.hellos_sent) = (cx.now, 0);
             let udp = server.filter(|_| self.udp_at != Time::NEVER).map(Path::to);
             if let Some(path) = stream.or(udp) {
                 self.redirect_join(cx.now, path);
             }
         }
-        Ok(if stream.is_some() { stranded_at(self) } else { next })
+        Ok(next)
     }
 
     pub fn handle_reply(
@@ -308,7 +299,7 @@ impl Dial {
             };
         }
         if path.stream.is_some() {
-            self.stream_heard_at = cx.now;
+            self.race.handle_heard(cx.now);
         }
         self.was_answered |= progress.is_some();
         progress.unwrap_or(Progress::Invalid)

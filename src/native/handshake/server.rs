@@ -13,7 +13,7 @@ use super::ticket::{Ticket, TicketOffice};
 use super::{offers_aes, refusal};
 use crate::base::admission::Applicant;
 use crate::base::bucket::Bucket;
-use crate::base::config::{CarrierChoice, Redundancy};
+use crate::base::config::Redundancy;
 use crate::base::datagrams::Path;
 use crate::base::key::{Entropy, PublicKey, SecretKey};
 use crate::base::peer::{ConnectOptions, PeerInfo};
@@ -78,6 +78,12 @@ pub enum Joiner {
     },
 }
 
+enum Fate {
+    Admitted,
+    /// With the packet that says so.
+    Refused(Box<[u8]>),
+}
+
 pub struct Acceptor {
     identity: SecretKey,
     public_key: PublicKey,
@@ -86,8 +92,8 @@ pub struct Acceptor {
     hints: Bucket,
     tickets: TicketOffice,
     /// A ticket gets one verdict for good. A second session, or a second reason for a refusal,
-    /// would reuse a nonce. Each has its refusal, if it was refused.
-    spent_tickets: Expiring<ConnectionId, Option<Box<[u8]>>, Time>,
+    /// would reuse a nonce.
+    spent_tickets: Expiring<ConnectionId, Fate, Time>,
     spent_tokens: SpentTokens,
 }
 
@@ -175,7 +181,7 @@ impl Acceptor {
             limits: Some(Limits::of(&cx.config)),
             server_id: cx.config.server_id,
             run_id: self.run_id,
-            has_web_socket: cx.config.carrier != CarrierChoice::Udp,
+            has_web_socket: cx.stream_paths.is_listening,
         };
         let mut message = [0; HELLO_SIZE];
         let length = state.write_message(&welcome.encode_to_vec(), &mut message).ok()?;
@@ -187,7 +193,7 @@ impl Acceptor {
             server_id,
             use_aes,
             issued_at: cx.now,
-            address: path.remote,
+            path: *path,
         };
         let ticket = self.tickets.seal(&ticket);
         Some([&[u8::try_from(length).ok()?], &message[..length], &ticket].concat())
@@ -211,12 +217,12 @@ impl Acceptor {
         };
 
         // A client that has moved starts out where it was, and must prove its new address as any other.
-        let is_proven = ticket.vouches_for(path.remote);
-        let proven = if is_proven { *path } else { Path::to(ticket.address) };
+        let is_proven = ticket.vouches_for(path);
+        let proven = if is_proven { *path } else { ticket.path };
         while self.spent_tickets.pop_expired(cx.now).is_some() {}
         let admission = match self.spent_tickets.get(&ticket.server_id) {
-            Some(Some(_)) => None,
-            Some(None) => {
+            Some(Fate::Refused(_)) => None,
+            Some(Fate::Admitted) => {
                 stats.dropped_duplicate += 1;
                 return Some(Joiner::Known {
                     local_id: ticket.server_id,
@@ -229,18 +235,18 @@ impl Acceptor {
             }
             None => {
                 let verdict = self.judge(cx, judges, &proven, &ticket, &join);
-                let refusal = verdict.as_ref().err().map(|close| {
+                let fate = verdict.as_ref().err().map_or(Fate::Admitted, |close| {
                     cx.count_refusal(close.reason, proven.remote);
                     let key = ticket.secrets.server.handshake_key();
-                    refusal::seal(&key, ticket.client_id, close)
+                    Fate::Refused(refusal::seal(&key, ticket.client_id, close))
                 });
-                self.spent_tickets.insert(ticket.server_id, refusal, ticket.expiry());
+                self.spent_tickets.insert(ticket.server_id, fate, ticket.expiry());
                 verdict.ok()
             }
         };
         let size = 2 + sealed_ticket.len() + sealed_join.len();
         stats.count_received(size);
-        if let Some(Some(refusal)) = self.spent_tickets.get(&ticket.server_id)
+        if let Some(Fate::Refused(refusal)) = self.spent_tickets.get(&ticket.server_id)
             && (is_proven || refusal.len() <= size)
         {
             stats.count_sent(cx.datagrams.push(path, &[refusal]));
@@ -261,8 +267,8 @@ impl Acceptor {
         cx.count_refusal(close.reason, path.remote);
         stats.count_sent(cx.datagrams.push(path, &[&refusal]));
         cx.close_stream(path);
-        if let Some(verdict) = self.spent_tickets.get_mut(&admission.local_id) {
-            *verdict = Some(refusal);
+        if let Some(fate) = self.spent_tickets.get_mut(&admission.local_id) {
+            *fate = Fate::Refused(refusal);
         }
     }
 

@@ -6,7 +6,9 @@ use std::time::Duration;
 use zeroize::Zeroizing;
 
 use super::noise::Secrets;
+use crate::base::datagrams::Path;
 use crate::base::key::Entropy;
+use crate::base::stream::StreamId;
 use crate::base::time::Time;
 use crate::native::codec::Reader;
 use crate::native::crypto::{Key, Secret, counter_nonce};
@@ -21,7 +23,7 @@ pub struct Ticket {
     pub use_aes: bool,
     pub issued_at: Time,
     /// Where it was sent, which bringing it back proves to be the client's.
-    pub address: SocketAddr,
+    pub path: Path,
 }
 
 impl Ticket {
@@ -29,9 +31,10 @@ impl Ticket {
         self.issued_at + LIFETIME
     }
 
-    /// Whether a join has come from the address that the ticket proves.
-    pub fn vouches_for(&self, from: SocketAddr) -> bool {
-        (from.ip().to_canonical(), from.port()) == (self.address.ip(), self.address.port())
+    /// Whether a join has come by the path that the ticket proves.
+    pub fn vouches_for(&self, from: &Path) -> bool {
+        address_bytes(from.remote) == address_bytes(self.path.remote)
+            && from.stream == self.path.stream
     }
 }
 
@@ -72,7 +75,8 @@ impl TicketOffice {
                 &ticket.server_id.to_le_bytes(),
                 &[ticket.use_aes.into()],
                 &ticket.issued_at.as_nanos().to_le_bytes(),
-                &address_bytes(ticket.address),
+                &address_bytes(ticket.path.remote),
+                &ticket.path.stream.unwrap_or_default().0.to_le_bytes(),
             ]
             .concat(),
         );
@@ -95,13 +99,17 @@ impl TicketOffice {
             server_id: u32::from_le_bytes(reader.array()?),
             use_aes: reader.byte()? != 0,
             issued_at: Time::START + Duration::from_nanos(u64::from_le_bytes(reader.array()?)),
-            address: SocketAddr::new(
-                Ipv6Addr::from(reader.array::<16>()?).to_canonical(),
-                u16::from_le_bytes(reader.array()?),
-            ),
+            path: read_path(&mut reader)?,
         };
         (now < ticket.expiry()).then_some(ticket)
     }
+}
+
+fn read_path(reader: &mut Reader<'_>) -> Option<Path> {
+    let ip = Ipv6Addr::from(reader.array::<16>()?).to_canonical();
+    let remote = SocketAddr::new(ip, u16::from_le_bytes(reader.array()?));
+    let stream = u32::from_le_bytes(reader.array()?);
+    Some(Path { stream: (stream != 0).then_some(StreamId(stream)), ..Path::to(remote) })
 }
 
 pub fn address_bytes(address: SocketAddr) -> [u8; 18] {

@@ -32,6 +32,11 @@ impl Session {
         if self.is_settled { Time::NEVER } else { self.recovery.stalled_at(span) }
     }
 
+    /// Asks for an ack at once, in a packet that is too small for any path to drop.
+    pub fn ping(&mut self, now: Time, datagrams: &mut Datagrams, stats: &mut Stats) {
+        self.send(now, datagrams, stats, &mut Vec::new(), |draft| draft.want_ack(AckHold::None));
+    }
+
     /// Asks the server for a challenge on another path, with a packet that any usable path carries.
     pub fn probe_path(&mut self, path: &Path, datagrams: &mut Datagrams, stats: &mut Stats) {
         self.send_padded(path, SAFE_SIZE, datagrams, stats);

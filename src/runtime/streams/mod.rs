@@ -54,7 +54,7 @@ impl Streams {
             dials,
             streams,
             queue,
-            buffer: vec![0; 64 << 10],
+            buffer: Vec::new(),
         })
     }
 
@@ -67,7 +67,8 @@ impl Streams {
     }
 
     pub fn collect_readiness(&mut self, now: Time) {
-        let must_look = !self.streams.is_empty() || !self.dials.is_empty() || now >= self.look_at;
+        let is_look_due = !self.listeners.is_empty() && now >= self.look_at;
+        let must_look = !self.streams.is_empty() || !self.dials.is_empty() || is_look_due;
         if must_look {
             self.look_at = now + IDLE_LOOK_INTERVAL;
         }
@@ -202,6 +203,7 @@ impl Streams {
         if wire.wants_short_buffers() {
             stream.shorten_buffer();
         }
+        self.buffer.resize(64 << 10, 0);
         self.streams.insert(id, stream);
         Ok(())
     }

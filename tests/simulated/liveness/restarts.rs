@@ -104,11 +104,21 @@ fn a_server_with_another_key_or_id_is_not_believed() {
 /// An observer shows all the client's packets to a second server, and passes its answers on.
 #[test]
 fn answers_relayed_from_a_twin_with_the_same_key_end_no_live_connection() {
-    let mut pair = connected(Firewall::default(), 0.0, 0);
+    let lossy = (0..10).map(|seed| (0.2, seed));
+    for (loss, seed) in [(0.0, 0)].into_iter().chain(lossy) {
+        let mut pair = connected(Firewall::default(), 0.0, seed);
+        pair.world.set_link_to(pair.server.address, seeded(seed, link(40, loss)));
+        relay_from_twin(&mut pair);
+        assert_eq!(pair.client.reasons(), []);
+        assert!(loss > 0.0 || pair.client.kinds() == [EventKind::Connected]);
+    }
+}
+
+fn relay_from_twin(pair: &mut Pair) {
     let twin = Node::server(&mut pair.world, keyed(1, 0));
     let (client, server, mut welcomes) = (pair.client.address, pair.server.address, 0);
     pair.world.capture();
-    for _ in 0..8000 {
+    for _ in 0..15_000 {
         for packet in pair.world.capture() {
             if packet.from == client {
                 pair.world.inject(stranger(0), twin.address, &packet.bytes);
@@ -122,5 +132,4 @@ fn answers_relayed_from_a_twin_with_the_same_key_end_no_live_connection() {
         pair.run(ms(1));
     }
     assert!(welcomes > 0, "the client took the hints");
-    assert_eq!(pair.client.kinds(), [EventKind::Connected]);
 }

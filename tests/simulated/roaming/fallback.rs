@@ -1,5 +1,8 @@
 //! Where UDP is blocked a connection runs over a WebSocket, and the game sees only a field change.
 
+mod moves;
+mod simulator;
+
 use std::time::Duration;
 
 use hawser::testing::{Firewall, World};
@@ -431,15 +434,4 @@ fn a_connect_by_stream_survives_a_change_of_address() {
         pair.run_until(ms(2500), |pair| pair.server.tags() == [1]);
         assert_eq!((pair.server.count(EventKind::Connected), pair.client.reasons()), (1, vec![]));
     }
-}
-
-#[test]
-fn the_link_simulator_loses_a_streams_packets_but_has_no_size_limit_for_them() {
-    let mut pair = on_a_stream(link(40, 0.0));
-    let mut bad = link(40, 0.1);
-    bad.max_packet_size = Some(700);
-    pair.client.set_link(Some(bad)).unwrap();
-    pair.client.send(&pair.message(1), &body(1, 100_000)).unwrap();
-    pair.run_until_received(1, ms(10_000));
-    assert!(pair.client.stats().unwrap().dropped_by_link > 0);
 }

@@ -50,12 +50,19 @@ fn a_default_client_reaches_a_server_that_has_only_websockets() {
 #[test]
 fn a_server_whose_tcp_port_is_taken_says_so_and_goes_on_with_udp() {
     let mut server = Node::new(choosing(CarrierChoice::Auto));
-    let (_squatter, port) = listen_beside(&server, || tcp_listener(LOOPBACK));
+    let (squatter, port) = listen_beside(&server, || tcp_listener(LOOPBACK));
     let text = String::from_utf8(server.expect(EventKind::UdpOnly).1).unwrap();
     assert!(text.contains(&format!("TCP port {port}")), "{text}");
     let mut client = Node::new(choosing(CarrierChoice::Auto));
     let (peer, _) = greet(&mut client, &mut server, LOOPBACK, port);
     assert_eq!(carrier_of(&client, peer), Carrier::Udp);
+
+    let mut dead = hawser::LinkConfig::default();
+    dead.loss = 1.0;
+    client.set_link(Some(dead)).unwrap();
+    client.expect(EventKind::Unavailable);
+    squatter.set_nonblocking(true).unwrap();
+    assert!(squatter.accept().is_err(), "the client dialled another program");
 
     let result = Node::new(choosing(CarrierChoice::WebSocket)).listen(LOOPBACK, port);
     assert!(matches!(result, Err(Error::Io { cause, .. }) if cause.kind() == ErrorKind::AddrInUse));
