@@ -164,7 +164,7 @@ impl Congestion {
     /// How much delay jitter can explain. Steps of a packet's own length are not jitter.
     fn slack(&self, rtt: &Rtt) -> f32 {
         let packet_time = self.packet_size / self.best_rate().max(1.0);
-        (4.5 * self.jitter - 0.004 - packet_time).clamp(0.0, max_slack(rtt))
+        (4.5 * self.jitter - 0.004 - packet_time).max(0.0).min(max_slack(rtt))
     }
 
     fn finish_round(&mut self, now: Time, round: &Round, rtt: &mut Rtt, feedback: &Feedback<'_>) {

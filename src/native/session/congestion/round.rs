@@ -89,7 +89,7 @@ impl Round {
         let allowance = rate * HOST_DELAY + ALLOWANCE_GAIN * rate.sqrt() + packet_size;
         let (queue, target) = (self.lowest_rtt - base, allowance / rate);
         // Bounded, so that one stall of a host does not pass for a queue.
-        let spread = (self.rtts / self.samples - self.lowest_rtt - slack).clamp(0.0, target);
+        let spread = (self.rtts / self.samples - self.lowest_rtt - slack).max(0.0).min(target);
         Reading { base, queue, mean_queue: queue + spread, rate, allowance, target }
     }
 }
