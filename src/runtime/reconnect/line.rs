@@ -1,6 +1,6 @@
 //! What the game sees as one peer, and the wire as a run of connections.
 
-use std::mem::take;
+use std::mem::{replace, take};
 use std::time::Duration;
 
 use super::held::Held;
@@ -39,6 +39,17 @@ enum Token {
     Last,
 }
 
+enum Ending {
+    NotAsked,
+    /// The game's disconnect, until the wire is told of it.
+    Asked {
+        close: CloseReason,
+        deadline: Time,
+    },
+    /// The present connection is the last.
+    Begun,
+}
+
 pub struct Line {
     /// It has the game's id.
     target: Lookup,
@@ -46,11 +57,9 @@ pub struct Line {
     stage: Stage,
     token: Token,
     backoff: Backoff,
-    has_failed: bool,
-    /// The game's disconnect and its deadline, until the wire is told of them.
-    disconnect: Option<(CloseReason, Time)>,
-    /// The present connection is the last.
-    is_ending: bool,
+    /// An attempt or a connection has failed before the present one.
+    is_redial: bool,
+    ending: Ending,
     pub held: Held,
     news: News,
     /// What waits to be polled, and how much of that came on earlier connections.
@@ -68,9 +77,8 @@ impl Line {
             stage: Stage::BackingOff { until: cx.now },
             token: Token::Usable,
             backoff: Backoff::default(),
-            has_failed: false,
-            disconnect: None,
-            is_ending: false,
+            is_redial: false,
+            ending: Ending::NotAsked,
             held: Held::default(),
             news: News::default(),
             unpolled: Amount::default(),
@@ -104,7 +112,7 @@ impl Line {
 
     pub fn dial(&mut self, wire: &mut dyn Wire, cx: &mut Context) {
         let connection = cx.peer_ids.next(|id| cx.handovers.contains_key(&id));
-        let (peer, is_redial) = (self.target.peer, self.has_failed);
+        let (peer, is_redial) = (self.target.peer, self.is_redial);
         cx.handovers.insert(connection, Handover { peer, is_redial, ..Handover::default() });
         cx.peer_count -= 1;
         // The name is looked up each time, as the server may have moved.
@@ -135,9 +143,9 @@ impl Line {
         if !self.held.is_empty() {
             take(&mut self.held).send(wire, cx, connection);
         }
-        if let Some((close, deadline)) = self.disconnect.take() {
-            self.is_ending = true;
-            wire.handle_peer(cx, connection, PeerInput::Disconnect(close, deadline));
+        if let Ending::Asked { close, deadline } = &self.ending {
+            wire.handle_peer(cx, connection, PeerInput::Disconnect(close.clone(), *deadline));
+            self.ending = Ending::Begun;
         }
     }
 
@@ -150,14 +158,16 @@ impl Line {
     ) {
         match &mut input {
             PeerInput::Disconnect(close, deadline) => {
-                self.disconnect.get_or_insert((close.clone(), *deadline));
+                if let Ending::NotAsked = self.ending {
+                    self.ending = Ending::Asked { close: close.clone(), deadline: *deadline };
+                }
                 if self.is_up() {
                     self.flush(wire, cx);
                 }
                 return;
             }
             PeerInput::Abort(close) if self.connection().is_none() => self.end(cx, close),
-            PeerInput::Abort(_) => self.is_ending = true,
+            PeerInput::Abort(_) => self.ending = Ending::Begun,
             // A connection gets credit only for its own messages.
             PeerInput::Polled(polled) => {
                 self.unpolled = self.unpolled.without(*polled);
@@ -172,13 +182,28 @@ impl Line {
 
     /// Makes no more attempts. One that is under way is left to the wire.
     pub fn wind_up(&mut self, wire: &mut dyn Wire, cx: &mut Context) {
-        self.is_ending = true;
-        if self.connection().is_some() {
-            return self.flush(wire, cx);
+        if self.connection().is_none() {
+            return self.give_up(wire, cx);
         }
-        let close = self.disconnect.take().map_or(Reason::Closed.into(), |(close, _)| close);
+        self.flush(wire, cx);
+        self.ending = Ending::Begun;
+    }
+
+    fn give_up(&mut self, wire: &mut dyn Wire, cx: &mut Context) {
+        let close = match replace(&mut self.ending, Ending::Begun) {
+            Ending::Asked { close, .. } => close,
+            _ => Reason::Closed.into(),
+        };
         let reason = if self.held.has_reliable { Reason::Undelivered } else { close.reason };
-        self.end(cx, &CloseReason { reason, ..close });
+        self.handle_input(wire, cx, PeerInput::Abort(CloseReason { reason, ..close }));
+    }
+
+    /// When the game's disconnect must be over, until the wire is told of it.
+    fn disconnect_deadline(&self) -> Time {
+        match self.ending {
+            Ending::Asked { deadline, .. } => deadline,
+            _ => Time::NEVER,
+        }
     }
 
     pub fn renew_token(&mut self, now: Time, token: Option<Vec<u8>>) {
@@ -263,17 +288,17 @@ impl Line {
             self.backoff.handle_connection_ended(&cx.config.reconnect, cx.now - since);
         }
 
-        // A token that the game has connected with and that is refused at once was never good.
+        // A token that the very first attempt has had refused is the game's mistake, so it is told.
         let has_token = self.options.token.is_some();
         let wants_token = has_token
             && policy::faults_the_token(close.reason)
-            && self.has_failed
+            && self.is_redial
             && self.token != Token::Last;
         if wants_token || (has_token && self.is_up()) {
             self.token = Token::Spent;
         }
         let is_worth_retrying = wants_token || policy::is_transient(close.reason, &cx.config);
-        if is_worth_retrying && !self.is_ending && !handover.is_finished {
+        if is_worth_retrying && !matches!(self.ending, Ending::Begun) && !handover.is_finished {
             self.back_off(cx, close);
         } else {
             self.end(cx, close);
@@ -287,14 +312,14 @@ impl Line {
         let Some(delay) = self.backoff.next_delay(&cx.config.reconnect, seed) else {
             return self.end(cx, close);
         };
-        (self.stage, self.has_failed) = (Stage::BackingOff { until: cx.now + delay }, true);
+        (self.stage, self.is_redial) = (Stage::BackingOff { until: cx.now + delay }, true);
         cx.notices.push(Notice::Interrupted(peer));
         self.held.report(cx, peer);
         self.news.handle_lost(&mut cx.events, peer, close);
     }
 
     fn end(&mut self, cx: &mut Context, close: &CloseReason) {
-        if !matches!(std::mem::replace(&mut self.stage, Stage::Over), Stage::Over) {
+        if !matches!(replace(&mut self.stage, Stage::Over), Stage::Over) {
             take(&mut self.held).abandon(cx);
             cx.peer_count -= 1;
             cx.events.raise(self.target.peer, Report::Disconnected(close));
@@ -330,7 +355,7 @@ impl Line {
             Stage::BackingOff { until } => until.max(now),
             _ => now,
         };
-        self.disconnect.as_ref().is_some_and(|&(_, deadline)| next_attempt >= deadline)
+        matches!(self.ending, Ending::Asked { deadline, .. } if next_attempt >= deadline)
     }
 
     fn try_again(&mut self, wire: &mut dyn Wire, cx: &mut Context) {
@@ -347,14 +372,14 @@ impl Line {
     }
 
     pub fn poll_deadline(&self, now: Time) -> Time {
+        let disconnect = self.disconnect_deadline();
         let stage = match self.stage {
             Stage::Over => return now,
-            Stage::Up { .. } if !self.held.is_empty() || self.disconnect.is_some() => now,
+            Stage::Up { .. } if !self.held.is_empty() || disconnect != Time::NEVER => now,
             _ if self.is_disconnect_due(now) => now,
             Stage::BackingOff { until } | Stage::AwaitingToken { until } => until,
             Stage::Dialling { .. } | Stage::Up { .. } => Time::NEVER,
         };
-        let disconnect = self.disconnect.as_ref().map_or(Time::NEVER, |&(_, deadline)| deadline);
         stage.min(disconnect).min(self.held.poll_deadline())
     }
 }

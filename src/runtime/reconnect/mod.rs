@@ -42,7 +42,7 @@ impl Reconnector {
         !self.lines.is_empty() && self.lines.contains_key(&peer)
     }
 
-    fn update(&mut self, now: Time, peer: PeerId, change: &mut dyn FnMut(&mut Line)) {
+    fn update(&mut self, now: Time, peer: PeerId, change: impl FnOnce(&mut Line)) {
         if let Some(line) = self.lines.get_mut(&peer) {
             change(line);
             self.deadline = self.deadline.min(line.poll_deadline(now));
@@ -75,7 +75,7 @@ impl Reconnector {
     #[inline(always)]
     pub fn send(&mut self, wire: &mut dyn Wire, cx: &mut Context, message: &Message, data: &[u8]) {
         if self.has(message.peer) {
-            self.update(cx.now, message.peer, &mut |line| line.send(wire, cx, message, data));
+            self.update(cx.now, message.peer, |line| line.send(wire, cx, message, data));
         } else {
             wire.send(cx, message, data);
         }
@@ -103,17 +103,15 @@ impl Reconnector {
         peer: PeerId,
         input: PeerInput<'_>,
     ) {
-        match self.lines.get_mut(&peer) {
-            Some(line) => {
-                line.handle_input(wire, cx, input);
-                self.deadline = self.deadline.min(line.poll_deadline(cx.now));
-            }
-            None => wire.handle_peer(cx, peer, input),
+        if self.has(peer) {
+            self.update(cx.now, peer, |line| line.handle_input(wire, cx, input));
+        } else {
+            wire.handle_peer(cx, peer, input);
         }
     }
 
-    pub fn renew_token(&mut self, now: Time, peer: PeerId, mut token: Option<Vec<u8>>) {
-        self.update(now, peer, &mut |line| line.renew_token(now, token.take()));
+    pub fn renew_token(&mut self, now: Time, peer: PeerId, token: Option<Vec<u8>>) {
+        self.update(now, peer, |line| line.renew_token(now, token));
     }
 
     /// The network may be a better one, so no attempt waits any longer.
@@ -168,7 +166,7 @@ impl Reconnector {
         let mut raised = std::mem::replace(&mut cx.events, std::mem::take(&mut self.spare));
         for (event, data) in raised.iter() {
             match cx.handover(event.peer).map(|handover| handover.peer) {
-                Some(peer) => self.update(cx.now, peer, &mut |line| {
+                Some(peer) => self.update(cx.now, peer, |line| {
                     line.handle_event(cx, event.peer, Event { peer, ..*event }, data)
                 }),
                 None => cx.events.push(*event, data),
