@@ -793,8 +793,10 @@ typedef struct HawserMessage {
     uint8_t channel;
     /// A `HAWSER_DELIVERY_` value.
     uint8_t delivery;
+    /// 1 to pass the messages that wait after a reconnect: see `hawser_set_greeting`. Otherwise 0.
+    uint8_t greeting;
     /// Must be zero.
-    uint8_t reserved[14];
+    uint8_t reserved[13];
 } HawserMessage;
 
 /// Something that happened. Fields that don't apply to its kind are zero.
@@ -1011,6 +1013,11 @@ HawserStatus hawser_set_heartbeats(HawserHandle h, uint32_t on);
 /// `HAWSER_EVENT_UNAVAILABLE` at once when it has none, and pings at once when it is back. On
 /// any wire, a client that is waiting to reconnect then does so at once.
 HawserStatus hawser_set_reachable(HawserHandle h, uint32_t reachable);
+
+/// Lets a game speak first when its client has reconnected, as to log in. While this is on (1),
+/// such a client sends only messages that have `greeting` set. Switching it off (0) sends what has
+/// waited, so after the greetings switch it off, and on again for the next time.
+HawserStatus hawser_set_greeting(HawserHandle h, uint32_t on);
 
 /// Says that the machine may be on another network, as after a resume or a switch from Wi-Fi.
 ///

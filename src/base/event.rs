@@ -109,14 +109,14 @@ impl Event {
     }
 
     pub(crate) fn about(kind: EventKind, message: &Message) -> Self {
-        let Message { peer, service, msg_id, tag, channel, delivery, receipt } = *message;
+        let Message { peer, service, msg_id, tag, channel, delivery, receipt, .. } = *message;
         Self { kind, peer, service, msg_id, tag, channel, delivery, receipt, reason: None }
     }
 
     /// A message to the same peer with the same labels, channel and delivery.
     pub fn reply(&self) -> Message {
         let Self { peer, service, msg_id, tag, channel, delivery, .. } = *self;
-        Message { peer, service, msg_id, tag, channel, delivery, receipt: 0 }
+        Message { service, msg_id, tag, channel, delivery, ..Message::to(peer) }
     }
 }
 

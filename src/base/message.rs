@@ -46,6 +46,8 @@ pub struct Message {
     pub delivery: Delivery,
     /// If not zero, exactly one `Delivered` or `Lost` event will carry this value.
     pub receipt: u32,
+    /// See [`Message::greeting`].
+    pub is_greeting: bool,
 }
 
 impl Message {
@@ -81,5 +83,12 @@ impl Message {
     #[must_use]
     pub fn receipt(self, receipt: u32) -> Self {
         Self { receipt, ..self }
+    }
+
+    /// Makes it pass the messages that [wait for a greeting](crate::Endpoint::set_greeting). It is
+    /// lost if its client is between connections.
+    #[must_use]
+    pub fn greeting(self) -> Self {
+        Self { is_greeting: true, ..self }
     }
 }

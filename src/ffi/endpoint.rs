@@ -116,6 +116,14 @@ pub extern "C" fn hawser_set_reachable(h: HawserHandle, reachable: u32) -> Hawse
     with_endpoint(h, |endpoint| Ok(endpoint.set_reachable(args::flag("reachable", reachable)?)?))
 }
 
+/// Lets a game speak first when its client has reconnected, as to log in. While this is on (1),
+/// such a client sends only messages that have `greeting` set. Switching it off (0) sends what has
+/// waited, so after the greetings switch it off, and on again for the next time.
+#[unsafe(no_mangle)]
+pub extern "C" fn hawser_set_greeting(h: HawserHandle, on: u32) -> HawserStatus {
+    with_endpoint(h, |endpoint| Ok(endpoint.set_greeting(args::flag("on", on)?)?))
+}
+
 /// Says that the machine may be on another network, as after a resume or a switch from Wi-Fi.
 ///
 /// Dead sockets are replaced, connections measure their paths afresh, a server that can no

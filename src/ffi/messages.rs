@@ -26,8 +26,10 @@ pub struct HawserMessage {
     pub channel: u8,
     /// A `HAWSER_DELIVERY_` value.
     pub delivery: u8,
+    /// 1 to pass the messages that wait after a reconnect: see `hawser_set_greeting`. Otherwise 0.
+    pub greeting: u8,
     /// Must be zero.
-    pub reserved: [u8; 14],
+    pub reserved: [u8; 13],
 }
 
 /// Something that happened. Fields that don't apply to its kind are zero.
@@ -64,12 +66,14 @@ pub struct HawserEvent {
 impl HawserMessage {
     #[inline]
     fn convert(self) -> Result<Message, Failure> {
-        let Self { peer, service, msg_id, tag, receipt, channel, delivery, reserved } = self;
-        if reserved != [0; 14] {
+        let Self { peer, service, msg_id, tag, receipt, channel, delivery, greeting, reserved } =
+            self;
+        if reserved != [0; 13] {
             return Err(Failure::Reserved("HawserMessage"));
         }
         let delivery = delivery_from("delivery", delivery.into())?;
-        Ok(Message { peer: PeerId(peer), service, msg_id, tag, channel, delivery, receipt })
+        let (peer, is_greeting) = (PeerId(peer), args::flag("greeting", greeting.into())?);
+        Ok(Message { peer, service, msg_id, tag, channel, delivery, receipt, is_greeting })
     }
 }
 

@@ -311,6 +311,7 @@ impl Driver {
                     match setting {
                         Setting::Uuid(uuid) => cx.config.uuid = uuid,
                         Setting::Heartbeats(is_on) => cx.config.ack.heartbeats = is_on,
+                        Setting::Greeting(is_on) => reconnector.set_greeting(cx.now, is_on),
                         Setting::Reachable(is_reachable) => {
                             reconnector.set_reachable(cx, is_reachable)
                         }

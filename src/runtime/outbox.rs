@@ -50,6 +50,7 @@ pub enum Setting {
     Uuid(u32),
     Heartbeats(bool),
     Reachable(bool),
+    Greeting(bool),
 }
 
 /// Commands in order. Two batches take turns, so the hand-over is a swap. Send accounting bounds them.

@@ -116,7 +116,8 @@ static void a_bad_message_goes_to_nobody(void) {
     HawserHandle h = pair.client;
     HawserPeer peer = pair.to_server;
     HawserMessage bad_delivery = {.peer = peer, .delivery = 99};
-    HawserMessage bad_reserved = {.peer = peer, .reserved = {[13] = 1}};
+    HawserMessage bad_reserved = {.peer = peer};
+    bad_reserved.reserved[sizeof bad_reserved.reserved - 1] = 1;
     HawserMessage bad_channel = {.peer = peer, .channel = HAWSER_CHANNELS};
     CHECK_UNKNOWN(hawser_send(h, &bad_delivery, NULL, 0), "delivery");
     CHECK_UNKNOWN(hawser_send(h, &bad_reserved, NULL, 0), "reserved");

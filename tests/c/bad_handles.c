@@ -62,6 +62,7 @@ static void every_call_refuses_handle(HawserHandle h) {
     CHECK_BAD_HANDLE(hawser_bind(h, LOOPBACK, 0, NULL));
     CHECK_BAD_HANDLE(hawser_local_port(h, &port));
     CHECK_BAD_HANDLE(hawser_open_peer(h, LOOPBACK, 7777, &peer));
+    CHECK_BAD_HANDLE(hawser_set_greeting(h, 1));
     CHECK_BAD_HANDLE(hawser_accept(h, peer));
     CHECK_BAD_HANDLE(hawser_refuse(h, peer, 0, NULL));
     CHECK_BAD_HANDLE(hawser_refusals(h, HAWSER_REASON_NONE, &refusals));

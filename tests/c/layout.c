@@ -110,7 +110,12 @@ FIELD(HawserMessage, tag, 8, 12);
 FIELD(HawserMessage, receipt, 12, 16);
 FIELD(HawserMessage, channel, 16, 17);
 FIELD(HawserMessage, delivery, 17, 18);
+#if HAWSER_ABI_VERSION >= 2
+FIELD(HawserMessage, greeting, 18, 19);
+FIELD(HawserMessage, reserved, 19, 32);
+#else
 FIELD(HawserMessage, reserved, 18, 32);
+#endif
 SIZE(HawserMessage, 32);
 
 FIELD(HawserEvent, kind, 0, 4);

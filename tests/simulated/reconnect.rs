@@ -1,6 +1,7 @@
 //! Clients that connect again by themselves.
 
 mod endings;
+mod held;
 mod matches;
 mod tokens;
 mod wires;

@@ -60,8 +60,7 @@ impl Sink<'_> {
     #[inline(always)]
     fn deliver(&mut self, channel: u8, delivery: Delivery, record: &Record<'_>) {
         let Header { service, msg_id, tag, .. } = record.header;
-        let message =
-            Message { peer: self.peer, service, msg_id, tag, channel, delivery, receipt: 0 };
+        let message = Message { service, msg_id, tag, channel, delivery, ..Message::to(self.peer) };
         if !self.is_for_service(channel) {
             self.backlog.deliver(self.events, self.stats, &message, record.body);
         } else if delivery.is_reliable() {

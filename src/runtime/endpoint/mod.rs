@@ -243,6 +243,13 @@ impl Endpoint {
         self.change(Setting::Reachable(is_reachable))
     }
 
+    /// Lets a game speak first when its client has reconnected, as to log in. While this is on, such a
+    /// client sends only [greetings](crate::Message::greeting). Switching it off sends what has waited, so
+    /// after the greetings switch it off, and on again for the next time.
+    pub fn set_greeting(&self, is_on: bool) -> Result<(), Error> {
+        self.change(Setting::Greeting(is_on))
+    }
+
     /// Says that the machine may be on another network, as after a resume or a switch from Wi-Fi.
     ///
     /// Dead sockets are replaced, connections measure their paths afresh, a server that can no

@@ -26,7 +26,11 @@ impl Held {
         self.queue.is_empty()
     }
 
-    pub fn push(&mut self, cx: &Context, message: Message, data: &[u8]) {
+    pub fn push(&mut self, cx: &mut Context, message: Message, data: &[u8]) {
+        if message.is_greeting {
+            // Its connection is gone, and the next gets a greeting of its own.
+            return cx.events.push_receipt(EventKind::Lost, &message);
+        }
         let expires_at = cx.now + cx.config.unreliable_expiry;
         if message.delivery.is_reliable() {
             self.has_reliable = true;

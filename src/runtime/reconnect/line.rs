@@ -61,12 +61,16 @@ pub struct Line {
     is_redial: bool,
     ending: Ending,
     pub held: Held,
+    /// It is back, and only greetings go out until the game has had its say.
+    pub awaits_greeting: bool,
     news: News,
     /// What waits to be polled, and how much of that came on earlier connections.
     unpolled: Amount,
     stale: Amount,
     /// Those of the connections that have ended.
     pub counters: Stats,
+    /// The messages that have expired while they were held.
+    pub dropped_expired: u64,
 }
 
 impl Line {
@@ -80,10 +84,12 @@ impl Line {
             is_redial: false,
             ending: Ending::NotAsked,
             held: Held::default(),
+            awaits_greeting: false,
             news: News::default(),
             unpolled: Amount::default(),
             stale: Amount::default(),
             counters: Stats::default(),
+            dropped_expired: 0,
         };
         // Between its connections it counts itself.
         cx.peer_count += 1;
@@ -125,8 +131,10 @@ impl Line {
     /// the message with it.
     pub fn send(&mut self, wire: &mut dyn Wire, cx: &mut Context, message: &Message, data: &[u8]) {
         match self.stage {
-            Stage::Up { connection, .. } => {
-                self.flush(wire, cx);
+            Stage::Up { connection, .. } if message.is_greeting || !self.awaits_greeting => {
+                if !self.awaits_greeting {
+                    self.flush(wire, cx);
+                }
                 wire.send(cx, &Message { peer: connection, ..*message }, data);
             }
             Stage::Over => cx.events.push_receipt(EventKind::Lost, message),
@@ -140,7 +148,9 @@ impl Line {
     /// Gives the wire what is held, and then the game's disconnect.
     fn flush(&mut self, wire: &mut dyn Wire, cx: &mut Context) {
         let Some(connection) = self.connection() else { return };
+        self.awaits_greeting = false;
         if !self.held.is_empty() {
+            self.expire(cx);
             take(&mut self.held).send(wire, cx, connection);
         }
         if let Ending::Asked { close, deadline } = &self.ending {
@@ -187,6 +197,22 @@ impl Line {
         }
         self.flush(wire, cx);
         self.ending = Ending::Begun;
+    }
+
+    /// The game connects anew. If it has left this line to the same server, a connection that the line
+    /// made later would take the new one's place there.
+    pub fn give_way(&mut self, wire: &mut dyn Wire, cx: &mut Context, new: &Lookup) {
+        let is_same =
+            new.port == self.target.port && new.host.eq_ignore_ascii_case(&self.target.host);
+        if !is_same || self.is_up() || !matches!(self.ending, Ending::Asked { .. }) {
+            return;
+        }
+        // A first attempt may deliver its messages, unless its token names the same player.
+        if self.is_redial || self.options.token.is_some() {
+            self.give_up(wire, cx);
+        } else {
+            self.wind_up(wire, cx);
+        }
     }
 
     fn give_up(&mut self, wire: &mut dyn Wire, cx: &mut Context) {
@@ -241,11 +267,13 @@ impl Line {
         connection: PeerId,
         event: Event,
         data: &[u8],
+        greets: bool,
     ) {
         match event.kind {
             EventKind::Connected => {
                 self.stage = Stage::Up { connection, since: cx.now };
-                self.news.handle_connected(&mut cx.events, event, data);
+                let is_back = self.news.handle_connected(&mut cx.events, event, data);
+                self.awaits_greeting = is_back && greets && matches!(self.ending, Ending::NotAsked);
             }
             EventKind::Disconnected => {
                 let close = CloseReason {
@@ -327,15 +355,18 @@ impl Line {
         }
     }
 
-    /// Does what is due, and returns how many messages have expired.
-    pub fn poll(&mut self, wire: &mut dyn Wire, cx: &mut Context) -> u64 {
-        let mut expired = 0;
+    fn expire(&mut self, cx: &mut Context) {
+        self.dropped_expired += self.held.expire(cx);
+        self.held.report(cx, self.target.peer);
+    }
+
+    /// Does what is due.
+    pub fn poll(&mut self, wire: &mut dyn Wire, cx: &mut Context) {
         if cx.now >= self.held.poll_deadline() {
-            expired = self.held.expire(cx);
-            self.counters.dropped_expired += expired;
-            self.held.report(cx, self.target.peer);
+            self.expire(cx);
         }
         match self.stage {
+            Stage::Up { .. } if self.awaits_greeting => {}
             Stage::Up { .. } => self.flush(wire, cx),
             _ if self.is_disconnect_due(cx.now) => self.wind_up(wire, cx),
             Stage::BackingOff { until } if cx.now >= until => self.try_again(wire, cx),
@@ -345,7 +376,6 @@ impl Line {
             }
             _ => {}
         }
-        expired
     }
 
     /// A disconnect waits for a connection only if one could come in time for a reliable message.
@@ -371,10 +401,16 @@ impl Line {
         }
     }
 
+    pub fn add_held_stats(&self, stats: &mut Stats) {
+        stats.dropped_expired += self.dropped_expired;
+        stats.send_queue_bytes += self.held.bytes() as u64;
+    }
+
     pub fn poll_deadline(&self, now: Time) -> Time {
         let disconnect = self.disconnect_deadline();
         let stage = match self.stage {
             Stage::Over => return now,
+            Stage::Up { .. } if self.awaits_greeting => Time::NEVER,
             Stage::Up { .. } if !self.held.is_empty() || disconnect != Time::NEVER => now,
             _ if self.is_disconnect_due(now) => now,
             Stage::BackingOff { until } | Stage::AwaitingToken { until } => until,

@@ -28,13 +28,16 @@ pub struct Reconnector {
     deadline: Time,
     /// Takes the events while they are renamed.
     spare: Events,
+    /// Those of the lines that are gone.
     dropped_expired: u64,
+    /// The game has something to say first on each new connection.
+    greets: bool,
 }
 
 impl Reconnector {
     pub fn new() -> Self {
         let (lines, spare) = Default::default();
-        Self { lines, deadline: Time::NEVER, spare, dropped_expired: 0 }
+        Self { lines, deadline: Time::NEVER, spare, dropped_expired: 0, greets: false }
     }
 
     #[inline(always)]
@@ -67,9 +70,12 @@ impl Reconnector {
             cx.start_connect(target);
             return wire.handle_peer(cx, peer, PeerInput::Connect(options));
         }
+        self.lines.values_mut().for_each(|line| line.give_way(wire, cx, &target));
         let mut line = Box::new(Line::new(cx, target, options));
         line.dial(wire, cx);
         self.lines.insert(peer, line);
+        // One that has given way may be over.
+        self.deadline = cx.now;
     }
 
     #[inline(always)]
@@ -129,6 +135,11 @@ impl Reconnector {
         }
     }
 
+    pub fn set_greeting(&mut self, now: Time, greets: bool) {
+        self.lines.values_mut().for_each(|line| line.awaits_greeting &= greets);
+        (self.greets, self.deadline) = (greets, now);
+    }
+
     pub fn shut_down(&mut self, wire: &mut dyn Wire, cx: &mut Context) {
         self.lines.values_mut().for_each(|line| line.wind_up(wire, cx));
         wire.handle(cx, Input::ShutDown);
@@ -145,8 +156,10 @@ impl Reconnector {
         }
         self.deadline = Time::NEVER;
         self.lines.retain(|_, line| {
-            self.dropped_expired += line.poll(wire, cx);
-            if !line.is_over() {
+            line.poll(wire, cx);
+            if line.is_over() {
+                self.dropped_expired += line.dropped_expired;
+            } else {
                 self.deadline = self.deadline.min(line.poll_deadline(cx.now));
             }
             !line.is_over()
@@ -163,11 +176,12 @@ impl Reconnector {
     }
 
     fn rename_events(&mut self, cx: &mut Context) {
+        let greets = self.greets;
         let mut raised = std::mem::replace(&mut cx.events, std::mem::take(&mut self.spare));
         for (event, data) in raised.iter() {
             match cx.handover(event.peer).map(|handover| handover.peer) {
                 Some(peer) => self.update(cx.now, peer, |line| {
-                    line.handle_event(cx, event.peer, Event { peer, ..*event }, data)
+                    line.handle_event(cx, event.peer, Event { peer, ..*event }, data, greets)
                 }),
                 None => cx.events.push(*event, data),
             }
@@ -204,15 +218,14 @@ impl Reconnector {
         let Some(line) = self.lines.get(&peer).filter(|line| !line.is_over()) else { return stats };
         let mut stats = stats.unwrap_or_default();
         stats.add_counters(&line.counters);
-        stats.send_queue_bytes += line.held.bytes() as u64;
+        line.add_held_stats(&mut stats);
         Some(stats)
     }
 
     pub fn stats(&self, wire: &mut dyn Wire, now: Time) -> Stats {
         let mut stats = wire.stats(now);
         stats.dropped_expired += self.dropped_expired;
-        stats.send_queue_bytes +=
-            self.lines.values().map(|line| line.held.bytes() as u64).sum::<u64>();
+        self.lines.values().for_each(|line| line.add_held_stats(&mut stats));
         stats
     }
 }

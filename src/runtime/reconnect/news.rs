@@ -27,13 +27,16 @@ impl News {
         events.raise(peer, Report::Connected { player_id: 0, payload: &[] });
     }
 
-    pub fn handle_connected(&mut self, events: &mut Events, event: Event, data: &[u8]) {
+    /// Says whether the game hears of it as a reconnect.
+    pub fn handle_connected(&mut self, events: &mut Events, event: Event, data: &[u8]) -> bool {
         self.is_silent = false;
-        match std::mem::replace(&mut self.told, Told::Available) {
+        let told = std::mem::replace(&mut self.told, Told::Available);
+        match told {
             Told::Nothing => events.push(event, data),
             Told::Available => {}
             Told::Silent | Told::Reconnecting => events.raise(event.peer, Report::Reconnected),
         }
+        matches!(told, Told::Silent | Told::Reconnecting)
     }
 
     /// It is news after a silence too, as messages may be lost only from here on.

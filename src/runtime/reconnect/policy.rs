@@ -11,9 +11,9 @@ pub fn is_transient(reason: Reason, config: &Config) -> bool {
     use Reason::*;
     match reason {
         // Over TCP a kick looks just like a server that has exited.
-        ClosedByPeer => config.reconnect.after_kick || config.wire == WireKind::CommandTcp,
-        // It hides whether the server has shut down. If not, its game will say so more clearly next time.
-        Undelivered => true,
+        ClosedByPeer | Undelivered => {
+            config.reconnect.after_kick || config.wire == WireKind::CommandTcp
+        }
         PeerShutDown | ServerRestarted | Timeout | NoAnswer | HandshakeTimeout
         | NameNotResolved | SocketError | Refused | Reset | Idle | HighRtt | HighLoss
         | ServerFull | TooManyFromAddress | ApprovalTimeout | MemoryLimit => true,

@@ -95,7 +95,10 @@ pub fn manage(script: &mut Script<'_>, handle: HawserHandle, peer: HawserPeer) -
         6 => unsafe { hawser_clock(handle, peer, Buffer::array::<u64>(script, 1).pointer()) },
         7 => hawser_set_uuid(handle, script.number() as u32),
         8 => hawser_set_heartbeats(handle, script.below(3) as u32),
-        9 => hawser_set_reachable(handle, script.below(3) as u32),
+        9 => {
+            let calls = [hawser_set_reachable, hawser_set_greeting];
+            calls[script.below(2)](handle, script.below(3) as u32)
+        }
         10 => {
             let port = Buffer::array::<u16>(script, 1);
             let calls = [hawser_listen, hawser_bind];

@@ -644,6 +644,14 @@ namespace Hawser.Interop
         internal static extern int hawser_set_reachable(ulong h, uint reachable);
 
         /// <summary>
+        ///  Lets a game speak first when its client has reconnected, as to log in. While this is on (1),
+        ///  such a client sends only messages that have `greeting` set. Switching it off (0) sends what has
+        ///  waited, so after the greetings switch it off, and on again for the next time.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_set_greeting", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_set_greeting(ulong h, uint on);
+
+        /// <summary>
         ///  Says that the machine may be on another network, as after a resume or a switch from Wi-Fi.
         ///
         ///  Dead sockets are replaced, connections measure their paths afresh, a server that can no
@@ -1466,9 +1474,13 @@ namespace Hawser.Interop
         /// </summary>
         public byte delivery;
         /// <summary>
+        ///  1 to pass the messages that wait after a reconnect: see `hawser_set_greeting`. Otherwise 0.
+        /// </summary>
+        public byte greeting;
+        /// <summary>
         ///  Must be zero.
         /// </summary>
-        public fixed byte reserved[14];
+        public fixed byte reserved[13];
     }
 
     /// <summary>
