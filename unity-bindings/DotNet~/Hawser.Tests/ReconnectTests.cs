@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
+using System.Threading;
 using System.Threading.Tasks;
 using Hawser.Tests.Lockstep;
 using Hawser.Tests.Support;
@@ -41,6 +42,51 @@ namespace Hawser.Tests
             Assert.Sequence(shown, true, false);
             Assert.Equal((1, false), (logins, duo.Client.IsReconnecting));
             Assert.Equal(duo.AtClient.Arrivals[0], duo.AtClient.Delivered[0].Peer);
+        }
+
+        [Test(Wire.Native, Wire.CommandTcp)]
+        internal static void WhatReconnectedSendsGoesFirstAndTheRestKeepTheirOrder(Wire wire)
+        {
+            using var duo = new Duo<HawserServer, HawserClient>(
+                () => new(new EndpointSettings(wire)), () => new(Eager(new EndpointSettings(wire)))).Connect();
+            duo.Client.Reconnected += _ =>
+            {
+                var worker = new Thread(() => duo.Client.Send(Bytes("worker")));
+                worker.Start();
+                worker.Join();
+                duo.Client.Send(Bytes("login"));
+            };
+            duo.Client.Available += _ => duo.Client.Send(Bytes("after"));
+            for (int round = 0; round < 2; round++)
+            {
+                RestartUnnoticed(duo);
+                duo.PollUntil(() => duo.AtServer.Messages.Count == 4);
+                Assert.Sequence(duo.AtServer.Messages, "login", "meanwhile", "worker", "after");
+            }
+        }
+
+        [Test]
+        internal static void WithNoReconnectedHandlerWhatWaitedNeedsNoPoll()
+        {
+            using var duo = new Duo<HawserServer, HawserClient>(() => new(), () => new(Eager(new EndpointSettings())));
+            Action<Peer> handler = _ => { };
+            duo.Connect().Client.Reconnected += handler;
+            duo.Client.Reconnected -= handler;
+            RestartUnnoticed(duo);
+            Wait.Until(() => duo.AtServer.Messages.Count > 0, duo.Server);
+            Assert.Sequence(duo.AtServer.Messages, "meanwhile");
+        }
+
+        [Test]
+        internal static void AConnectionThatTheGameHasLeftDoesNotRaiseReconnected()
+        {
+            using var duo = new Duo<HawserServer, HawserClient>(() => new(), () => new(Eager(new EndpointSettings())));
+            RestartUnnoticed(duo.Connect());
+            Wait.Until(() => duo.AtServer.Messages.Count > 0, duo.Server);
+            duo.Client.Reconnected += _ => duo.AtClient.Story.Add("reconnected");
+            duo.Client.Disconnect();
+            duo.PollUntil(() => duo.AtClient.Departures.Count > 0);
+            Assert.Sequence(duo.AtClient.Story, "connected", "unavailable", "disconnected");
         }
 
         [Test]
@@ -101,7 +147,7 @@ namespace Hawser.Tests
             LockstepSettings settings = Eager(new LockstepSettings { Timeout = TimeSpan.FromMilliseconds(500) });
             Player player = arena.Add(settings);
             Invitation invitation = Arena.Await(arena.Lobby.CreateAsync("duel", Arena.Rules(2)));
-            Examples.Reconnecting.Rejoin(player.Client, arena.Lobby, "duel", invitation.Secret!);
+            Examples.Reconnecting.Rejoin(player.Client, arena.Lobby, "duel", invitation.Secret!, _ => { });
             player.Client.Join(invitation);
             Player other = arena.Enter(Arena.Await(arena.Lobby.JoinAsync("duel")));
             arena.RunUntil(() => player.Game.LastFrame > 5);
@@ -116,6 +162,32 @@ namespace Hawser.Tests
             arena.RunUntil(() => other.Game.InputCount == 1);
             arena.Finish(invitation.RoomId, player, other);
             Assert.Equal((1, 0L), (player.Game.Starts, arena.Host.GetLockstepStats().Desyncs));
+        }
+
+        [Test]
+        internal static void ALockstepPlayerIsToldThatAnotherHostHasTheAddress()
+        {
+            using var arena = new Arena();
+            Player player = arena.Add(Eager(new LockstepSettings { Timeout = TimeSpan.FromMilliseconds(500) }));
+            Invitation invitation = Arena.Await(arena.Lobby.CreateAsync("solo", Arena.Rules(1)));
+            var pinned = new LobbyClient($"{Loopback}:{arena.Lobby.Port}#{SecretKey.Generate().PublicKey}");
+            string? shown = null;
+            Examples.Reconnecting.Rejoin(player.Client, pinned, "solo", invitation.Secret!, text => shown = text);
+            player.Client.Join(invitation);
+            arena.RunUntil(() => player.Game.LastFrame > 0);
+            player.Client.SimulateLink(DeadLink);
+            arena.RunUntil(() => shown != null && !player.Client.IsConnected);
+            Assert.Contains(HawserLibrary.Describe(DisconnectReason.ServerKeyMismatch), shown);
+        }
+
+        /// <summary>The client sends while the server is away, and is not polled once that is back.</summary>
+        private static void RestartUnnoticed(Duo<HawserServer, HawserClient> duo)
+        {
+            duo.Server.Dispose();
+            duo.PollUntil(() => duo.Client.IsReconnecting);
+            duo.Client.Send(Bytes("meanwhile"));
+            duo.StartServerAgain();
+            Wait.Until(() => duo.AtServer.Arrivals.Count > 0, duo.Server);
         }
 
         private static T Eager<T>(T settings)

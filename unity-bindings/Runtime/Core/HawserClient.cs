@@ -3,6 +3,7 @@
 using System;
 using System.Threading;
 using System.Threading.Tasks;
+using Hawser.Dispatch;
 using Hawser.Interop;
 
 namespace Hawser
@@ -17,6 +18,7 @@ namespace Hawser
         private const int WatchIntervalMs = 2;
 
         private readonly Attempts _attempts;
+        private readonly HandlerList<Action<Peer>> _reconnected = new();
         private readonly bool _hidesSilence;
         private readonly bool _mayNeedToken;
 
@@ -26,6 +28,9 @@ namespace Hawser
 
         /// <summary>The peer whose messages the game expects. Only the polling thread uses it.</summary>
         private Peer _announced;
+
+        /// <summary>The thread that is raising <see cref="Reconnected"/>.</summary>
+        private Thread? _greeter;
 
         /// <summary>Makes a client, with the default settings if none are given.</summary>
         /// <exception cref="HawserException">A setting is out of range, or the native library is unusable.</exception>
@@ -42,7 +47,21 @@ namespace Hawser
         /// A lost connection has been made again: see <see cref="EndpointSettings.ReconnectAttempts"/>. The server
         /// sees a new peer, and what was sent just before the loss may not have arrived. <c>Available</c> follows.
         /// </summary>
-        public event Action<Peer>? Reconnected;
+        /// <remarks>What a handler sends goes out before the messages that have waited, so log in here.</remarks>
+        public event Action<Peer>? Reconnected
+        {
+            add
+            {
+                _reconnected.Add(value);
+                UpdateGreeting();
+            }
+
+            remove
+            {
+                _reconnected.Remove(value);
+                UpdateGreeting();
+            }
+        }
 
         /// <summary>The client is reconnecting, and has spent its token. Call <see cref="RenewToken"/>.</summary>
         /// <remarks>
@@ -138,8 +157,10 @@ namespace Hawser
         /// </exception>
         public SendResult Send(ReadOnlySpan<byte> data, SendOptions options = default)
         {
-            data = Outgoing(data, ref options);
-            return Raw.Send(Server, data, options);
+            Peer server = Server;
+            ReadOnlySpan<byte> body = Outgoing(data, ref options);
+            options.IsGreeting = _greeter != null && _greeter == Thread.CurrentThread && server == _announced;
+            return Raw.Send(server, body, options);
         }
 
         /// <summary>Serializes a value and queues it for the server.</summary>
@@ -244,7 +265,7 @@ namespace Hawser
             }
 
             // A silence that ends in a lost connection is one outage to the game.
-            if ((_hidesSilence && !raw.IsReconnect) || missing == _missingPeerId)
+            if ((_hidesSilence && !raw.IsReconnect) || (missing == _missingPeerId && !(isBack && raw.IsReconnect)))
             {
                 return;
             }
@@ -252,7 +273,13 @@ namespace Hawser
             _missingPeerId = missing;
             if (isBack && raw.IsReconnect)
             {
-                Handlers.Raise(Reconnected, raw.Peer);
+                _greeter = Thread.CurrentThread;
+                Handlers.Raise(_reconnected, raw.Peer);
+                _greeter = null;
+
+                // This sends what has waited.
+                Raw.SetGreeting(false);
+                UpdateGreeting();
             }
 
             if (IsHeard(raw.Peer))
@@ -266,6 +293,15 @@ namespace Hawser
             if (raw.Kind == EventKind.TokenNeeded && IsHeard(raw.Peer))
             {
                 Handlers.Raise(TokenNeeded, raw.Peer);
+            }
+        }
+
+        // With no handler, what has waited goes out without a poll.
+        private void UpdateGreeting()
+        {
+            if (_greeter is null)
+            {
+                Raw.SetGreeting(_reconnected.Snapshot.Length > 0);
             }
         }
 

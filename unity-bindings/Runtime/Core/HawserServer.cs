@@ -105,8 +105,8 @@ namespace Hawser
         /// </exception>
         public SendResult Send(Peer peer, ReadOnlySpan<byte> data, SendOptions options = default)
         {
-            data = Outgoing(data, ref options);
-            return Raw.Send(peer, data, options);
+            ReadOnlySpan<byte> body = Outgoing(data, ref options);
+            return Raw.Send(peer, body, options);
         }
 
         /// <summary>Serializes a value and queues it for one peer.</summary>
@@ -216,8 +216,8 @@ namespace Hawser
                 }
             }
 
-            data = Outgoing(data, ref options);
-            Raw.SendToMany(receivers.AsSpan(0, count), data, options, results);
+            ReadOnlySpan<byte> body = Outgoing(data, ref options);
+            Raw.SendToMany(receivers.AsSpan(0, count), body, options, results);
             bool allTookIt = true;
             for (int index = 0; index < count; index++)
             {

@@ -72,6 +72,32 @@ namespace Hawser.Engine.Tests
         }
 
         [Test]
+        internal static void ARunnerGivesUpAndSaysWhyWhenItsHostIsBackWithAnotherKey()
+        {
+            using var player = UnityPlayer.Start();
+            using var host = new LockstepHost(new LockstepSettings { Linger = TimeSpan.Zero });
+            using var successor = new LockstepHost();
+            HawserLockstepBehaviour runner = AddRunnerFor(host).Set("_reconnectAttempts", 1000);
+            runner.Host = $"{Stage.Loopback}:{runner.Port}#{host.PublicKey}";
+            runner.Configuring += settings => settings.Timeout = TimeSpan.FromMilliseconds(500);
+            string? failure = null;
+            bool hasEnded = false;
+            runner.Failed.AddListener(_ => failure = UnityConsole.Take(LogType.Error).Single());
+            runner.Disconnected.AddListener(_ => hasEnded = true);
+            PlayAlone(player, runner);
+
+            // It misses the end of the match, as after a crash.
+            runner.Client.SimulateLink(new SimulatedLink { Loss = 1 });
+            host.Dispose();
+            successor.Listen(Stage.Loopback, runner.Port);
+            successor.OpenLobby(Stage.Loopback, 0);
+            player.RunUntil(() => runner.Client.IsReconnecting);
+            runner.Client.SimulateLink(null);
+            player.RunUntil(() => hasEnded);
+            Assert.Contains(HawserLibrary.Describe(DisconnectReason.ServerKeyMismatch), failure);
+        }
+
+        [Test]
         internal static void AJoinThatIsRefusedKeepsTheWayBackToTheSeat()
         {
             using var player = UnityPlayer.Start();

@@ -12,7 +12,7 @@ namespace Hawser.Tests.Examples
             var client = new HawserClient(new EndpointSettings { ReconnectAttempts = 10 });
             client.Unavailable += outage => showReconnecting(true);
             client.Available += server => showReconnecting(false);
-            client.Reconnected += server => logIn(); // The server sees a new peer.
+            client.Reconnected += server => logIn(); // The server sees a new peer. This goes out first.
             return client;
         }
 
@@ -31,7 +31,8 @@ namespace Hawser.Tests.Examples
             };
         }
 
-        internal static void Rejoin(LockstepClient client, LobbyClient lobby, string roomName, SeatSecret secret)
+        internal static void Rejoin(
+            LockstepClient client, LobbyClient lobby, string roomName, SeatSecret secret, Action<string> showError)
         {
             client.TokenNeeded += async host =>
             {
@@ -39,13 +40,15 @@ namespace Hawser.Tests.Examples
                 {
                     client.RenewToken((await lobby.RejoinAsync(roomName, secret)).Token);
                 }
-                catch (ConnectException)
+                catch (ConnectException error) when (error.Reason is not (DisconnectReason.ServerKeyMismatch
+                    or DisconnectReason.TokenRequired or DisconnectReason.ServerUnverified))
                 {
                     // The lobby is out of reach too. The next attempt asks again.
                 }
-                catch (LobbyException)
+                catch (HawserException error)
                 {
-                    client.Disconnect(); // The room is gone.
+                    showError(error.Message); // The room is gone, or another host has the address.
+                    client.Disconnect();
                 }
             };
         }

@@ -55,7 +55,7 @@ namespace Hawser
         /// <summary>The game has disconnected or kicked the peer, which refuses a request.</summary>
         internal void HandleDismissed(Peer peer)
         {
-            if (_open.TryGetValue(peer, out ConnectRequest request))
+            if (_open.TryGetValue(peer, out ConnectRequest? request))
             {
                 request.Close();
             }
@@ -75,7 +75,7 @@ namespace Hawser
 
         internal void ReportLateFailures()
         {
-            while (_lateFailures.TryDequeue(out Exception error))
+            while (_lateFailures.TryDequeue(out Exception? error))
             {
                 _handlers.Report(error);
             }
@@ -101,7 +101,7 @@ namespace Hawser
 
         private void End(Peer peer)
         {
-            if (_open.TryRemove(peer, out ConnectRequest request))
+            if (_open.TryRemove(peer, out ConnectRequest? request))
             {
                 request.End();
             }

@@ -61,7 +61,7 @@ namespace Hawser
                     return result;
                 }
 
-                if (IPAddress.TryParse(host.Trim(), out IPAddress literal))
+                if (IPAddress.TryParse(host.Trim(), out IPAddress? literal))
                 {
                     // Remembered like a name, because parsing allocates.
                     var address = new IPEndPoint(literal, Check.Port(port));
@@ -105,7 +105,7 @@ namespace Hawser
         {
             lock (_gate)
             {
-                if (_byPeer.Remove(peer, out Entry entry) && entry.Address != null
+                if (_byPeer.Remove(peer, out Entry? entry) && entry.Address != null
                     && _byAddress.GetValueOrDefault(entry.Key) == entry)
                 {
                     _byAddress.Remove(entry.Key);
@@ -138,6 +138,7 @@ namespace Hawser
         }
 
         private void ForgetDeparted<TKey>(Dictionary<TKey, Entry> entries)
+            where TKey : notnull
         {
             foreach (TKey key in entries.Keys.Where(key => !_byPeer.ContainsKey(entries[key].Peer)).ToArray())
             {

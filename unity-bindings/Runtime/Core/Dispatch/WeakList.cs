@@ -49,6 +49,6 @@ namespace Hawser.Dispatch
             failures.ThrowIfAny();
         }
 
-        private T? Resolve(WeakReference<T> entry) => entry.TryGetTarget(out T item) && _isInUse(item) ? item : null;
+        private T? Resolve(WeakReference<T> entry) => entry.TryGetTarget(out T? item) && _isInUse(item) ? item : null;
     }
 }

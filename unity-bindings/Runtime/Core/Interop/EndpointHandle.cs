@@ -35,7 +35,7 @@ namespace Hawser.Interop
             // runs no more queued work, and its successor needs the port.
             if (_finalizing && !AppDomain.CurrentDomain.IsFinalizingForUnload())
             {
-                return ThreadPool.UnsafeQueueUserWorkItem(value => Destroy((ulong)value), Value);
+                return ThreadPool.UnsafeQueueUserWorkItem(value => Destroy((ulong)value!), Value);
             }
 
             Destroy(Value);

@@ -44,6 +44,9 @@ namespace Hawser
         /// </summary>
         public uint Receipt { get; set; }
 
+        /// <summary>It passes the messages that wait after a reconnect.</summary>
+        internal bool IsGreeting { get; set; }
+
         /// <summary>That delivery mode on channel 0.</summary>
         public static implicit operator SendOptions(Delivery delivery) => new SendOptions(delivery);
     }

@@ -307,6 +307,8 @@ namespace Hawser
         /// </summary>
         public void SetReachable(bool reachable) => Found(hawser_set_reachable(_handle, reachable ? 1u : 0u));
 
+        internal void SetGreeting(bool isOn) => Found(hawser_set_greeting(_handle, isOn ? 1u : 0u));
+
         /// <summary>Each object acts on it at its next poll.</summary>
         internal static void AnnounceNetworkChange() => Interlocked.Increment(ref _networkChanges);
 
@@ -328,6 +330,7 @@ namespace Hawser
             // Saturates, so that a wild value is refused instead of wrapping round to a real mode.
             message->delivery = (byte)Math.Min((uint)options.Delivery, byte.MaxValue);
             message->channel = options.Channel;
+            message->greeting = options.IsGreeting ? (byte)1 : (byte)0;
             message->service = options.Service;
             message->msg_id = options.MessageId;
             message->tag = options.Tag;

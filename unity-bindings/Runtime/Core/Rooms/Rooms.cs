@@ -67,7 +67,7 @@ namespace Hawser
         {
             lock (_gate)
             {
-                if (!_byMember.Remove(peer, out Room room))
+                if (!_byMember.Remove(peer, out Room? room))
                 {
                     return null;
                 }
@@ -87,7 +87,7 @@ namespace Hawser
         {
             lock (_gate)
             {
-                return _byName.TryGetValue(Clean(name), out Room room) ? room : null;
+                return _byName.TryGetValue(Clean(name), out Room? room) ? room : null;
             }
         }
 
@@ -96,7 +96,7 @@ namespace Hawser
         {
             lock (_gate)
             {
-                return _byMember.TryGetValue(peer, out Room room) ? room : null;
+                return _byMember.TryGetValue(peer, out Room? room) ? room : null;
             }
         }
 

@@ -17,7 +17,7 @@ namespace Hawser.Routing
 
         /// <summary>The routes at this moment, oldest first.</summary>
         internal TRoute[] this[long key] =>
-            _routes.TryGetValue(key, out TRoute[] routes) ? routes : Array.Empty<TRoute>();
+            _routes.TryGetValue(key, out TRoute[]? routes) ? routes : Array.Empty<TRoute>();
 
         internal Subscription Add(long key, TRoute route)
         {

@@ -290,7 +290,9 @@ namespace Hawser.Engine
             _renewal = null;
 
             // A lobby that is out of reach is asked again by the next attempt.
-            if (answered.Exception?.InnerException is not ConnectException)
+            if (answered.Exception?.InnerException is not ConnectException failure
+                || failure.Reason is DisconnectReason.ServerKeyMismatch or DisconnectReason.TokenRequired
+                    or DisconnectReason.ServerUnverified)
             {
                 (LiveEndpoint as LockstepClient)?.RenewToken(answered.GetAwaiter().GetResult().Token);
             }

@@ -1,7 +1,7 @@
 #nullable enable
 
 using System;
-using System.Runtime.InteropServices;
+using System.Buffers.Binary;
 
 namespace Hawser
 {
@@ -20,7 +20,7 @@ namespace Hawser
         {
             int length = frame.Length;
             MakeRoom(sizeof(int) + length);
-            MemoryMarshal.Write(_bytes.AsSpan(_tail), ref length);
+            BinaryPrimitives.WriteInt32LittleEndian(_bytes.AsSpan(_tail), length);
             frame.CopyTo(_bytes.AsSpan(_tail + sizeof(int)));
             _tail += sizeof(int) + length;
         }
@@ -28,7 +28,7 @@ namespace Hawser
         /// <summary>The oldest frame. It is a copy that lasts until the next call, even if more are added.</summary>
         internal ReadOnlySpan<byte> Dequeue()
         {
-            int length = MemoryMarshal.Read<int>(_bytes.AsSpan(_head));
+            int length = BinaryPrimitives.ReadInt32LittleEndian(_bytes.AsSpan(_head));
             if (_taken.Length < length)
             {
                 _taken = new byte[2 * length];
