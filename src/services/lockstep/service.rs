@@ -2,7 +2,7 @@
 
 use prost::Message as _;
 
-use super::client::{Client, Live};
+use super::client::{Client, Live, leave};
 use super::host::Host;
 use super::info::MatchInfo;
 use super::replay::Replay;
@@ -113,7 +113,7 @@ impl Service for Lockstep {
         };
         if let Err(reason) = live.handle_message(out, &mut self.received, delivery, data) {
             self.clients.remove(peer);
-            out.disconnect(peer, reason.into());
+            leave(out, peer, reason);
         }
     }
 

@@ -67,3 +67,19 @@ fn nobody_comes_back_to_a_match_that_has_ended() {
     pair.run(ms(11_000));
     assert_eq!((pair.client.count(TokenNeeded), pair.client.reasons()), (0, vec![Reason::Timeout]));
 }
+
+#[test]
+fn a_client_that_has_left_over_a_protocol_error_does_not_come_back() {
+    let mut config = patient(WireKind::Lockstep, 10);
+    config.reconnect.after_kick = true;
+    let mut pair = Pair::dialling(config, Config::default(), link(20, 0.0));
+    pair.run(ms(200));
+    let player = pair.server.seen[0].event.peer;
+    pair.server.send(&Message::to(player).channel(31), &[0xff]).unwrap();
+    pair.run(ms(5));
+    // It is never confirmed, so the disconnect runs out of time.
+    pair.set_link(link(20, 1.0));
+    pair.send(1, Delivery::ReliableOrdered);
+    pair.run(ms(6000));
+    assert_eq!(pair.client.reasons(), [Reason::Undelivered]);
+}

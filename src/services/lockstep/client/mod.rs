@@ -44,14 +44,21 @@ impl Client {
     pub fn poll(&mut self, out: &mut Outlet<'_>, message: &mut Up) -> Option<Time> {
         let peer = self.playout().peer;
         let result = match self {
-            Self::Live(live) => {
-                live.poll(out, message).map_err(|reason| out.disconnect(peer, reason.into()))
-            }
+            Self::Live(live) => live.poll(out, message).map_err(|reason| leave(out, peer, reason)),
             Self::Replay(playout, replay) => play(out.cx, playout, replay)
                 .map_err(|reason| out.cx.report_disconnected(peer, &reason.into())),
         };
         result.ok()
     }
+}
+
+/// Disconnects from a host that has broken the protocol. However that ends, the client does not reconnect.
+#[cold]
+pub fn leave(out: &mut Outlet<'_>, peer: PeerId, reason: Reason) {
+    if let Some(handover) = out.cx.handover(peer) {
+        handover.is_finished = true;
+    }
+    out.disconnect(peer, reason.into());
 }
 
 fn play(cx: &mut Context, playout: &mut Playout, replay: &Replay) -> Result<Time, Reason> {
