@@ -10,7 +10,9 @@ use crate::support::silent_port;
 #[test]
 fn ping_and_the_log_name_the_carrier() {
     let mut server = Server::start(&[]);
-    for (flag, carrier) in [("udp", "udp"), (" WebSocket\r", "websocket")] {
+    for (flag, carrier) in
+        [("udp", "udp"), (" WebSocket\r", "websocket"), ("ws", "websocket"), ("TCP", "websocket")]
+    {
         let report = server.ping(&["--carrier", flag]).succeeds();
         let replies: Vec<_> = report.lines().filter(|line| line.starts_with("reply")).collect();
         assert!(
@@ -80,10 +82,11 @@ fn only_the_listed_web_origins_reach_a_local_server() {
     let mut serve = command(&["serve", "-l0"]);
     let serve =
         Server::watch(serve.env("HAWSER_ALLOW_ORIGIN", "https://a.example, https://b.example,\r"));
-    for server in [echo, serve] {
+    for mut server in [echo, serve] {
         let statuses =
             ["a", "b", "c"].map(|name| status(server.address, &format!("https://{name}.example")));
         assert_eq!(statuses, ["101", "101", "403"]);
+        assert!(server.program.stderr.expect("OriginRefused").contains("--allow-origin"));
     }
 }
 
@@ -94,4 +97,21 @@ fn the_other_wires_have_no_carrier_to_choose() {
         .fails_with("--carrier needs the native wire");
     run(&["echo", "-l0", "-wcommand-tcp", "--carrier=websocket"]).fails_with("--carrier needs");
     run(&["echo", "-l0", "-wack-udp", "--allow-origin=*"]).fails_with("--allow-origin needs");
+}
+
+#[test]
+fn web_origins_need_a_websocket() {
+    for name in ["echo", "serve"] {
+        run(&[name, "-l0", "--carrier=udp", "--allow-origin=*"]).fails_with("--allow-origin needs");
+    }
+}
+
+#[test]
+fn an_unknown_flag_is_never_answered_with_one_that_switches_off_a_check() {
+    let (_silent, address) = silent_port();
+    for name in ["ping", "load"] {
+        let output = command(&[name, &address, "--allow-origin", "x"]).output().unwrap();
+        let text = String::from_utf8_lossy(&output.stderr);
+        assert!(text.contains("'--allow-origin'") && !text.contains("unverified"), "{text}");
+    }
 }

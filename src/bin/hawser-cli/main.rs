@@ -17,6 +17,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
+use clap::error::ContextKind;
 
 use args::cleaning;
 
@@ -40,8 +41,7 @@ struct Cli {
 fn main() -> ExitCode {
     // SAFETY: no other thread has been started.
     unsafe { cleaning::environment() };
-    let cli =
-        Cli::try_parse_from(cleaning::arguments()).unwrap_or_else(|answer| exit_with(&answer));
+    let cli = Cli::try_parse_from(cleaning::arguments()).unwrap_or_else(|answer| exit_with(answer));
     let outcome = run(&cli).inspect_err(logging::report_failure);
     logging::flush();
     if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
@@ -54,7 +54,13 @@ fn run(cli: &Cli) -> anyhow::Result<()> {
 }
 
 /// The help shows the environment's values, and a complaint quotes its argument.
-fn exit_with(answer: &clap::Error) -> ! {
+fn exit_with(mut answer: clap::Error) -> ! {
+    // A guess at an unknown flag must not lead anyone to switch off a check.
+    let guess = answer.get(ContextKind::SuggestedArg).map(ToString::to_string);
+    if guess.as_deref() == Some("--allow-unverified-server") {
+        answer.remove(ContextKind::SuggestedArg);
+        answer.remove(ContextKind::Usage);
+    }
     let text = answer.to_string();
     let redacted = redact::secrets(&text);
     if redacted == text {

@@ -14,6 +14,7 @@ use crate::stop::Stop;
 const CHECK_INTERVAL: Duration = Duration::from_millis(250);
 /// For each reason, so that strangers cannot fill the log.
 const LINE_INTERVAL: Duration = Duration::from_secs(10);
+const ORIGIN_HINT: &str = " To let it in, give its origin to --allow-origin.";
 
 /// For the standard streams, the sockets and a replay that is being written.
 const SPARE_DESCRIPTORS: u64 = 32;
@@ -66,7 +67,8 @@ impl RefusalLog {
             let last = self.logged.get(&reason);
             let count = total - last.map_or(0, |&(_, count)| count);
             if count > 0 && last.is_none_or(|(at, _)| at.elapsed() >= interval) {
-                let text = untrusted(reason.to_string().as_bytes());
+                let hint = if reason == Reason::OriginRefused { ORIGIN_HINT } else { "" };
+                let text = untrusted(format!("{reason}{hint}").as_bytes());
                 warn!(count, address = %last_address, ?reason, text, "refused");
                 self.logged.insert(reason, (Instant::now(), total));
             }

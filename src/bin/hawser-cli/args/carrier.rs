@@ -13,6 +13,7 @@ pub enum CarrierFlag {
     /// UDP only
     Udp,
     /// A WebSocket only
+    #[value(aliases = ["ws", "tcp"])]
     Websocket,
 }
 
@@ -52,12 +53,21 @@ impl ServerCarriers {
     pub fn check(&self, wire: Wire) -> Result<()> {
         let is_usable = self.allow_origin.is_empty() || wire == Wire::Native;
         ensure!(is_usable, "--allow-origin needs the native wire, not {wire}");
+        ensure!(
+            self.origins().is_empty() || self.carrier != CarrierFlag::Udp,
+            "--allow-origin needs a WebSocket, which --carrier udp switches off"
+        );
         self.carrier.check(wire)
     }
 
     pub fn apply(&self, config: &mut Config) {
         config.carrier = self.carrier.into();
+        config.allowed_origins = self.origins();
+    }
+
+    /// An empty variable in the environment lists none.
+    fn origins(&self) -> Vec<String> {
         let origins = self.allow_origin.iter().map(|origin| origin.trim().to_owned());
-        config.allowed_origins = origins.filter(|origin| !origin.is_empty()).collect();
+        origins.filter(|origin| !origin.is_empty()).collect()
     }
 }

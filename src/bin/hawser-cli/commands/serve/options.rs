@@ -12,6 +12,7 @@ use crate::args::address::{self, Remote};
 use crate::args::carrier::ServerCarriers;
 use crate::args::duration::{self, HOUR};
 use crate::args::size;
+use crate::args::wire::Wire;
 use crate::keys;
 
 const EXAMPLES: &str = "\
@@ -148,6 +149,7 @@ impl Options {
             let own = config.secret_key.as_ref().map(|own| own.public_key());
             ensure!(own == Some(key), "the key in --public-address is not this server's");
         }
+        self.carriers.check(Wire::Native)?;
         self.carriers.apply(&mut config);
         config.server_id = keys.server_id;
         config.max_peers = limits.max_peers;
