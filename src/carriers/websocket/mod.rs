@@ -88,9 +88,10 @@ impl WebSockets {
 
     fn handle_received(&mut self, cx: &mut Context, id: StreamId, bytes: &[u8]) {
         let Some(socket) = self.sockets.get_mut(&id) else { return };
+        let was_idle = socket.output().is_empty();
         let progress =
             socket.handle_received(bytes, &self.origins, &mut self.scratch, &mut self.arrived);
-        if !socket.output().is_empty() {
+        if was_idle && !socket.output().is_empty() {
             self.requests.push_back((id, Request::Serve));
         }
         let reason = match progress {

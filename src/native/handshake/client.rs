@@ -187,9 +187,10 @@ impl Dial {
 
     /// A reverse proxy that is set up wrongly shows only by its status.
     pub fn explain(&self, reason: Reason) -> CloseReason {
-        self.http_status.map_or(reason.into(), |code| {
-            CloseReason::because(reason, format_args!("its TCP port answered HTTP {code}"))
-        })
+        let text = self.http_status.map(|code| {
+            format!("The server could not be reached: its TCP port answered HTTP {code}, as a web server would.")
+        });
+        CloseReason { text: text.unwrap_or_default(), ..reason.into() }
     }
 
     pub fn close_streams(&mut self, cx: &mut Context) {

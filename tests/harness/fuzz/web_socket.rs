@@ -62,9 +62,9 @@ pub fn run(mut script: Script<'_>) {
                 _ => frame(script, !is_dial),
             };
             given += bytes.len();
-            stream
-                .unread
-                .extend(bytes.chunks(script.pick(&[4096, 4096, 3, 1])).map(<[u8]>::to_vec));
+            // Each read is a vector of the rig's, so a long input comes in larger ones.
+            let read_size = script.pick(&[4096, 4096, 3, 1]).max(bytes.len() / 1024);
+            stream.unread.extend(bytes.chunks(read_size).map(<[u8]>::to_vec));
             stream.is_ending |= script.one_in(24);
         }
     });

@@ -75,7 +75,7 @@ impl Platform for ModelPlatform {
     fn start_turn(&mut self) {
         self.now += millis(1);
         // A platform with TCP streams does this, and can take a wake-up that was meant for a sleep.
-        self.network.sleeper.collect(drop);
+        self.network.sleeper.collect(true, drop);
     }
 
     fn listen(&mut self, _: SocketAddr) -> io::Result<SocketAddr> {
