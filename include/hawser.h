@@ -227,6 +227,9 @@
 /// A client that is reconnecting has spent its token, and waits for `hawser_renew_token`.
 #define HAWSER_EVENT_TOKEN_NEEDED 23
 
+/// A send queue has shrunk to the size given to `hawser_watch_queue`.
+#define HAWSER_EVENT_DRAINED 24
+
 /// The `msg_id` of a `HAWSER_EVENT_UNAVAILABLE` or a `HAWSER_EVENT_AVAILABLE` that is about a lost
 /// connection, and not about a silence.
 #define HAWSER_RECONNECT 1
@@ -441,6 +444,51 @@
 /// The server is winding down.
 #define HAWSER_LOBBY_REFUSAL_NO_NEW_MATCHES 9
 
+/// 1 to send small writes at once. A gateway's connection always does.
+#define HAWSER_SOCKET_OPTION_NO_DELAY 0
+
+/// 1 to probe a quiet connection. A gateway's connection always does, by its endpoint's settings.
+#define HAWSER_SOCKET_OPTION_KEEP_ALIVE 1
+
+/// The seconds of quiet before the first probe.
+#define HAWSER_SOCKET_OPTION_KEEP_ALIVE_TIME 2
+
+/// The seconds between probes.
+#define HAWSER_SOCKET_OPTION_KEEP_ALIVE_INTERVAL 3
+
+/// How many probes may go unanswered.
+#define HAWSER_SOCKET_OPTION_KEEP_ALIVE_RETRIES 4
+
+/// 1 to share a port with other sockets that set this.
+#define HAWSER_SOCKET_OPTION_REUSE_ADDRESS 5
+
+/// 1 to allow sends to a broadcast address.
+#define HAWSER_SOCKET_OPTION_BROADCAST 6
+
+/// 0 to make a close reset the connection. With -1 or any more, what was sent is delivered after it.
+#define HAWSER_SOCKET_OPTION_LINGER 7
+
+/// The system's send buffer, in bytes.
+#define HAWSER_SOCKET_OPTION_SEND_BUFFER 8
+
+/// The system's receive buffer, in bytes.
+#define HAWSER_SOCKET_OPTION_RECEIVE_BUFFER 9
+
+/// The time to live of packets. It cannot be combined with a route.
+#define HAWSER_SOCKET_OPTION_TTL 10
+
+/// IPv4's type of service. It cannot be combined with a route.
+#define HAWSER_SOCKET_OPTION_TYPE_OF_SERVICE 11
+
+/// 0 to let an IPv6 socket use IPv4 too. It starts at 1.
+#define HAWSER_SOCKET_OPTION_V6_ONLY 12
+
+/// The time to live of multicast packets.
+#define HAWSER_SOCKET_OPTION_MULTICAST_TTL 13
+
+/// 1 to receive this machine's own multicast packets.
+#define HAWSER_SOCKET_OPTION_MULTICAST_LOOPBACK 14
+
 /// `HAWSER_OK` or a negative `HAWSER_ERR_` value.
 typedef int32_t HawserStatus;
 
@@ -586,6 +634,9 @@ typedef struct HawserAbandoned {
     uint64_t bytes;
 } HawserAbandoned;
 
+/// Names one connection of one endpoint. Peers count up from 1 and fit an `int32_t`.
+typedef uint32_t HawserPeer;
+
 /// What a connect token says.
 typedef struct HawserTokenRequest {
     /// The secret that the server has as its `token_key`.
@@ -632,9 +683,6 @@ typedef struct HawserLink {
     /// Must be zero.
     uint32_t reserved;
 } HawserLink;
-
-/// Names one connection of one endpoint. Peers count up from 1 and fit an `int32_t`.
-typedef uint32_t HawserPeer;
 
 /// A match's rules. Zero it, then set what you want: zero picks a field's default. It never changes
 /// size.
@@ -927,6 +975,42 @@ typedef struct HawserStats {
     uint64_t dropped_server_full;
 } HawserStats;
 
+/// `HAWSER_OK`, a negative `HAWSER_ERR_` value for a mistake in the call, or a positive Winsock error
+/// number on every system, such as 10061 for a refused connection.
+typedef int32_t HawserSocketStatus;
+
+/// Names a socket of one set. Sockets count up from 1 and fit an `int32_t`.
+typedef uint32_t HawserSocket;
+
+/// An IP address and a port.
+typedef struct HawserSocketAddress {
+    /// In network order. IPv4 takes the first four bytes.
+    uint8_t ip[16];
+    /// IPv6: the index of the interface, for an address that needs one.
+    uint32_t scope;
+    /// In the machine's own byte order.
+    uint16_t port;
+    /// 4 or 6, or 0 in a result that has no address.
+    uint16_t version;
+} HawserSocketAddress;
+
+/// What a call on a socket would find now.
+typedef struct HawserSocketState {
+    /// The bytes that have arrived, or the size of the next datagram.
+    uint32_t available;
+    /// How the last connect has ended: `HAWSER_OK`, `HAWSER_SOCKET_WOULD_BLOCK` while it is under
+    /// way, 10057 if there has been none, or its error.
+    HawserSocketStatus connection;
+    /// 1 if a receive or an accept would not block.
+    uint16_t is_readable;
+    /// 1 if a send would not block.
+    uint16_t is_writable;
+    /// 1 if an error waits to be reported.
+    uint16_t has_error;
+    /// Always 0.
+    uint16_t reserved;
+} HawserSocketState;
+
 /// The call succeeded.
 #define HAWSER_OK 0
 
@@ -965,6 +1049,9 @@ typedef struct HawserStats {
 
 /// The host has no such room.
 #define HAWSER_ERR_UNKNOWN_ROOM -12
+
+/// The call cannot be done yet. `hawser_sockets_wait` names the socket when it is worth another try.
+#define HAWSER_SOCKET_WOULD_BLOCK 10035
 
 #ifdef __cplusplus
 extern "C" {
@@ -1042,9 +1129,25 @@ HawserStatus hawser_close_all(void);
 /// discarded.
 HawserStatus hawser_destroy(HawserHandle h);
 
-/// Destroys every endpoint in the process. They linger side by side, not one after another.
+/// Destroys every set of sockets and every endpoint in the process. They linger side by side.
 /// The library can be used again afterwards.
 HawserStatus hawser_destroy_all(void);
+
+/// Holds back (1) a peer whose messages the game cannot use yet, or lets it go on (0).
+///
+/// A paused peer's messages go on counting against `receive_queue_size` after they have been polled,
+/// so about that much more may arrive. Then its reliable messages wait, and its unreliable ones are
+/// dropped.
+HawserStatus hawser_set_paused(HawserHandle h,
+                               HawserPeer peer,
+                               uint32_t paused);
+
+/// Sets `*is_drained` to 1 if at most `size` bytes wait for a peer, unsent or unacknowledged. Otherwise
+/// it is 0, and one `HAWSER_EVENT_DRAINED` follows when they have shrunk to the latest such `size`.
+HawserStatus hawser_watch_queue(HawserHandle h,
+                                HawserPeer peer,
+                                uint32_t size,
+                                uint32_t *is_drained);
 
 /// Writes `HAWSER_KEY_SIZE` random bytes: a `secret_key` or a `token_key`. Keep both kinds
 /// out of the game's client.
@@ -1378,6 +1481,137 @@ HawserStatus hawser_clock(HawserHandle h, HawserPeer peer, uint64_t *microsecond
 /// It may wait for the I/O thread to finish one batch of packets. The endpoint's figures cost
 /// time in proportion to its peers.
 HawserStatus hawser_stats(HawserHandle h, HawserPeer peer, struct HawserStats *out, uint32_t size);
+
+/// Opens a TCP socket, or with `is_udp` 1 a UDP socket. `version` is 4 or 6.
+HawserSocketStatus hawser_socket_open(HawserHandle set,
+                                      uint32_t version,
+                                      uint32_t is_udp,
+                                      HawserSocket *out);
+
+/// Gives a socket its local address.
+HawserSocketStatus hawser_socket_bind(HawserHandle set,
+                                      HawserSocket socket,
+                                      const struct HawserSocketAddress *address);
+
+/// Makes a TCP socket take connections.
+HawserSocketStatus hawser_socket_listen(HawserHandle set, HawserSocket socket, int32_t backlog);
+
+/// Takes a listening socket's next connection.
+HawserSocketStatus hawser_socket_accept(HawserHandle set, HawserSocket socket, HawserSocket *out);
+
+/// Makes a socket's later traffic for `server` go to a gateway, and never plain. `gateway` is
+/// `host:port`, with `#KEY` unless it is local or `token` is given. `token` may be NULL.
+///
+/// A TCP socket has one route, which its next connect uses if that is for `server`. A UDP socket has
+/// up to 64. Using a route needs `hawser_sockets_attach`. A wrong key or token ends in error 10013.
+HawserSocketStatus hawser_socket_route(HawserHandle set,
+                                       HawserSocket socket,
+                                       const struct HawserSocketAddress *server,
+                                       const char *gateway,
+                                       const uint8_t *token,
+                                       uint32_t token_length);
+
+/// Starts to connect. After `HAWSER_SOCKET_WOULD_BLOCK`, `hawser_socket_state` tells how it has ended.
+/// A socket whose connect has failed can connect again.
+HawserSocketStatus hawser_socket_connect(HawserHandle set,
+                                         HawserSocket socket,
+                                         const struct HawserSocketAddress *address);
+
+/// Sends as much of `data` as there is room for, or one datagram. `*count` receives how much.
+/// `to` is NULL for a connected socket, and ignored over TCP.
+HawserSocketStatus hawser_socket_send(HawserHandle set,
+                                      HawserSocket socket,
+                                      const uint8_t *data,
+                                      uint32_t length,
+                                      const struct HawserSocketAddress *to,
+                                      uint32_t *count);
+
+/// Takes what has arrived, or with `peek` 1 only copies it. Over TCP, `*count` receives how many bytes,
+/// and 0 means the end of the stream unless `size` is 0.
+///
+/// Over UDP it takes one datagram. `*count` is its whole size, and what does not fit is lost. `from`,
+/// unless NULL, receives its sender.
+HawserSocketStatus hawser_socket_receive(HawserHandle set,
+                                         HawserSocket socket,
+                                         uint8_t *buffer,
+                                         uint32_t size,
+                                         uint32_t peek,
+                                         struct HawserSocketAddress *from,
+                                         uint32_t *count);
+
+/// Ends receiving (0), sending (1) or both (2).
+HawserSocketStatus hawser_socket_shutdown(HawserHandle set, HawserSocket socket, uint32_t how);
+
+/// Says what a call would find now.
+HawserSocketStatus hawser_socket_state(HawserHandle set,
+                                       HawserSocket socket,
+                                       struct HawserSocketState *out);
+
+/// Reads a socket's own address, or with `is_remote` 1 the one that it is connected to. The version
+/// is 0 if it has no port yet.
+HawserSocketStatus hawser_socket_address(HawserHandle set,
+                                         HawserSocket socket,
+                                         uint32_t is_remote,
+                                         struct HawserSocketAddress *out);
+
+/// Reads a `HAWSER_SOCKET_OPTION_` value.
+HawserSocketStatus hawser_socket_option(HawserHandle set,
+                                        HawserSocket socket,
+                                        uint32_t option,
+                                        int32_t *out);
+
+/// Sets a `HAWSER_SOCKET_OPTION_` value.
+HawserSocketStatus hawser_socket_set_option(HawserHandle set,
+                                            HawserSocket socket,
+                                            uint32_t option,
+                                            int32_t value);
+
+/// Joins (1) or leaves (0) a multicast group. An IPv4 group names its interface by `local`, which is
+/// NULL for any, and an IPv6 group by its own scope.
+HawserSocketStatus hawser_socket_set_membership(HawserHandle set,
+                                                HawserSocket socket,
+                                                const struct HawserSocketAddress *group,
+                                                const struct HawserSocketAddress *local,
+                                                uint32_t is_member);
+
+/// Copies the sentence that says why a socket's last connection to a gateway ended, in the manner of
+/// `hawser_last_error`. It is empty if none has.
+uint32_t hawser_socket_failure(HawserHandle set,
+                               HawserSocket socket,
+                               char *buffer,
+                               uint32_t size);
+
+/// Closes a TCP socket's connection, and keeps its options, route and local address for another connect.
+HawserSocketStatus hawser_socket_reopen(HawserHandle set,
+                                        HawserSocket socket);
+
+/// Closes a socket at once. What it has sent is still delivered, unless its linger is 0.
+HawserSocketStatus hawser_socket_close(HawserHandle set, HawserSocket socket);
+
+/// Makes an empty set of non-blocking sockets. It starts no thread. `*out` is zero after a failure.
+HawserStatus hawser_sockets_create(HawserHandle *out);
+
+/// Gives a set the endpoint by which it reaches gateways, once. The set takes all its events, so do
+/// not poll it. Destroy it after the set, which delivers what closed sockets had sent.
+///
+/// Fails with `HAWSER_ERR_UNSUPPORTED` unless it is of the native wire, has a thread and does not
+/// reconnect.
+HawserStatus hawser_sockets_attach(HawserHandle set, HawserHandle h);
+
+/// Waits for at most `timeout_ms`, and names up to `max_sockets` sockets on which a call that would
+/// have blocked is worth another try. It may return early, with none.
+///
+/// Sockets with a route hear from their gateway only inside this call, so keep calling it. It fails
+/// with `HAWSER_ERR_INVALID_HANDLE` as soon as the set is destroyed.
+HawserStatus hawser_sockets_wait(HawserHandle set,
+                                 uint32_t timeout_ms,
+                                 HawserSocket *sockets,
+                                 uint32_t max_sockets,
+                                 uint32_t *count);
+
+/// Closes every socket of a set, ends any wait and frees the handle. `hawser_destroy_all` does this
+/// for every set.
+HawserStatus hawser_sockets_destroy(HawserHandle set);
 
 /// The library's `HAWSER_ABI_VERSION`. It goes up when calls or fields are added, so a program
 /// works with any library whose number is at least that of its header.

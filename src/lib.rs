@@ -34,10 +34,12 @@ mod carriers;
 mod compat;
 #[allow(unsafe_code)]
 pub mod ffi;
+pub mod gateway;
 mod link;
 mod native;
 mod runtime;
 mod services;
+mod sockets;
 #[cfg(feature = "testing")]
 #[doc(hidden)]
 #[path = "../tests/harness/mod.rs"]

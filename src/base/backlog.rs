@@ -27,6 +27,14 @@ pub struct Amount {
 }
 
 impl Amount {
+    pub fn with(self, other: Self) -> Self {
+        Self {
+            bytes: self.bytes + other.bytes,
+            credit: self.credit + other.credit,
+            streamed_bytes: self.streamed_bytes + other.streamed_bytes,
+        }
+    }
+
     pub fn without(self, other: Self) -> Self {
         Self {
             bytes: self.bytes.saturating_sub(other.bytes),

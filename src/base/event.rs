@@ -62,6 +62,8 @@ pub enum EventKind {
     /// A client that is reconnecting has spent its token, and waits for
     /// [`Endpoint::renew_token`](crate::Endpoint::renew_token).
     TokenNeeded = 23,
+    /// A send queue has shrunk to the size given to [`Endpoint::watch_queue`](crate::Endpoint::watch_queue).
+    Drained = 24,
 }
 
 impl EventKind {

@@ -47,6 +47,20 @@ pub(super) unsafe fn bytes<'a>(
     }
 }
 
+/// Like [`bytes`], for a buffer to fill.
+pub(super) unsafe fn bytes_mut<'a>(
+    name: &'static str,
+    pointer: *mut u8,
+    length: u32,
+) -> Result<&'a mut [u8], Failure> {
+    match (pointer.is_null(), length) {
+        (_, 0) => Ok(&mut []),
+        (true, _) => Err(Failure::Null(name)),
+        // SAFETY: not null, so valid for `length` bytes by this module's contract. They are only written.
+        (false, _) => Ok(unsafe { std::slice::from_raw_parts_mut(pointer, length as usize) }),
+    }
+}
+
 /// `None` for null.
 pub(super) unsafe fn text<'a>(
     name: &'static str,

@@ -185,6 +185,8 @@ pub const HAWSER_EVENT_REQUEST_ENDED: u32 = 21;
 pub const HAWSER_EVENT_UDP_ONLY: u32 = 22;
 /// A client that is reconnecting has spent its token, and waits for `hawser_renew_token`.
 pub const HAWSER_EVENT_TOKEN_NEEDED: u32 = 23;
+/// A send queue has shrunk to the size given to `hawser_watch_queue`.
+pub const HAWSER_EVENT_DRAINED: u32 = 24;
 
 /// The `msg_id` of a `HAWSER_EVENT_UNAVAILABLE` or a `HAWSER_EVENT_AVAILABLE` that is about a lost
 /// connection, and not about a silence.

@@ -178,11 +178,12 @@ pub extern "C" fn hawser_destroy(h: HawserHandle) -> HawserStatus {
     })
 }
 
-/// Destroys every endpoint in the process. They linger side by side, not one after another.
+/// Destroys every set of sockets and every endpoint in the process. They linger side by side.
 /// The library can be used again afterwards.
 #[unsafe(no_mangle)]
 pub extern "C" fn hawser_destroy_all() -> HawserStatus {
     guard(|| {
+        handles::remove_all_sockets().iter().for_each(|set| set.close());
         let endpoints = handles::remove_all();
         Endpoint::close_all(endpoints.iter().map(|endpoint| &**endpoint));
         Ok(())

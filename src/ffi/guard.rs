@@ -9,6 +9,7 @@ use super::constants::*;
 use super::handles;
 use crate::base::error::panic_text;
 use crate::lockstep::ReplayError;
+use crate::sockets::SocketError;
 use crate::{Endpoint, Error};
 
 /// Why an export failed. It is formatted only when the caller asks, so a full queue costs no
@@ -30,6 +31,8 @@ pub(super) enum Failure {
     #[error("the buffer holds {size} bytes, but {needed} are needed")]
     BufferTooSmall { size: u32, needed: usize },
     #[error(transparent)]
+    Socket(#[from] SocketError),
+    #[error(transparent)]
     Replay(#[from] ReplayError),
     #[error(transparent)]
     Endpoint(#[from] Error),
@@ -46,6 +49,7 @@ impl Failure {
             | Self::NotUtf8(_)
             | Self::Replay(_)
             | Self::Endpoint(Error::InvalidArgument(_)) => HAWSER_ERR_INVALID_ARGUMENT,
+            Self::Socket(error) => error.0,
             Self::BufferTooSmall { .. } => HAWSER_ERR_BUFFER_TOO_SMALL,
             Self::Endpoint(Error::UnknownPeer(_)) => HAWSER_ERR_UNKNOWN_PEER,
             Self::Endpoint(Error::NotPlaying(_)) => HAWSER_ERR_NOT_PLAYING,

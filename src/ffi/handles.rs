@@ -1,4 +1,4 @@
-//! The table from handles to endpoints.
+//! The table from handles to endpoints and sets of sockets.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -9,10 +9,12 @@ use parking_lot::{MappedRwLockReadGuard, RwLock, RwLockReadGuard};
 use super::constants::HawserHandle;
 use super::guard::Failure;
 use crate::runtime::fork::Process;
+use crate::sockets::SocketSet;
 use crate::{Endpoint, Error};
 
 const INDEX_BITS: u32 = 16;
 const MAX_ENDPOINTS: usize = 1 << INDEX_BITS;
+const MAX_SOCKET_SETS: usize = 64;
 
 /// A handle is a generation above a slot's index.
 type Slots = Vec<Option<(HawserHandle, Arc<Endpoint>)>>;
@@ -23,25 +25,31 @@ static GENERATION: AtomicU64 = AtomicU64::new(1);
 struct Table {
     process: Process,
     slots: RwLock<Slots>,
+    socket_sets: RwLock<Vec<(HawserHandle, Arc<SocketSet>)>>,
     /// A forked child leaves its parent's table alone, as that may be locked for good.
     of_child: OnceBox<Table>,
 }
 
 impl Table {
     fn new() -> Box<Self> {
-        let (slots, of_child) = Default::default();
-        Box::new(Self { process: Process::current(), slots, of_child })
+        let (slots, socket_sets, of_child) = Default::default();
+        Box::new(Self { process: Process::current(), slots, socket_sets, of_child })
     }
 }
 
 #[inline]
 fn slots() -> &'static RwLock<Slots> {
+    &table().slots
+}
+
+#[inline]
+fn table() -> &'static Table {
     static FIRST: OnceBox<Table> = OnceBox::new();
     let mut table = FIRST.get_or_init(Table::new);
     while !table.process.is_current() {
         table = table.of_child.get_or_init(Table::new);
     }
-    &table.slots
+    table
 }
 
 fn index(handle: HawserHandle) -> usize {
@@ -94,4 +102,31 @@ pub(super) fn all() -> Vec<Arc<Endpoint>> {
 pub(super) fn remove_all() -> Vec<Arc<Endpoint>> {
     let slots = std::mem::take(&mut *slots().write());
     slots.into_iter().flatten().map(|(_, endpoint)| endpoint).collect()
+}
+
+pub(super) fn insert_sockets(set: SocketSet) -> Result<HawserHandle, Failure> {
+    let mut sets = table().socket_sets.write();
+    if sets.len() == MAX_SOCKET_SETS {
+        return Err(Error::Limit { what: "sets of sockets", limit: MAX_SOCKET_SETS }.into());
+    }
+    let handle = GENERATION.fetch_add(1, Ordering::Relaxed) << INDEX_BITS;
+    sets.push((handle, Arc::new(set)));
+    Ok(handle)
+}
+
+#[inline(never)]
+pub(super) fn sockets(handle: HawserHandle) -> Result<Arc<SocketSet>, Failure> {
+    let sets = table().socket_sets.read();
+    let found = sets.iter().find(|(owner, _)| *owner == handle);
+    found.map(|(_, set)| Arc::clone(set)).ok_or(Failure::InvalidHandle(handle))
+}
+
+pub(super) fn remove_sockets(handle: HawserHandle) -> Result<Arc<SocketSet>, Failure> {
+    let set = sockets(handle)?;
+    table().socket_sets.write().retain(|(owner, _)| *owner != handle);
+    Ok(set)
+}
+
+pub(super) fn remove_all_sockets() -> Vec<Arc<SocketSet>> {
+    table().socket_sets.write().drain(..).map(|(_, set)| set).collect()
 }

@@ -10,7 +10,7 @@ use crate::Reason;
 
 /// # Safety
 /// `buffer` is null or has room for `size` bytes.
-unsafe fn copy_out(text: &str, buffer: *mut c_char, size: u32) -> u32 {
+pub(super) unsafe fn copy_out(text: &str, buffer: *mut c_char, size: u32) -> u32 {
     if !buffer.is_null() && size > 0 {
         let end = cut(text, size as usize - 1).len();
         // SAFETY: `end` is below `size`.

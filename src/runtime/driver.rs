@@ -418,7 +418,7 @@ impl Driver {
     fn publish(&mut self, outbox: &Mutex<Outbox>, inbox: &Inbox) {
         self.reconnector.rename(&mut self.cx);
         if !self.cx.notices.is_empty() {
-            outbox.lock().accounting.handle_notices(&mut self.cx.notices);
+            outbox.lock().accounting.handle_notices(&mut self.cx.notices, &mut self.cx.events);
         }
         if self.cx.events.receipts().next().is_some() {
             let accounting = &mut outbox.lock().accounting;
@@ -432,7 +432,7 @@ impl Driver {
         while !cx.notices.is_empty() {
             reconnector.rename(cx);
             let accounting = &mut outbox.lock().accounting;
-            accounting.handle_notices(&mut cx.notices);
+            accounting.handle_notices(&mut cx.notices, &mut cx.events);
             if let Some(peer) = accounting.find_excess(&cx.config, inbox.size()) {
                 reconnector.handle_peer(
                     &mut **wire,

@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use once_cell::race::OnceBox;
 use rustc_hash::FxHashSet;
 
 use super::sync::{AtomicBool, AtomicUsize, Condvar, Mutex};
@@ -35,6 +36,7 @@ struct Reading {
 pub struct Inbox {
     published: Mutex<Events>,
     arrival: Condvar,
+    pub listener: OnceBox<Box<dyn Fn() + Send + Sync>>,
     /// Nothing more will be published.
     has_ended: AtomicBool,
     reading: Mutex<Reading>,
@@ -52,6 +54,7 @@ impl Inbox {
             self.size.fetch_add(events.size(), Ordering::Relaxed);
             self.published.lock().append(events);
             self.arrival.notify_all();
+            self.listener.get().inspect(|wake| wake());
         }
     }
 

@@ -13,6 +13,7 @@ pub const IMPORTS: &str = "unity-bindings/Runtime/Core/Interop/NativeMethods.g.c
 const SCHEMAS: [&str; 4] = ["handshake", "lobby", "lockstep", "token"];
 const FFI: &str = "src/ffi";
 const FFI_LOCKSTEP: &str = "src/ffi/lockstep";
+const FFI_SOCKETS: &str = "src/ffi/sockets";
 /// The structs that the Rust API and the C ABI share.
 const STATS: [&str; 2] = ["src/base/stats.rs", "src/services/lockstep/stats.rs"];
 
@@ -76,7 +77,8 @@ fn render_imports(sh: &Shell, root: &Path) -> Result<String> {
     let scratch = sh.create_temp_dir()?;
     let output = scratch.path().join("imports.cs");
     // The guard exports nothing, and csbindgen warns about its error enum.
-    let sources = [sh.read_dir(FFI)?, sh.read_dir(FFI_LOCKSTEP)?].concat();
+    let sources =
+        [sh.read_dir(FFI)?, sh.read_dir(FFI_LOCKSTEP)?, sh.read_dir(FFI_SOCKETS)?].concat();
     sources
         .into_iter()
         .filter(|path| path.is_file() && !path.ends_with("guard.rs"))

@@ -1,9 +1,11 @@
 //! The callers' view of the peers, so that a send is refused at once and not on the I/O thread.
 
+mod flow;
 mod memory;
 mod queue;
 mod receipts;
 
+use flow::Flow;
 use memory::SendAllowance;
 use queue::{OVERHEAD, SendQueue};
 use receipts::OpenReceipts;
@@ -11,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::config::Config;
 use crate::base::error::Error;
+use crate::base::event::Events;
 use crate::base::memory::SharedBytes;
 use crate::base::message::Message;
 use crate::base::peer::{PeerId, PeerIds, PeerInfo};
@@ -76,6 +79,7 @@ pub struct SendAccounting {
     /// What the wire holds for all peers.
     held: usize,
     pub receipts: OpenReceipts,
+    pub flow: Flow,
     gone: usize,
 }
 
@@ -171,8 +175,9 @@ impl SendAccounting {
         }
     }
 
-    pub fn handle_notices(&mut self, notices: &mut Vec<Notice>) {
+    pub fn handle_notices(&mut self, notices: &mut Vec<Notice>, events: &mut Events) {
         notices.drain(..).for_each(|notice| self.handle_notice(notice));
+        self.flow.raise_drained(events);
     }
 
     pub fn handle_notice(&mut self, notice: Notice) {
@@ -188,7 +193,9 @@ impl SendAccounting {
                 (info.address, info.carrier) = (Some(address), carrier);
             }
             Notice::Holding { peer, sending, receiving } => {
-                self.set_holding(peer, sending, receiving)
+                self.set_holding(peer, sending, receiving);
+                let waiting = || self.accounts.get(&peer).map_or(0, |it| it.queue.waiting);
+                self.flow.handle_queue_size(peer, || sending + waiting());
             }
             Notice::Queued(peer, queue_use) => {
                 self.change(peer, |account| account.queue.in_wire = queue_use)
@@ -201,6 +208,7 @@ impl SendAccounting {
             Notice::Interrupted(peer) => self.account(peer).quota = Quota::default(),
             Notice::Closed(peer) => {
                 self.set_holding(peer, 0, 0);
+                self.flow.forget(peer);
                 self.account(peer).state = State::Gone;
                 self.gone += 1;
             }

@@ -2,6 +2,7 @@
 
 mod closing;
 mod connections;
+mod flow;
 mod sending;
 
 use std::sync::Arc;
@@ -131,7 +132,7 @@ impl Endpoint {
             if receipts > 0 {
                 outbox.accounting.handle_receipts_polled(peer, receipts);
             }
-            if messages != Amount::default() {
+            if messages != Amount::default() && !outbox.accounting.flow.withhold(peer, messages) {
                 outbox.batch.commands.push(Command::Polled(peer, messages));
                 outbox.polled_credit += messages.credit + messages.streamed_bytes as u64;
             }
@@ -160,6 +161,13 @@ impl Endpoint {
         self.waiters.fetch_sub(1, Ordering::SeqCst);
         // A wake-up ends one sleep only, so each waiter passes it on.
         self.wake_waiters();
+    }
+
+    /// Has `wake` called whenever there are new events, for a loop that waits on other things too.
+    /// It runs on the I/O thread, so it must be quick and must not use the endpoint. It can be set once.
+    pub fn on_events(&self, wake: impl Fn() + Send + Sync + 'static) -> Result<(), Error> {
+        let taken = |_| Error::InvalidArgument("the endpoint has a listener already".to_owned());
+        self.shared.inbox.listener.set(Box::new(Box::new(wake))).map_err(taken)
     }
 
     pub(crate) fn turn(&self) -> Option<Turn> {

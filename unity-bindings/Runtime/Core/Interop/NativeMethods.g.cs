@@ -290,6 +290,10 @@ namespace Hawser.Interop
         /// </summary>
         internal const uint HAWSER_EVENT_TOKEN_NEEDED = 23;
         /// <summary>
+        ///  A send queue has shrunk to the size given to `hawser_watch_queue`.
+        /// </summary>
+        internal const uint HAWSER_EVENT_DRAINED = 24;
+        /// <summary>
         ///  The `msg_id` of a `HAWSER_EVENT_UNAVAILABLE` or a `HAWSER_EVENT_AVAILABLE` that is about a lost
         ///  connection, and not about a silence.
         /// </summary>
@@ -574,6 +578,70 @@ namespace Hawser.Interop
         ///  The server is winding down.
         /// </summary>
         internal const uint HAWSER_LOBBY_REFUSAL_NO_NEW_MATCHES = 9;
+        /// <summary>
+        ///  The call cannot be done yet. `hawser_sockets_wait` names the socket when it is worth another try.
+        /// </summary>
+        internal const int HAWSER_SOCKET_WOULD_BLOCK = 10035;
+        /// <summary>
+        ///  1 to send small writes at once. A gateway's connection always does.
+        /// </summary>
+        internal const uint HAWSER_SOCKET_OPTION_NO_DELAY = 0;
+        /// <summary>
+        ///  1 to probe a quiet connection. A gateway's connection always does, by its endpoint's settings.
+        /// </summary>
+        internal const uint HAWSER_SOCKET_OPTION_KEEP_ALIVE = 1;
+        /// <summary>
+        ///  The seconds of quiet before the first probe.
+        /// </summary>
+        internal const uint HAWSER_SOCKET_OPTION_KEEP_ALIVE_TIME = 2;
+        /// <summary>
+        ///  The seconds between probes.
+        /// </summary>
+        internal const uint HAWSER_SOCKET_OPTION_KEEP_ALIVE_INTERVAL = 3;
+        /// <summary>
+        ///  How many probes may go unanswered.
+        /// </summary>
+        internal const uint HAWSER_SOCKET_OPTION_KEEP_ALIVE_RETRIES = 4;
+        /// <summary>
+        ///  1 to share a port with other sockets that set this.
+        /// </summary>
+        internal const uint HAWSER_SOCKET_OPTION_REUSE_ADDRESS = 5;
+        /// <summary>
+        ///  1 to allow sends to a broadcast address.
+        /// </summary>
+        internal const uint HAWSER_SOCKET_OPTION_BROADCAST = 6;
+        /// <summary>
+        ///  0 to make a close reset the connection. With -1 or any more, what was sent is delivered after it.
+        /// </summary>
+        internal const uint HAWSER_SOCKET_OPTION_LINGER = 7;
+        /// <summary>
+        ///  The system's send buffer, in bytes.
+        /// </summary>
+        internal const uint HAWSER_SOCKET_OPTION_SEND_BUFFER = 8;
+        /// <summary>
+        ///  The system's receive buffer, in bytes.
+        /// </summary>
+        internal const uint HAWSER_SOCKET_OPTION_RECEIVE_BUFFER = 9;
+        /// <summary>
+        ///  The time to live of packets. It cannot be combined with a route.
+        /// </summary>
+        internal const uint HAWSER_SOCKET_OPTION_TTL = 10;
+        /// <summary>
+        ///  IPv4's type of service. It cannot be combined with a route.
+        /// </summary>
+        internal const uint HAWSER_SOCKET_OPTION_TYPE_OF_SERVICE = 11;
+        /// <summary>
+        ///  0 to let an IPv6 socket use IPv4 too. It starts at 1.
+        /// </summary>
+        internal const uint HAWSER_SOCKET_OPTION_V6_ONLY = 12;
+        /// <summary>
+        ///  The time to live of multicast packets.
+        /// </summary>
+        internal const uint HAWSER_SOCKET_OPTION_MULTICAST_TTL = 13;
+        /// <summary>
+        ///  1 to receive this machine's own multicast packets.
+        /// </summary>
+        internal const uint HAWSER_SOCKET_OPTION_MULTICAST_LOOPBACK = 14;
 
 
 
@@ -687,11 +755,28 @@ namespace Hawser.Interop
         internal static extern int hawser_destroy(ulong h);
 
         /// <summary>
-        ///  Destroys every endpoint in the process. They linger side by side, not one after another.
+        ///  Destroys every set of sockets and every endpoint in the process. They linger side by side.
         ///  The library can be used again afterwards.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "hawser_destroy_all", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int hawser_destroy_all();
+
+        /// <summary>
+        ///  Holds back (1) a peer whose messages the game cannot use yet, or lets it go on (0).
+        ///
+        ///  A paused peer's messages go on counting against `receive_queue_size` after they have been polled,
+        ///  so about that much more may arrive. Then its reliable messages wait, and its unreliable ones are
+        ///  dropped.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_set_paused", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_set_paused(ulong h, uint peer, uint paused);
+
+        /// <summary>
+        ///  Sets `*is_drained` to 1 if at most `size` bytes wait for a peer, unsent or unacknowledged. Otherwise
+        ///  it is 0, and one `HAWSER_EVENT_DRAINED` follows when they have shrunk to the latest such `size`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_watch_queue", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_watch_queue(ulong h, uint peer, uint size, uint* is_drained);
 
         /// <summary>
         ///  Writes `HAWSER_KEY_SIZE` random bytes: a `secret_key` or a `token_key`. Keep both kinds
@@ -1095,6 +1180,154 @@ namespace Hawser.Interop
         /// </summary>
         [DllImport(__DllName, EntryPoint = "hawser_write_pass", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int hawser_write_pass(HawserPass* pass, uint size, byte* data, uint data_size, uint* data_length);
+
+        /// <summary>
+        ///  Opens a TCP socket, or with `is_udp` 1 a UDP socket. `version` is 4 or 6.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_socket_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_socket_open(ulong set, uint version, uint is_udp, uint* @out);
+
+        /// <summary>
+        ///  Gives a socket its local address.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_socket_bind", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_socket_bind(ulong set, uint socket, HawserSocketAddress* address);
+
+        /// <summary>
+        ///  Makes a TCP socket take connections.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_socket_listen", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_socket_listen(ulong set, uint socket, int backlog);
+
+        /// <summary>
+        ///  Takes a listening socket's next connection.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_socket_accept", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_socket_accept(ulong set, uint socket, uint* @out);
+
+        /// <summary>
+        ///  Makes a socket's later traffic for `server` go to a gateway, and never plain. `gateway` is
+        ///  `host:port`, with `#KEY` unless it is local or `token` is given. `token` may be NULL.
+        ///
+        ///  A TCP socket has one route, which its next connect uses if that is for `server`. A UDP socket has
+        ///  up to 64. Using a route needs `hawser_sockets_attach`. A wrong key or token ends in error 10013.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_socket_route", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_socket_route(ulong set, uint socket, HawserSocketAddress* server, byte* gateway, byte* token, uint token_length);
+
+        /// <summary>
+        ///  Starts to connect. After `HAWSER_SOCKET_WOULD_BLOCK`, `hawser_socket_state` tells how it has ended.
+        ///  A socket whose connect has failed can connect again.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_socket_connect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_socket_connect(ulong set, uint socket, HawserSocketAddress* address);
+
+        /// <summary>
+        ///  Sends as much of `data` as there is room for, or one datagram. `*count` receives how much.
+        ///  `to` is NULL for a connected socket, and ignored over TCP.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_socket_send", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_socket_send(ulong set, uint socket, byte* data, uint length, HawserSocketAddress* to, uint* count);
+
+        /// <summary>
+        ///  Takes what has arrived, or with `peek` 1 only copies it. Over TCP, `*count` receives how many bytes,
+        ///  and 0 means the end of the stream unless `size` is 0.
+        ///
+        ///  Over UDP it takes one datagram. `*count` is its whole size, and what does not fit is lost. `from`,
+        ///  unless NULL, receives its sender.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_socket_receive", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_socket_receive(ulong set, uint socket, byte* buffer, uint size, uint peek, HawserSocketAddress* from, uint* count);
+
+        /// <summary>
+        ///  Ends receiving (0), sending (1) or both (2).
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_socket_shutdown", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_socket_shutdown(ulong set, uint socket, uint how);
+
+        /// <summary>
+        ///  Says what a call would find now.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_socket_state", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_socket_state(ulong set, uint socket, HawserSocketState* @out);
+
+        /// <summary>
+        ///  Reads a socket's own address, or with `is_remote` 1 the one that it is connected to. The version
+        ///  is 0 if it has no port yet.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_socket_address", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_socket_address(ulong set, uint socket, uint is_remote, HawserSocketAddress* @out);
+
+        /// <summary>
+        ///  Reads a `HAWSER_SOCKET_OPTION_` value.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_socket_option", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_socket_option(ulong set, uint socket, uint option, int* @out);
+
+        /// <summary>
+        ///  Sets a `HAWSER_SOCKET_OPTION_` value.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_socket_set_option", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_socket_set_option(ulong set, uint socket, uint option, int value);
+
+        /// <summary>
+        ///  Joins (1) or leaves (0) a multicast group. An IPv4 group names its interface by `local`, which is
+        ///  NULL for any, and an IPv6 group by its own scope.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_socket_set_membership", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_socket_set_membership(ulong set, uint socket, HawserSocketAddress* group, HawserSocketAddress* local, uint is_member);
+
+        /// <summary>
+        ///  Copies the sentence that says why a socket's last connection to a gateway ended, in the manner of
+        ///  `hawser_last_error`. It is empty if none has.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_socket_failure", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern uint hawser_socket_failure(ulong set, uint socket, byte* buffer, uint size);
+
+        /// <summary>
+        ///  Closes a TCP socket's connection, and keeps its options, route and local address for another connect.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_socket_reopen", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_socket_reopen(ulong set, uint socket);
+
+        /// <summary>
+        ///  Closes a socket at once. What it has sent is still delivered, unless its linger is 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_socket_close", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_socket_close(ulong set, uint socket);
+
+        /// <summary>
+        ///  Makes an empty set of non-blocking sockets. It starts no thread. `*out` is zero after a failure.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_sockets_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_sockets_create(ulong* @out);
+
+        /// <summary>
+        ///  Gives a set the endpoint by which it reaches gateways, once. The set takes all its events, so do
+        ///  not poll it. Destroy it after the set, which delivers what closed sockets had sent.
+        ///
+        ///  Fails with `HAWSER_ERR_UNSUPPORTED` unless it is of the native wire, has a thread and does not
+        ///  reconnect.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_sockets_attach", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_sockets_attach(ulong set, ulong h);
+
+        /// <summary>
+        ///  Waits for at most `timeout_ms`, and names up to `max_sockets` sockets on which a call that would
+        ///  have blocked is worth another try. It may return early, with none.
+        ///
+        ///  Sockets with a route hear from their gateway only inside this call, so keep calling it. It fails
+        ///  with `HAWSER_ERR_INVALID_HANDLE` as soon as the set is destroyed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_sockets_wait", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_sockets_wait(ulong set, uint timeout_ms, uint* sockets, uint max_sockets, uint* count);
+
+        /// <summary>
+        ///  Closes every socket of a set, ends any wait and frees the handle. `hawser_destroy_all` does this
+        ///  for every set.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_sockets_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_sockets_destroy(ulong set);
 
 
     }
@@ -1802,6 +2035,63 @@ namespace Hawser.Interop
         ///  Every pass for one room must have the same.
         /// </summary>
         public HawserMatchSettings settings;
+    }
+
+    /// <summary>
+    ///  An IP address and a port.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct HawserSocketAddress
+    {
+        /// <summary>
+        ///  In network order. IPv4 takes the first four bytes.
+        /// </summary>
+        public fixed byte ip[16];
+        /// <summary>
+        ///  IPv6: the index of the interface, for an address that needs one.
+        /// </summary>
+        public uint scope;
+        /// <summary>
+        ///  In the machine's own byte order.
+        /// </summary>
+        public ushort port;
+        /// <summary>
+        ///  4 or 6, or 0 in a result that has no address.
+        /// </summary>
+        public ushort version;
+    }
+
+    /// <summary>
+    ///  What a call on a socket would find now.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct HawserSocketState
+    {
+        /// <summary>
+        ///  The bytes that have arrived, or the size of the next datagram.
+        /// </summary>
+        public uint available;
+        /// <summary>
+        ///  How the last connect has ended: `HAWSER_OK`, `HAWSER_SOCKET_WOULD_BLOCK` while it is under
+        ///  way, 10057 if there has been none, or its error.
+        /// </summary>
+        public int connection;
+        /// <summary>
+        ///  1 if a receive or an accept would not block.
+        /// </summary>
+        public ushort is_readable;
+        /// <summary>
+        ///  1 if a send would not block.
+        /// </summary>
+        public ushort is_writable;
+        /// <summary>
+        ///  1 if an error waits to be reported.
+        /// </summary>
+        public ushort has_error;
+        /// <summary>
+        ///  Always 0.
+        /// </summary>
+        public ushort reserved;
     }
 
     /// <summary>

@@ -1,0 +1,71 @@
+//! The game's own flow control: pausing a peer, and waiting for room in its send queue.
+
+use rustc_hash::FxHashMap;
+
+use super::{SendAccounting, live};
+use crate::base::backlog::Amount;
+use crate::base::error::Error;
+use crate::base::event::Events;
+use crate::base::peer::PeerId;
+use crate::base::report::Report;
+
+/// Each has at most one entry for an account.
+#[derive(Debug, Default)]
+pub struct Flow {
+    /// What each paused peer has had polled, of which its wire has not been told.
+    withheld: FxHashMap<PeerId, Amount>,
+    /// The size that each send queue is to shrink to.
+    watches: FxHashMap<PeerId, usize>,
+    drained: Vec<PeerId>,
+}
+
+impl Flow {
+    /// Says whether it has kept the amount, as the peer is paused.
+    #[inline]
+    pub fn withhold(&mut self, peer: PeerId, polled: Amount) -> bool {
+        let withheld = if self.withheld.is_empty() { None } else { self.withheld.get_mut(&peer) };
+        withheld.map(|withheld| *withheld = withheld.with(polled)).is_some()
+    }
+
+    /// Returns what was withheld, if the peer was paused.
+    pub fn resume(&mut self, peer: PeerId) -> Option<Amount> {
+        self.withheld.remove(&peer)
+    }
+
+    #[inline]
+    pub(super) fn handle_queue_size(&mut self, peer: PeerId, size: impl FnOnce() -> usize) {
+        if !self.watches.is_empty() && self.watches.get(&peer).is_some_and(|&it| size() <= it) {
+            self.watches.remove(&peer);
+            self.drained.push(peer);
+        }
+    }
+
+    pub(super) fn forget(&mut self, peer: PeerId) {
+        self.withheld.remove(&peer);
+        self.watches.remove(&peer);
+        self.drained.retain(|&drained| drained != peer);
+    }
+
+    #[inline]
+    pub(super) fn raise_drained(&mut self, events: &mut Events) {
+        self.drained.drain(..).for_each(|peer| events.raise(peer, Report::Drained));
+    }
+}
+
+impl SendAccounting {
+    pub fn pause(&mut self, peer: PeerId) -> Result<(), Error> {
+        live(&mut self.accounts, peer)?;
+        self.flow.withheld.entry(peer).or_default();
+        Ok(())
+    }
+
+    /// Says whether the queue is that small already.
+    pub fn watch_queue(&mut self, peer: PeerId, size: usize) -> Result<bool, Error> {
+        let queue = &live(&mut self.accounts, peer)?.queue;
+        let is_drained = queue.waiting + queue.sending <= size;
+        if !is_drained {
+            self.flow.watches.insert(peer, size);
+        }
+        Ok(is_drained)
+    }
+}

@@ -1,0 +1,160 @@
+//! The calls of a socket of either kind.
+
+use std::net::{Shutdown, SocketAddr};
+
+use socket2::SockRef;
+
+use super::error::{Result, SocketError};
+use super::options::{Options, SocketOption};
+use super::system::Readiness;
+use super::tcp::Tcp;
+use super::tunnels::Route;
+use super::udp::Udp;
+use super::{Context, SocketId};
+use crate::{Endpoint, Event, EventKind};
+
+enum Kind {
+    Tcp(Tcp),
+    Udp(Udp),
+}
+
+pub struct Socket {
+    kind: Kind,
+    options: Options,
+    /// Why its last connection to a gateway ended.
+    pub failure: String,
+}
+
+impl Socket {
+    pub fn open(cx: &Context, id: SocketId, is_v6: bool, is_udp: bool) -> Result<Self> {
+        let options = Options::new(is_v6);
+        let kind = match is_udp {
+            true => Kind::Udp(Udp::open(cx, id, &options)?),
+            false => Kind::Tcp(Tcp::open(cx, id, &options)?),
+        };
+        Ok(Self { kind, options, failure: String::new() })
+    }
+
+    pub fn accept(&self, cx: &Context, id: SocketId) -> Result<Self> {
+        let Kind::Tcp(listener) = &self.kind else { return Err(SocketError::NOT_SUPPORTED) };
+        let kind = Kind::Tcp(listener.accept(cx, id)?);
+        Ok(Self { kind, options: self.options.clone(), failure: String::new() })
+    }
+
+    pub fn system(&self) -> SockRef<'_> {
+        match &self.kind {
+            Kind::Tcp(tcp) => tcp.system(),
+            Kind::Udp(udp) => udp.system(),
+        }
+    }
+
+    pub fn bind(&mut self, address: SocketAddr) -> Result<()> {
+        match &mut self.kind {
+            Kind::Tcp(tcp) => tcp.bind(address),
+            Kind::Udp(udp) => Ok(udp.system().bind(&address.into())?),
+        }
+    }
+
+    pub fn add_route(&mut self, route: Route) -> Result<()> {
+        match &mut self.kind {
+            Kind::Tcp(tcp) => tcp.route = Some(route),
+            Kind::Udp(udp) => udp.add_route(route)?,
+        }
+        Ok(())
+    }
+
+    pub fn connect(&mut self, cx: &mut Context, to: SocketAddr) -> Result<()> {
+        self.failure.clear();
+        match &mut self.kind {
+            Kind::Tcp(tcp) => tcp.connect(cx, &self.options, to),
+            Kind::Udp(udp) => udp.connect(cx, &self.options, to),
+        }
+    }
+
+    pub fn connection(&mut self) -> Result<()> {
+        match &mut self.kind {
+            Kind::Tcp(tcp) => tcp.connection(),
+            Kind::Udp(udp) => udp.remote_address().map(drop),
+        }
+    }
+
+    pub fn reopen(&mut self, cx: &mut Context) -> Result<()> {
+        let Kind::Tcp(tcp) = &mut self.kind else { return Err(SocketError::NOT_SUPPORTED) };
+        tcp.reopen(cx, &self.options)
+    }
+
+    pub fn remote_address(&mut self) -> Result<SocketAddr> {
+        match &mut self.kind {
+            Kind::Tcp(tcp) => tcp.remote_address(),
+            Kind::Udp(udp) => udp.remote_address(),
+        }
+    }
+
+    pub fn send(&mut self, cx: &mut Context, data: &[u8], to: Option<SocketAddr>) -> Result<usize> {
+        match &mut self.kind {
+            Kind::Tcp(tcp) => tcp.send(cx, data),
+            Kind::Udp(udp) => udp.send(cx, &self.options, data, to),
+        }
+    }
+
+    pub fn receive(
+        &mut self,
+        cx: &mut Context,
+        buffer: &mut [u8],
+        peeks: bool,
+    ) -> Result<(usize, Option<SocketAddr>)> {
+        match &mut self.kind {
+            Kind::Tcp(tcp) => tcp.receive(cx, buffer, peeks).map(|size| (size, None)),
+            Kind::Udp(udp) => udp.receive(cx, buffer, peeks).map(|(size, from)| (size, Some(from))),
+        }
+    }
+
+    pub fn shut_down(&mut self, cx: &Context, how: Shutdown) -> Result<()> {
+        match &mut self.kind {
+            Kind::Tcp(tcp) => tcp.shut_down(cx, how),
+            Kind::Udp(udp) => udp.shut_down(how),
+        }
+    }
+
+    pub fn readiness(&mut self, cx: &mut Context) -> Result<Readiness> {
+        match &mut self.kind {
+            Kind::Tcp(tcp) => tcp.readiness(cx),
+            Kind::Udp(udp) => Ok(udp.readiness(cx)),
+        }
+    }
+
+    pub fn option(&self, option: SocketOption) -> Result<i32> {
+        self.options.get(&self.system(), option)
+    }
+
+    pub fn set_option(&mut self, option: SocketOption, value: i32) -> Result<()> {
+        let (socket, is_routed) = match &self.kind {
+            Kind::Tcp(tcp) => (tcp.system(), tcp.tunnel.is_some()),
+            Kind::Udp(udp) => (udp.system(), udp.has_routes()),
+        };
+        if is_routed && option.shapes_packets() {
+            return Err(SocketError::NOT_SUPPORTED);
+        }
+        self.options.set(&socket, option, value)
+    }
+
+    pub fn handle_event(&mut self, endpoint: &Endpoint, event: &Event, data: &[u8]) {
+        if event.kind == EventKind::Disconnected {
+            self.failure = String::from_utf8_lossy(data).into_owned();
+        }
+        match &mut self.kind {
+            Kind::Tcp(Tcp { tunnel: Some(tunnel), .. }) => {
+                tunnel.handle_event(endpoint, event, data)
+            }
+            Kind::Tcp(_) => {}
+            Kind::Udp(udp) => udp.handle_event(event, data),
+        }
+    }
+
+    pub fn close(self, cx: &mut Context) {
+        match self.kind {
+            Kind::Tcp(tcp) => tcp.close(cx, &self.options),
+            Kind::Udp(udp) => udp.close(cx),
+        }
+    }
+}

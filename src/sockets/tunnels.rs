@@ -1,0 +1,96 @@
+//! The native connections that stand in for sockets' own traffic.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::SocketId;
+use super::error::{Result, SocketError};
+use crate::{ConnectOptions, Endpoint, Error, Event, PeerId, Reason};
+
+/// Traffic for `server` goes to a gateway instead.
+pub struct Route {
+    pub server: SocketAddr,
+    pub gateway: String,
+    pub token: Option<Vec<u8>>,
+}
+
+impl Route {
+    pub fn leads_to(&self, address: SocketAddr) -> bool {
+        let plain = |address: SocketAddr| (address.ip().to_canonical(), address.port());
+        plain(self.server) == plain(address)
+    }
+}
+
+#[derive(Default)]
+pub struct Tunnels {
+    pub endpoint: Option<Arc<Endpoint>>,
+    /// A connection with no owner is delivering the last bytes of a socket that has closed.
+    pub owners: FxHashMap<PeerId, SocketId>,
+}
+
+impl Tunnels {
+    pub fn endpoint(&self) -> Result<&Endpoint> {
+        self.endpoint.as_deref().ok_or(SocketError::NETWORK_DOWN)
+    }
+
+    pub fn dial(&mut self, owner: SocketId, route: &Route, payload: &[u8]) -> Result<PeerId> {
+        let (token, payload) = (route.token.clone(), payload.to_vec());
+        let options = ConnectOptions { token, payload, ..ConnectOptions::default() };
+        let peer = self.endpoint()?.connect_with(&route.gateway, 0, options)?;
+        self.owners.insert(peer, owner);
+        Ok(peer)
+    }
+
+    /// Ends a connection once the gateway has all that was sent, however long that takes.
+    pub fn release(&mut self, peer: PeerId) {
+        self.owners.remove(&peer);
+        if let Some(endpoint) = &self.endpoint {
+            let _ = endpoint.resume(peer);
+            Self::end_if_drained(endpoint, peer);
+        }
+    }
+
+    /// Its calls fail only for a connection that has ended already.
+    pub fn end_if_drained(endpoint: &Endpoint, peer: PeerId) {
+        if endpoint.watch_queue(peer, 0).is_ok_and(|is_empty| is_empty) {
+            let _ = endpoint.disconnect(peer);
+        }
+    }
+}
+
+impl From<Error> for SocketError {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::InvalidArgument(_) | Error::Unsupported(_) => Self::INVALID_ARGUMENT,
+            Error::TooLarge { .. } => Self::MESSAGE_SIZE,
+            Error::QueueFull { .. } => Self::NO_BUFFER_SPACE,
+            Error::Limit { .. } => Self::TOO_MANY_SOCKETS,
+            // The event that says why is on its way.
+            Error::UnknownPeer(_) => Self::WOULD_BLOCK,
+            _ => Self::NETWORK_DOWN,
+        }
+    }
+}
+
+/// What TCP would have said in place of a connect's `Disconnected`.
+pub fn connect_error(event: &Event) -> SocketError {
+    use Reason::{ApprovalTimeout, Denied, HandshakeTimeout, NameNotResolved, NoAnswer, Timeout};
+    use Reason::{ServerKeyMismatch, ServerUnverified, TokenExpired, TokenInvalid};
+    use Reason::{TokenRequired, TokenUsed, TokenWrongServer};
+    let reason = match event.reason {
+        Some(Denied) => Reason::from_code(event.tag.into()),
+        reason => reason,
+    };
+    match reason {
+        Some(NoAnswer | Timeout | HandshakeTimeout | ApprovalTimeout) => SocketError::TIMED_OUT,
+        Some(NameNotResolved) => SocketError::HOST_NOT_FOUND,
+        Some(Reason::SocketError) => SocketError::NETWORK_UNREACHABLE,
+        Some(
+            ServerUnverified | ServerKeyMismatch | TokenRequired | TokenInvalid | TokenExpired
+            | TokenUsed | TokenWrongServer,
+        ) => SocketError::ACCESS_DENIED,
+        _ => SocketError::CONNECTION_REFUSED,
+    }
+}
