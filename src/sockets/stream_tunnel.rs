@@ -145,10 +145,13 @@ impl StreamTunnel {
         }
     }
 
-    /// The disconnect ends the stream. With `resets` it drops what is unsent, and the server sees a reset.
-    pub fn close(self, tunnels: &mut Tunnels, resets: bool) {
-        if let (true, Ok(endpoint)) = (resets, tunnels.endpoint()) {
-            let _ = endpoint.kick(self.peer, Reason::Reset as u32, "");
+    /// With `resets` it drops what is unsent, and the server sees a reset.
+    pub fn close(mut self, tunnels: &mut Tunnels, resets: bool) {
+        // These fail only for a connection that has ended already.
+        match tunnels.endpoint() {
+            Ok(endpoint) if resets => _ = endpoint.kick(self.peer, Reason::Reset as u32, ""),
+            Ok(endpoint) if self.has_connected => _ = self.shut_down(endpoint, Shutdown::Write),
+            _ => {}
         }
         tunnels.release(self.peer);
     }

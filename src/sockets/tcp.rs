@@ -110,15 +110,20 @@ impl Tcp {
     }
 
     fn progress(&self) -> Stage {
-        let found = self.poll(PollFlags::OUT);
+        let is_writable = self.poll(PollFlags::OUT).contains(PollFlags::OUT);
         // A connection that has been reset already still holds what came before.
-        if found.contains(PollFlags::OUT) && !found.contains(PollFlags::ERR)
-            || rustix::io::ioctl_fionread(&*self.system()).is_ok_and(|count| count > 0)
-        {
+        if self.available() > 0 {
             return Stage::Connected;
         }
-        let error = self.stream.take_error().unwrap_or_else(Some);
-        error.map_or(Stage::Connecting, |error| Stage::Failed(error.into()))
+        match self.stream.take_error().unwrap_or_else(Some) {
+            Some(error) => Stage::Failed(error.into()),
+            None if is_writable => Stage::Connected,
+            None => Stage::Connecting,
+        }
+    }
+
+    fn available(&self) -> usize {
+        rustix::io::ioctl_fionread(&*self.system()).unwrap_or(0) as usize
     }
 
     fn poll(&self, wanted: PollFlags) -> PollFlags {
@@ -188,7 +193,7 @@ impl Tcp {
             is_readable: found.intersects(PollFlags::IN | PollFlags::HUP | PollFlags::ERR),
             is_writable: found.intersects(PollFlags::OUT | PollFlags::ERR),
             has_error: found.contains(PollFlags::ERR),
-            available: rustix::io::ioctl_fionread(&*self.system()).unwrap_or(0) as usize,
+            available: self.available(),
         })
     }
 

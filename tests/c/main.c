@@ -14,6 +14,7 @@ void run_credential_tests(void);
 void run_link_tests(void);
 void run_wire_tests(void);
 void run_carrier_tests(void);
+void run_socket_tests(void);
 void run_lockstep_tests(void);
 void run_thread_tests(void);
 void run_struct_size_tests(void);
@@ -38,6 +39,7 @@ int main(int argc, char **argv) {
     run_link_tests();
     run_wire_tests();
     run_carrier_tests();
+    run_socket_tests();
     run_lockstep_tests();
     run_thread_tests();
     run_struct_size_tests();

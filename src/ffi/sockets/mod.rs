@@ -199,7 +199,10 @@ pub extern "C" fn hawser_socket_shutdown(
     socket: HawserSocket,
     how: u32,
 ) -> HawserSocketStatus {
+    let id = PeerId(socket);
     with_socket(set, socket, &mut |cx, socket| {
+        // Another thread may be waiting to receive.
+        cx.note_change(id);
         let known = [Shutdown::Read, Shutdown::Write, Shutdown::Both].get(how as usize);
         socket.shut_down(cx, *known.ok_or(Failure::UnknownConstant("how", how.into()))?)?;
         Ok(())

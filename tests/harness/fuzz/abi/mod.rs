@@ -8,6 +8,7 @@ mod endpoints;
 mod lockstep;
 mod memory;
 mod peers;
+mod sockets;
 mod values;
 
 use std::collections::HashSet;
@@ -52,6 +53,7 @@ pub fn run(mut script: Script<'_>) {
             caller.endpoints.create(script, wire);
         }
         2 if script.one_in(8) => caller.endpoints.destroy_all(),
+        3 if script.one_in(2) => sockets::run(script),
         2..8 => values::call(script),
         8..12 => values::read_payload(script, &mut caller.payloads),
         12..24 => caller.exchange(),
