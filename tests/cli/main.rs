@@ -7,6 +7,7 @@ mod echo;
 mod errors;
 mod escaping;
 mod full_queue;
+mod gateway;
 mod key_files;
 mod key_mix_ups;
 mod lockstep;

@@ -25,6 +25,8 @@ const EXAMPLES: &str = "\
 Examples:
   hawser-cli echo                  Serve the native wire on 127.0.0.1:7777
   hawser-cli ping localhost:7777   Measure the round trip to it
+  hawser-cli gateway --to tcp://localhost:7000
+                                   Let Hawser clients reach an unchanged TCP server
   hawser-cli serve                 Host lockstep matches, with a lobby
   hawser-cli help token            Show how to admit players by token";
 

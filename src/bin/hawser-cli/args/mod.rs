@@ -5,6 +5,7 @@ pub mod carrier;
 pub mod cleaning;
 pub mod credentials;
 pub mod duration;
+pub mod hosting;
 pub mod pass;
 pub mod size;
 pub mod wire;

@@ -1,6 +1,7 @@
 //! One module for each command, with its flags and its `run`.
 
 mod echo;
+mod gateway;
 mod keygen;
 mod load;
 mod ping;
@@ -14,6 +15,8 @@ pub enum Command {
     Echo(echo::Options),
     /// Measure the round trip and the loss to an echo server
     Ping(ping::Options),
+    /// Stand before an unchanged TCP or UDP server, for clients of the native wire
+    Gateway(gateway::Options),
     /// Run a dedicated server for lockstep matches
     Serve(serve::Options),
     /// Play rooms of bots against a lockstep server, and measure it
@@ -28,13 +31,14 @@ pub enum Command {
 
 impl Command {
     pub fn is_server(&self) -> bool {
-        matches!(self, Self::Echo(_) | Self::Serve(_))
+        matches!(self, Self::Echo(_) | Self::Gateway(_) | Self::Serve(_))
     }
 
     pub fn run(&self) -> anyhow::Result<()> {
         match self {
             Self::Echo(options) => echo::run(options),
             Self::Ping(options) => ping::run(options),
+            Self::Gateway(options) => gateway::run(options),
             Self::Serve(options) => serve::run(options),
             Self::Load(options) => load::run(options),
             Self::Replay(options) => replay::run(options),

@@ -6,13 +6,14 @@ use hawser::lockstep::MatchInfo;
 use hawser::{Endpoint, Event, EventKind, Events, PeerId, Reason};
 use tracing::{Value, debug, error, field, info, warn};
 
-use super::monitor::Monitor;
+use super::metrics::Recordings;
 use crate::logging::untrusted;
-use crate::{names, server};
+use crate::names;
+use crate::server::{self, Monitor};
 
 pub struct Journal<'a> {
     endpoint: &'a Endpoint,
-    monitor: &'a Monitor,
+    monitor: &'a Monitor<Recordings>,
     is_recording: bool,
     /// The room and the seat of each peer that was let in.
     places: HashMap<PeerId, (u64, Option<u32>)>,
@@ -22,7 +23,11 @@ pub struct Journal<'a> {
 }
 
 impl<'a> Journal<'a> {
-    pub fn new(endpoint: &'a Endpoint, monitor: &'a Monitor, is_recording: bool) -> Self {
+    pub fn new(
+        endpoint: &'a Endpoint,
+        monitor: &'a Monitor<Recordings>,
+        is_recording: bool,
+    ) -> Self {
         let (places, rooms, running, recording) = Default::default();
         Self { endpoint, monitor, is_recording, places, rooms, running, recording }
     }
@@ -95,12 +100,12 @@ impl<'a> Journal<'a> {
             }
             EventKind::RecordingSaved => {
                 self.recording.remove(&info.room);
-                self.monitor.tally.lock().recordings_saved += 1;
+                self.monitor.tally.lock().saved += 1;
                 info!(room, path = untrusted(info.text.as_bytes()), "recording saved");
             }
             EventKind::RecordingFailed => {
                 self.recording.remove(&info.room);
-                self.monitor.tally.lock().recordings_failed += 1;
+                self.monitor.tally.lock().failed += 1;
                 error!(room, error = untrusted(info.text.as_bytes()), "recording failed");
             }
             _ => {}

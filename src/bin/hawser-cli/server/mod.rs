@@ -1,4 +1,11 @@
 //! What the commands with many peers do alike: descriptors, the log of refusals, and closing.
+//! A [`Daemon`] adds what a server in production needs.
+
+mod daemon;
+mod http;
+pub mod metrics;
+mod monitor;
+mod pulse;
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -9,6 +16,8 @@ use tracing::warn;
 
 use crate::logging::untrusted;
 use crate::stop::Stop;
+pub use daemon::{Daemon, Phase};
+pub use monitor::{Monitor, Tally};
 
 /// Asking holds up the I/O thread.
 const CHECK_INTERVAL: Duration = Duration::from_millis(250);

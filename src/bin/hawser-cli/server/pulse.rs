@@ -3,7 +3,6 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use hawser::Endpoint;
 use parking_lot::Mutex;
 
 /// Asking holds up the I/O thread.
@@ -18,26 +17,27 @@ struct State {
     beat_at: Instant,
     /// When the matches were last seen to advance, or there were none.
     advanced_at: Instant,
-    frames: u64,
+    frames: Option<u64>,
     has_stopped: bool,
 }
 
 impl Pulse {
     pub fn new() -> Self {
         let now = Instant::now();
-        Self(Mutex::new(State { beat_at: now, advanced_at: now, frames: 0, has_stopped: false }))
+        Self(Mutex::new(State { beat_at: now, advanced_at: now, frames: None, has_stopped: false }))
     }
 
-    /// For each turn of the main loop. It does not return while the I/O thread is stuck in a turn.
-    pub fn beat(&self, endpoint: &Endpoint) -> Result<()> {
+    /// For each turn of the main loop. `ask` gives the count of frames while matches are running, and
+    /// does not return while the I/O thread is stuck in a turn.
+    pub fn beat(&self, ask: impl FnOnce() -> Result<Option<u64>>) -> Result<()> {
         if self.0.lock().beat_at.elapsed() < BEAT_INTERVAL {
             return Ok(());
         }
-        let rooms = endpoint.lockstep_stats()?;
+        let frames = ask()?;
         let mut state = self.0.lock();
         state.beat_at = Instant::now();
-        if rooms.running_matches == 0 || rooms.frames != state.frames {
-            (state.advanced_at, state.frames) = (state.beat_at, rooms.frames);
+        if frames.is_none() || frames != state.frames {
+            (state.advanced_at, state.frames) = (state.beat_at, frames);
         }
         Ok(())
     }

@@ -1,0 +1,90 @@
+//! What the server tells its monitoring: metrics and health.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use hawser::{Endpoint, Refusals, Stats};
+use parking_lot::Mutex;
+
+use super::http::{Response, Status};
+use super::metrics::Report;
+use super::pulse::{self, Pulse};
+
+/// Measuring holds up the I/O thread, so no number of requests makes it happen more often.
+const MEASURE_INTERVAL: Duration = Duration::from_millis(250);
+
+/// What one kind of server counts, beside the figures that all have.
+pub trait Tally: Copy + Default + Send + 'static {
+    /// What the library counts for it.
+    type Measured: Clone + Send;
+
+    fn measure(endpoint: &Endpoint) -> Result<Self::Measured>;
+
+    /// Asks the I/O thread for the count of frames, if there are matches that should raise it.
+    fn frames(endpoint: &Endpoint) -> Result<Option<u64>> {
+        endpoint.clock()?;
+        Ok(None)
+    }
+
+    fn report(&self, measured: &Self::Measured, report: &mut Report) -> prometheus::Result<()>;
+}
+
+#[derive(Clone)]
+struct Measurement<T: Tally> {
+    own: T::Measured,
+    wire: Stats,
+    refusals: Vec<Refusals>,
+}
+
+pub struct Monitor<T: Tally> {
+    pub tally: Mutex<T>,
+    pub(super) pulse: Pulse,
+    pub(super) is_draining: AtomicBool,
+    endpoint: Arc<Endpoint>,
+    measured: Mutex<Option<(Instant, Measurement<T>)>>,
+}
+
+impl<T: Tally> Monitor<T> {
+    pub(super) fn new(endpoint: Arc<Endpoint>) -> Self {
+        let (tally, is_draining, measured) = Default::default();
+        Self { tally, pulse: Pulse::new(), is_draining, endpoint, measured }
+    }
+
+    pub(super) fn answer(&self, path: &str) -> Response {
+        let is_draining = self.is_draining.load(Ordering::Relaxed);
+        let answer = match path {
+            "/metrics" => self.measure().and_then(|Measurement { own, wire, refusals }| {
+                let mut report = Report::new(&wire, &refusals, is_draining)?;
+                let tally = *self.tally.lock();
+                tally.report(&own, &mut report)?;
+                let body = report.render()?;
+                Ok(Response { status: Status::OK, content_type: prometheus::TEXT_FORMAT, body })
+            }),
+            "/readyz" if is_draining => Ok(Response::line(Status::UNAVAILABLE, "draining")),
+            "/healthz" | "/readyz" => self.pulse.check().map(|()| Response::line(Status::OK, "ok")),
+            _ => Ok(Response::line(Status::NOT_FOUND, "try /metrics, /healthz or /readyz")),
+        };
+        answer.unwrap_or_else(|error| Response::line(Status::UNAVAILABLE, error))
+    }
+
+    fn measure(&self) -> Result<Measurement<T>> {
+        self.pulse.check()?;
+        // At most one client's thread can be left waiting for an I/O thread that is stuck.
+        let measured = self.measured.try_lock_for(pulse::STUCK_AFTER);
+        let mut measured = measured.context("the I/O thread is stuck")?;
+        if let Some((at, measurement)) = &*measured
+            && at.elapsed() < MEASURE_INTERVAL
+        {
+            return Ok(measurement.clone());
+        }
+        let measurement = Measurement {
+            own: T::measure(&self.endpoint)?,
+            wire: self.endpoint.stats()?,
+            refusals: self.endpoint.refusals()?,
+        };
+        *measured = Some((Instant::now(), measurement.clone()));
+        Ok(measurement)
+    }
+}
