@@ -55,8 +55,8 @@ fn a_server_whose_tcp_port_is_taken_warns_and_goes_on_with_udp() {
 fn bots_log_in_and_play_over_either_carrier() {
     let mut host = Host::start(&[]);
     for carrier in ["udp", "websocket"] {
-        load(host.port("lobby"), &["-r1", "--seats=1", "--carrier", carrier]).succeeds();
-        assert_eq!(field(&host.logs("joined"), "carrier"), carrier);
+        load(host.server.port("lobby"), &["-r1", "--seats=1", "--carrier", carrier]).succeeds();
+        assert_eq!(field(&host.server.logs("joined"), "carrier"), carrier);
     }
 }
 

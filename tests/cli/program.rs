@@ -1,7 +1,7 @@
 //! Runs the binary, and never waits for it without a bound.
 
-use std::io::{BufRead, BufReader, Read};
-use std::net::SocketAddr;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{SocketAddr, TcpStream};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
@@ -161,7 +161,7 @@ impl Outcome {
     }
 }
 
-/// An `echo` or a `serve` that has said where it listens.
+/// A server that has said where it listens.
 pub struct Server {
     pub program: Program,
     pub announcement: String,
@@ -181,6 +181,43 @@ impl Server {
         let mut program = Program::start(command);
         let announcement = program.stdout.expect("listening");
         Self { program, address: field(&announcement, "address").parse().unwrap(), announcement }
+    }
+
+    pub fn port(&self, name: &str) -> SocketAddr {
+        field(&self.announcement, name).parse().unwrap()
+    }
+
+    /// Waits for the next log line that contains `text`.
+    #[track_caller]
+    pub fn logs(&mut self, text: &str) -> String {
+        self.program.stderr.expect(text)
+    }
+
+    pub fn http(&self, request: &str) -> String {
+        let mut stream = TcpStream::connect(self.port("metrics")).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.write_all(request.as_bytes()).unwrap();
+        let mut response = String::new();
+        stream.read_to_string(&mut response).unwrap();
+        response
+    }
+
+    pub fn get(&self, path: &str) -> String {
+        self.http(&format!("GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n"))
+    }
+
+    /// The value of a metric, by its name after `hawser_`.
+    #[track_caller]
+    pub fn metric(&self, name: &str) -> u64 {
+        let (metrics, name) = (self.get("/metrics"), format!("hawser_{name} "));
+        let value = metrics.lines().find_map(|line| line.strip_prefix(&name));
+        value.unwrap_or_else(|| panic!("no {name}in {metrics}")).parse().unwrap()
+    }
+
+    /// The metrics, once they have this line.
+    #[track_caller]
+    pub fn metrics_with(&self, line: &str) -> String {
+        eventually(|| Some(self.get("/metrics")).filter(|all| all.lines().any(|it| it == line)))
     }
 
     pub fn ping(&self, flags: &[&str]) -> Outcome {

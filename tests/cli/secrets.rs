@@ -123,13 +123,13 @@ fn the_fullest_log_the_metrics_and_the_replay_of_a_match_have_no_secret() {
     let mut host = Host::start(&[&flags[..], &["--lobby=0"]].concat());
     let invitation = host.invite("room", quick_match(1, 5));
     let _player = host.join(&invitation.token);
-    host.logs("recording saved");
+    host.server.logs("recording saved");
     let replay = fs::read(&crate::lockstep::host::replays(&host.folder)[0]).unwrap();
     let bots = load(host.server.address, &[&flags[..], &["--rooms=1", "--seats=1"]].concat());
     secrets.assert_not_in(&bots);
     bots.succeeds();
 
-    let metrics = host.get("/metrics");
+    let metrics = host.server.get("/metrics");
     let mut all = host.server.program.kill();
     all.stdout += &format!("{metrics}{replay:?}");
     secrets.assert_not_in(&all);

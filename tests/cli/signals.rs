@@ -65,10 +65,10 @@ fn ping_fails_with_a_summary_when_its_server_stops() {
 #[test]
 fn a_server_that_is_silent_for_a_while_ends_neither_ping_nor_load() {
     let (server, host) = (Server::start(&[]), Host::start(&[]));
-    let lobby = host.port("lobby").to_string();
+    let lobby = host.server.port("lobby").to_string();
     let load = Program::start(&mut command(&["load", &lobby, "-r1", "--seats=1", "-d1m", "-t30s"]));
     let mut ping = start_pinging(&server);
-    eventually(|| (host.metric("inputs_total") > 0).then_some(()));
+    eventually(|| (host.server.metric("inputs_total") > 0).then_some(()));
     let signal_both =
         |signal| [&server, &host.server].iter().for_each(|it| it.program.signal(signal));
     signal_both(SIGSTOP);

@@ -25,11 +25,11 @@ fn serve_drops_and_counts_its_log_and_goes_on() {
     eventually(|| {
         // Each is a line of the log.
         let _ = (0..1000).try_for_each(|_| chatty.endpoint.send(&Message::to(peer), b""));
-        (host.metric("log_lines_dropped_total") > 0).then_some(())
+        (host.server.metric("log_lines_dropped_total") > 0).then_some(())
     });
     drop(chatty);
     host.play("next", 5).0.expect(EventKind::MatchEnded);
-    assert!(host.get("/healthz").starts_with("HTTP/1.1 200"));
+    assert!(host.server.get("/healthz").starts_with("HTTP/1.1 200"));
     host.server.program.signal(SIGTERM);
     host.server.program.finish().succeeds();
 }

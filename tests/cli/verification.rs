@@ -20,11 +20,11 @@ fn ping_takes_the_address_that_a_server_prints_and_no_other_key() {
 fn load_plays_only_on_the_server_that_its_lobbys_address_names() {
     let (host, (_, other)) = (Host::start(&[]), Folder::new().keygen("other.key"));
     let load = |key: &str| {
-        let lobby = format!("{}#{key}", host.port("lobby"));
+        let lobby = format!("{}#{key}", host.server.port("lobby"));
         run(&["load", &lobby, "-r1", "--seats=1", "-d99ms", "-t30s", "--allow-unverified-server"])
     };
     load(&other).fails_with("1 of 1 bots");
-    assert_eq!(host.metric("matches_started_total"), 0);
+    assert_eq!(host.server.metric("matches_started_total"), 0);
     load(field(&host.server.announcement, "public_key")).succeeds();
 }
 

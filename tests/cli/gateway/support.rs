@@ -1,12 +1,12 @@
 //! A gateway, the server behind it and the players before it.
 
 use std::io::{self, ErrorKind, Read};
-use std::net::{TcpListener, TcpStream};
+use std::net::{SocketAddr, TcpListener, TcpStream, UdpSocket};
 
 use hawser::gateway::{END_MSG_ID, TCP_PAYLOAD};
-use hawser::{ConnectOptions, Event, EventKind, Message, PeerId, WireKind};
+use hawser::{Config, ConnectOptions, Endpoint, Event, EventKind, Message, PeerId};
 
-use crate::program::{PATIENCE, Server, command, eventually};
+use crate::program::{PATIENCE, Server, command, eventually, field};
 use crate::support::Counterpart;
 
 pub const PLAIN: &[u8] = b"";
@@ -65,15 +65,20 @@ pub struct Player {
 }
 
 impl Player {
-    pub fn dial(mut options: ConnectOptions, gateway: &Server, payload: &[u8]) -> Self {
-        let client = Counterpart::new(WireKind::Native);
-        options.payload = payload.to_vec();
-        let address = crate::program::field(&gateway.announcement, "connect");
+    pub fn dial(gateway: &Server, payload: &[u8], token: Option<Vec<u8>>) -> Self {
+        let mut config = Config::default();
+        (config.timeout, config.connect_timeout) = (PATIENCE, PATIENCE);
+        // So that a player who stalls soon holds the gateway back.
+        config.receive_queue_size = 64 << 10;
+        let client = Counterpart::around(Endpoint::new(config).unwrap());
+        let mut options = ConnectOptions::default();
+        (options.payload, options.token) = (payload.to_vec(), token);
+        let address = field(&gateway.announcement, "connect");
         Self { peer: client.endpoint.connect_with(address, 0, options).unwrap(), client }
     }
 
     pub fn join(gateway: &Server, payload: &[u8]) -> Self {
-        let mut player = Self::dial(ConnectOptions::default(), gateway, payload);
+        let mut player = Self::dial(gateway, payload, None);
         player.client.expect(EventKind::Connected);
         player
     }
@@ -106,4 +111,18 @@ impl Player {
         let (event, text) = self.client.expect(EventKind::Disconnected);
         (event, String::from_utf8(text).unwrap())
     }
+}
+
+/// A UDP server, and a gateway before it.
+pub fn udp_site(flags: &[&str]) -> (UdpSocket, Server) {
+    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+    socket.set_read_timeout(Some(PATIENCE)).unwrap();
+    let gateway = gateway(&format!("udp://{}", socket.local_addr().unwrap()), flags);
+    (socket, gateway)
+}
+
+pub fn receive(socket: &UdpSocket) -> (Vec<u8>, SocketAddr) {
+    let mut buffer = vec![0; 1 << 16];
+    let (size, from) = socket.recv_from(&mut buffer).unwrap();
+    (buffer[..size].to_vec(), from)
 }

@@ -19,7 +19,7 @@ fn cpu_used(host: &Host) -> u64 {
 }
 
 fn crowd(host: &Host, port: &str) -> Vec<TcpStream> {
-    (0..2 * LIMIT).map(|_| TcpStream::connect(host.port(port)).unwrap()).collect()
+    (0..2 * LIMIT).map(|_| TcpStream::connect(host.server.port(port)).unwrap()).collect()
 }
 
 fn survives_a_crowd_on(port: &str) {
@@ -32,9 +32,10 @@ fn survives_a_crowd_on(port: &str) {
     let descriptors = format!("/proc/{}/fd", host.server.program.id());
     // The HTTP thread's wait for a client holds one that is not listed.
     eventually(|| (fs::read_dir(&descriptors).unwrap().count() >= LIMIT - 1).then_some(()));
-    let [mut probe, _second] = [(); 2].map(|()| TcpStream::connect(host.port("metrics")).unwrap());
-    let _at_the_lobby = TcpStream::connect(host.port("lobby")).unwrap();
-    host.logs("cannot take an HTTP client");
+    let [mut probe, _second] =
+        [(); 2].map(|()| TcpStream::connect(host.server.port("metrics")).unwrap());
+    let _at_the_lobby = TcpStream::connect(host.server.port("lobby")).unwrap();
+    host.server.logs("cannot take an HTTP client");
 
     // A player on UDP needs no descriptor. The match lasts a second, in which a thread that
     // spins would take all 100.
@@ -55,7 +56,7 @@ fn survives_a_crowd_on(port: &str) {
     // The match that was played meanwhile is recorded whole, and so is the next.
     let _next = host.play("next", 20);
     for _ in 0..2 {
-        let line = host.logs("recording ");
+        let line = host.server.logs("recording ");
         assert!(line.contains("recording saved"), "{line}");
     }
     let files = replays(&host.folder);

@@ -18,13 +18,13 @@ fn running_matches_go_on_and_new_ones_are_refused() {
     let (endless, endless_peer) = host.play("endless", ENDLESS);
     let unused = host.invite("unused", quick_match(1, 10));
     let (mut brief, _) = host.play("brief", 200);
-    assert!(host.get("/readyz").starts_with("HTTP/1.1 200"));
+    assert!(host.server.get("/readyz").starts_with("HTTP/1.1 200"));
 
     host.server.program.signal(SIGTERM);
-    host.logs("draining");
-    assert!(host.get("/readyz").starts_with("HTTP/1.1 503"));
-    assert!(host.get("/healthz").starts_with("HTTP/1.1 200"));
-    host.metrics_with("hawser_draining 1");
+    host.server.logs("draining");
+    assert!(host.server.get("/readyz").starts_with("HTTP/1.1 503"));
+    assert!(host.server.get("/healthz").starts_with("HTTP/1.1 200"));
+    host.server.metrics_with("hawser_draining 1");
     let reply = host.ask(LobbyAction::Create, "new", quick_match(1, 10));
     assert!(matches!(reply, LobbyReply::Refused(LobbyRefusal::NoNewMatches, _)));
     let (refusal, _) = host.join(&unused.token).0.expect(EventKind::Disconnected);
@@ -45,7 +45,7 @@ fn at_the_deadline_a_client_gets_every_frame_that_the_replay_has() {
     let mut host = Host::start(&["--drain-timeout=200ms"]);
     let (mut client, _) = host.play("endless", ENDLESS);
     host.server.program.signal(SIGTERM);
-    host.logs("drain timeout has passed");
+    host.server.logs("drain timeout has passed");
     let end = expect_info(&mut client, EventKind::MatchEnded);
     assert_eq!(end.end, Some(MatchEnd::EndedByHost));
 
@@ -61,7 +61,7 @@ fn a_second_signal_stops_at_once_with_the_replay_complete() {
     let mut host = Host::start(&[]);
     let (mut client, _) = host.play("endless", ENDLESS);
     host.server.program.signal(SIGINT);
-    assert_eq!(field(&host.logs("draining"), "matches"), "1");
+    assert_eq!(field(&host.server.logs("draining"), "matches"), "1");
     host.server.program.signal(SIGINT);
     host.server.program.finish().succeeds();
     assert_eq!(client.expect(EventKind::Disconnected).0.reason, Some(Reason::PeerShutDown));
@@ -72,14 +72,14 @@ fn a_second_signal_stops_at_once_with_the_replay_complete() {
 fn a_second_signal_logs_the_matches_that_it_ends_and_their_recordings() {
     let mut host = Host::start(&[]);
     let _client = host.play("endless", ENDLESS);
-    let room = field(&host.logs("match started"), "room").to_owned();
+    let room = field(&host.server.logs("match started"), "room").to_owned();
     host.server.program.signal(SIGINT);
-    host.logs("draining");
+    host.server.logs("draining");
     host.server.program.signal(SIGINT);
-    let ended = host.logs("match ended");
+    let ended = host.server.logs("match ended");
     assert_eq!((field(&ended, "room"), field(&ended, "end")), (&*room, "shut-down"));
     // The writer may have been quick enough to be heard.
-    let recording = host.logs("recording ");
+    let recording = host.server.logs("recording ");
     assert!(recording.contains("unconfirmed") || recording.contains("saved"), "{recording}");
     assert_eq!(field(&recording, "room"), room);
     host.server.program.finish().succeeds();
@@ -90,11 +90,11 @@ fn a_second_signal_logs_the_matches_that_it_ends_and_their_recordings() {
 fn a_player_who_is_there_at_the_end_leaves_by_name() {
     let mut host = Host::start(&[]);
     let _client = host.play("endless", ENDLESS);
-    let joined = host.logs("joined");
+    let joined = host.server.logs("joined");
     host.server.program.signal(SIGINT);
-    host.logs("draining");
+    host.server.logs("draining");
     host.server.program.signal(SIGINT);
-    let left = host.logs(" left ");
+    let left = host.server.logs(" left ");
     for name in ["player_id", "address"] {
         assert_eq!(field(&left, name), field(&joined, name));
     }
@@ -106,7 +106,7 @@ fn any_number_of_hangups_lets_a_match_finish() {
     let mut host = Host::start(&[]);
     let (mut client, peer) = host.play("brief", 200);
     host.server.program.signal(SIGHUP);
-    host.logs("draining");
+    host.server.logs("draining");
     host.server.program.signal(SIGHUP);
     assert_eq!(expect_info(&mut client, EventKind::MatchEnded).end, Some(MatchEnd::Finished));
     client.endpoint.disconnect(peer).unwrap();
@@ -118,8 +118,8 @@ fn under_nohup_a_hangup_changes_nothing() {
     let mut host = Host::watch(&mut command_after("trap '' HUP", &["serve"]));
     host.server.program.signal(SIGHUP);
     let _client = host.play("brief", 60);
-    host.logs("match ended");
-    assert!(host.get("/readyz").starts_with("HTTP/1.1 200"));
+    host.server.logs("match ended");
+    assert!(host.server.get("/readyz").starts_with("HTTP/1.1 200"));
 }
 
 #[test]
@@ -130,6 +130,6 @@ fn the_file_size_limit_fails_a_recording_and_spares_its_match() {
         client.endpoint.send_input(peer, &[7; 32]).unwrap();
         client.expect(EventKind::Frame);
     }
-    assert!(host.logs("recording failed").contains("too large"));
-    assert_eq!(host.metric("running_matches"), 1);
+    assert!(host.server.logs("recording failed").contains("too large"));
+    assert_eq!(host.server.metric("running_matches"), 1);
 }

@@ -39,7 +39,7 @@ fn a_server_is_unhealthy_while_its_main_loop_or_its_io_thread_is_stuck() {
     let _players = hosts.each_ref().map(|host| host.play("endless", ENDLESS));
     let await_status = |status: &str| {
         for (host, path) in hosts.iter().flat_map(|host| [(host, "/healthz"), (host, "/readyz")]) {
-            eventually(|| host.get(path).starts_with(status).then_some(()));
+            eventually(|| host.server.get(path).starts_with(status).then_some(()));
         }
     };
     let frozen = [Frozen::new(&hosts[0], "hawser-cli"), Frozen::new(&hosts[1], "hawser-io")];

@@ -1,8 +1,7 @@
 //! A `serve` that records, and the ways to reach it.
 
 use std::fs;
-use std::io::{Read, Write};
-use std::net::{SocketAddr, TcpStream};
+use std::net::SocketAddr;
 use std::process::Command;
 use std::time::Duration;
 
@@ -11,7 +10,7 @@ use hawser::lockstep::{
 };
 use hawser::{EventKind, PeerId, WireKind};
 
-use crate::program::{Outcome, PATIENCE, Server, command, eventually, field, run};
+use crate::program::{Outcome, Server, command, run};
 use crate::support::{Counterpart, Folder};
 
 pub struct Host {
@@ -30,19 +29,10 @@ impl Host {
         Self { server: Server::watch(serve), folder }
     }
 
-    pub fn port(&self, name: &str) -> SocketAddr {
-        field(&self.server.announcement, name).parse().unwrap()
-    }
-
-    /// Waits for the next log line that contains `text`.
-    #[track_caller]
-    pub fn logs(&mut self, text: &str) -> String {
-        self.server.program.stderr.expect(text)
-    }
-
     pub fn visit(&self) -> (Counterpart, PeerId) {
         let client = Counterpart::new(WireKind::Native);
-        let lobby = client.endpoint.connect_to_lobby(&self.port("lobby").to_string(), 0).unwrap();
+        let lobby =
+            client.endpoint.connect_to_lobby(&self.server.port("lobby").to_string(), 0).unwrap();
         (client, lobby)
     }
 
@@ -72,33 +62,6 @@ impl Host {
         let (mut client, peer) = self.join(&self.invite(name, quick_match(1, frames)).token);
         client.expect(EventKind::MatchStarted);
         (client, peer)
-    }
-
-    pub fn http(&self, request: &str) -> String {
-        let mut stream = TcpStream::connect(self.port("metrics")).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
-        stream.write_all(request.as_bytes()).unwrap();
-        let mut response = String::new();
-        stream.read_to_string(&mut response).unwrap();
-        response
-    }
-
-    pub fn get(&self, path: &str) -> String {
-        self.http(&format!("GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n"))
-    }
-
-    /// The value of a metric, by its name after `hawser_`.
-    #[track_caller]
-    pub fn metric(&self, name: &str) -> u64 {
-        let (metrics, name) = (self.get("/metrics"), format!("hawser_{name} "));
-        let value = metrics.lines().find_map(|line| line.strip_prefix(&name));
-        value.unwrap_or_else(|| panic!("no {name}in {metrics}")).parse().unwrap()
-    }
-
-    /// The metrics, once they have this line.
-    #[track_caller]
-    pub fn metrics_with(&self, line: &str) -> String {
-        eventually(|| Some(self.get("/metrics")).filter(|all| all.lines().any(|it| it == line)))
     }
 }
 

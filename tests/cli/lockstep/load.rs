@@ -14,14 +14,15 @@ fn number(report: &str, name: &str) -> f64 {
 fn the_report_agrees_with_the_replays() {
     let mut host = Host::start(&[]);
     let flags = ["--rooms=2", "--seats=3", "--input-size=9", "--tick=10ms", "-d2s", "-t30s"];
-    let report = run(&[&["load", &host.port("lobby").to_string()], &flags[..]].concat()).succeeds();
+    let report =
+        run(&[&["load", &host.server.port("lobby").to_string()], &flags[..]].concat()).succeeds();
     assert!(report.starts_with("bots rooms=2 total=6 finished=6 failed=0 "), "{report}");
     assert!(report.contains("frames expected=1200 received=1200 "), "{report}");
     let delays = ["p50_ms", "p90_ms", "p99_ms", "p999_ms", "max_ms"].map(|it| number(&report, it));
     assert!(delays[0] > 0.0 && delays.is_sorted(), "{report}");
 
-    host.logs("recording saved");
-    host.logs("recording saved");
+    host.server.logs("recording saved");
+    host.server.logs("recording saved");
     let mut recorded = 0;
     for file in replays(&host.folder) {
         assert!(run(&["replay", "verify", &file]).succeeds().starts_with("complete frames=200 "));
@@ -38,20 +39,21 @@ fn the_report_agrees_with_the_replays() {
         recorded += exported;
     }
     assert_eq!(recorded as f64, number(&report, "applied"));
-    host.metrics_with("hawser_desyncs_total 0");
+    host.server.metrics_with("hawser_desyncs_total 0");
 }
 
 #[test]
 fn the_largest_inputs_fit_a_room_of_many_seats() {
     let host = Host::start(&[]);
-    let report = load(host.port("lobby"), &["-r1", "--seats=25", "--input-size=512"]).succeeds();
+    let report =
+        load(host.server.port("lobby"), &["-r1", "--seats=25", "--input-size=512"]).succeeds();
     assert!(report.contains("finished=25 failed=0"), "{report}");
 }
 
 #[test]
 fn a_load_that_was_never_full_says_so() {
     let host = Host::start(&[]);
-    let lobby = host.port("lobby").to_string();
+    let lobby = host.server.port("lobby").to_string();
     // Entering takes at least 300 ms, and a match is one frame.
     let outcome = run(&["load", &lobby, "-r300", "--seats=1", "--tick=5ms", "-d5ms", "-t30s"]);
     assert!(outcome.stderr.contains("never all played at once"), "{outcome:#?}");
@@ -62,7 +64,7 @@ fn a_load_that_was_never_full_says_so() {
 fn bots_that_are_refused_say_why() {
     let host = Host::start(&["--max-rooms=1"]);
     let _occupant = host.play("taken", ENDLESS);
-    let outcome = load(host.port("lobby"), &["-r1", "--seats=2"]);
+    let outcome = load(host.server.port("lobby"), &["-r1", "--seats=2"]);
     let outcome = outcome.fails_with("2 of 2 bots").fails_with("The server is full.");
     assert!(outcome.stdout.contains("finished=0 failed=2"), "{outcome:#?}");
 }
@@ -70,7 +72,7 @@ fn bots_that_are_refused_say_why() {
 #[test]
 fn a_match_that_ends_early_is_a_failure() {
     let host = Host::start(&["--max-history-size=1024"]);
-    let lobby = host.port("lobby").to_string();
+    let lobby = host.server.port("lobby").to_string();
     run(&["load", &lobby, "-r1", "--tick=5ms", "-d1m", "-t30s"]).fails_with("history-full");
 }
 
@@ -102,10 +104,10 @@ fn a_server_that_stalls_shows_as_missed_frames() {
     use crate::program::{Program, command, eventually};
 
     let host = Host::start(&[]);
-    let lobby = host.port("lobby").to_string();
+    let lobby = host.server.port("lobby").to_string();
     let mut load = command(&["load", &lobby, "-r1", "--seats=1", "--tick=10ms", "-d2m", "-t30s"]);
     let load = Program::start(&mut load);
-    let inputs = || host.metric("inputs_total");
+    let inputs = || host.server.metric("inputs_total");
     let before = eventually(|| Some(inputs()).filter(|&count| count > 20));
 
     host.server.program.signal(SIGSTOP);
@@ -120,6 +122,6 @@ fn a_server_that_stalls_shows_as_missed_frames() {
 #[test]
 fn all_histories_together_have_a_limit() {
     let host = Host::start(&["--max-total-history-size=4KiB"]);
-    let lobby = host.port("lobby").to_string();
+    let lobby = host.server.port("lobby").to_string();
     run(&["load", &lobby, "-r1", "--tick=5ms", "-d10s", "-t30s"]).fails_with("history-full");
 }

@@ -18,9 +18,9 @@ fn a_players_text_reaches_no_path_label_or_raw_line() {
         let (client, peer) = host.play(UNRULY, ENDLESS);
         let farewell = UNRULY.replace("unruly", "farewell");
         client.endpoint.disconnect_with(peer, 0, &farewell).unwrap();
-        let line = host.logs("farewell");
+        let line = host.server.logs("farewell");
         assert!(line.contains("u{1b}[2J") && line.contains("u{202e}"), "{line}");
-        let metrics = host.metrics_with("hawser_matches_started_total 1");
+        let metrics = host.server.metrics_with("hawser_matches_started_total 1");
         assert!(!metrics.contains("unruly") && !metrics.contains("farewell"), "{metrics}");
 
         let file = eventually(|| replays(&host.folder).pop());
@@ -42,7 +42,7 @@ fn json_lines_tell_a_match_with_ids_as_strings() {
     let invitation = host.invite("room", quick_match(1, 10));
     let _client = host.join(&invitation.token);
     for message in ["room opened", "joined", "match started", "match ended", "recording saved"] {
-        let line: Value = host.logs(message).parse().unwrap();
+        let line: Value = host.server.logs(message).parse().unwrap();
         assert_eq!(line["message"], message);
         assert_eq!(line["room"], format!("{:016x}", invitation.room));
         assert_eq!(line["player_id"].is_string(), message == "joined");
@@ -63,9 +63,9 @@ fn a_desync_is_logged_with_its_frame_and_seat() {
         client.expect(EventKind::Frame);
         client.endpoint.report_checksum(*peer, 1, *checksum).unwrap();
     }
-    let line = host.logs("desync");
+    let line = host.server.logs("desync");
     assert_eq!((field(&line, "frame"), field(&line, "differing")), ("1", "1"));
-    host.metrics_with("hawser_desyncs_total 1");
+    host.server.metrics_with("hawser_desyncs_total 1");
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn a_recording_that_fails_is_logged_and_its_match_goes_on() {
     let mut host = Host::start(&[]);
     fs::remove_dir(host.folder.path("replays")).unwrap();
     let (mut client, _) = host.play("room", 50);
-    assert!(host.logs("recording failed").contains("cannot write"));
+    assert!(host.server.logs("recording failed").contains("cannot write"));
     assert_eq!(client.expect(EventKind::MatchEnded).0.tag, 50);
-    host.metrics_with("hawser_recordings_failed_total 1");
+    host.server.metrics_with("hawser_recordings_failed_total 1");
 }

@@ -10,8 +10,8 @@ use crate::program::PATIENCE;
 fn the_metrics_count_matches_and_every_tick() {
     let mut host = Host::start(&[]);
     let _finished = host.play("brief", 30);
-    host.logs("recording saved");
-    let metrics = host.metrics_with("hawser_frames_total 30");
+    host.server.logs("recording saved");
+    let metrics = host.server.metrics_with("hawser_frames_total 30");
     for line in [
         "Content-Type: text/plain; version=0.0.4",
         "hawser_matches_started_total 1",
@@ -30,7 +30,7 @@ fn the_metrics_count_matches_and_every_tick() {
     assert!(counts.len() == 8 && counts.is_sorted(), "{metrics}");
 
     let _running = host.play("endless", ENDLESS);
-    host.metrics_with("hawser_running_matches 1");
+    host.server.metrics_with("hawser_running_matches 1");
 }
 
 #[test]
@@ -43,20 +43,20 @@ fn each_request_gets_its_status() {
         ("POST /metrics HTTP/1.1", "405"),
         ("\u{16}\u{3}\u{1}", "400"),
     ] {
-        let response = host.http(&format!("{request}\r\n\r\n"));
+        let response = host.server.http(&format!("{request}\r\n\r\n"));
         assert!(response.starts_with(&format!("HTTP/1.1 {status} ")), "{request}: {response}");
     }
-    assert!(host.http("HEAD /metrics HTTP/1.1\r\n\r\n").ends_with("\r\n\r\n"));
+    assert!(host.server.http("HEAD /metrics HTTP/1.1\r\n\r\n").ends_with("\r\n\r\n"));
 }
 
 #[test]
 fn silent_and_slow_clients_keep_nobody_out() {
     let host = Host::start(&[]);
-    let connect = || TcpStream::connect(host.port("metrics")).unwrap();
+    let connect = || TcpStream::connect(host.server.port("metrics")).unwrap();
     let _silent: Vec<_> = (0..100).map(|_| connect()).collect();
     let mut slow = connect();
     slow.write_all(b"GET /hea").unwrap();
-    assert!(host.get("/healthz").ends_with("\r\n\r\nok\n"));
+    assert!(host.server.get("/healthz").ends_with("\r\n\r\nok\n"));
 
     slow.write_all(b"lthz HTTP/1.1\r\n\r\n").unwrap();
     slow.set_read_timeout(Some(PATIENCE)).unwrap();

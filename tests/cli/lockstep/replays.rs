@@ -45,7 +45,7 @@ fn a_killed_server_leaves_the_frames_that_its_client_saw() {
 fn a_file_that_cannot_be_played_is_named_with_its_fault() {
     let mut host = Host::start(&[]);
     let _client = host.play("room", 20);
-    host.logs("recording saved");
+    host.server.logs("recording saved");
     let whole = replays(&host.folder).remove(0);
     let bytes = fs::read(&whole).unwrap();
     let with_bit_flipped = |index: usize| {

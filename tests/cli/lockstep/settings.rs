@@ -60,7 +60,7 @@ fn variables_configure_a_server_and_flags_override_them() {
     let reply = host.ask(LobbyAction::Create, "second", quick_match(1, 5));
     assert!(matches!(reply, LobbyReply::Refused(LobbyRefusal::ServerFull, _)));
     let _client = host.join(&invitation.token);
-    let saved: Value = host.logs("recording saved").parse().unwrap();
+    let saved: Value = host.server.logs("recording saved").parse().unwrap();
     assert_eq!(saved["level"], "INFO");
     assert_eq!(replays(&host.folder).len(), 1);
 }
@@ -79,7 +79,7 @@ fn an_address_gets_only_its_share_of_the_lobby() {
         config.carrier = CarrierChoice::Udp;
         let mut visitor = Counterpart::around(Endpoint::new(config).unwrap());
         visitor.endpoint.bind("127.0.0.2", 0).unwrap();
-        visitor.endpoint.connect_to_lobby(&host.port("lobby").to_string(), 0).unwrap();
+        visitor.endpoint.connect_to_lobby(&host.server.port("lobby").to_string(), 0).unwrap();
         (visitor.expect(outcome).0.reason, visitor)
     });
     assert_eq!(second.0, Some(Reason::TooManyFromAddress));
@@ -110,9 +110,9 @@ fn a_server_that_cannot_start_says_why_and_announces_nothing() {
 #[test]
 fn more_matches_are_recorded_than_the_inherited_limit_has_descriptors() {
     let mut host = Host::watch(&mut crate::program::command_after("ulimit -Sn 24", &["serve"]));
-    super::host::load(host.port("lobby"), &["--rooms=60", "--seats=1"]).succeeds();
+    super::host::load(host.server.port("lobby"), &["--rooms=60", "--seats=1"]).succeeds();
     for _ in 0..60 {
-        assert!(host.logs("recording ").contains("recording saved"));
+        assert!(host.server.logs("recording ").contains("recording saved"));
     }
 }
 

@@ -50,7 +50,7 @@ impl Game {
 #[test]
 fn there_is_a_lobby_only_if_asked_for() {
     assert!(!Game::start(&[]).host.server.announcement.contains("lobby"));
-    load(Game::start(&["--lobby=0"]).host.port("lobby"), &["-r1", "--seats=2"]).succeeds();
+    load(Game::start(&["--lobby=0"]).host.server.port("lobby"), &["-r1", "--seats=2"]).succeeds();
 }
 
 #[test]
@@ -87,16 +87,16 @@ fn refusals_and_expulsions_are_logged() {
     let mut game = Game::start(&[]);
     let (mut passless, _) = game.host.join(&game.token("--player-id=1"));
     assert_eq!(passless.expect(EventKind::Disconnected).0.reason, Some(Reason::BadSeat));
-    let line = game.host.logs("refused");
+    let line = game.host.server.logs("refused");
     assert_eq!((field(&line, "count"), field(&line, "reason")), ("1", "BadSeat"));
-    game.host.metrics_with(r#"hawser_refusals_total{reason="BadSeat"} 1"#);
+    game.host.server.metrics_with(r#"hawser_refusals_total{reason="BadSeat"} 1"#);
 
     let mut options = ConnectOptions::default();
     options.token = Some(game.token("--player-id=2 --room=a --seat=0"));
     let (client, peer) =
         Counterpart::client_with(WireKind::Native, game.host.server.address, options);
     client.endpoint.send(&Message::to(peer).channel(CHANNEL), b"\xff").unwrap();
-    let line = game.host.logs("expelled");
+    let line = game.host.server.logs("expelled");
     assert_eq!(
         (field(&line, "room"), field(&line, "reason")),
         ("000000000000000a", "ProtocolError")
@@ -106,12 +106,12 @@ fn refusals_and_expulsions_are_logged() {
 #[test]
 fn a_token_for_another_server_is_counted_and_logged() {
     let mut game = Game::start(&[]);
-    game.host.metrics_with(r#"hawser_refusals_total{reason="TokenWrongServer"} 0"#);
+    game.host.server.metrics_with(r#"hawser_refusals_total{reason="TokenWrongServer"} 0"#);
     let token = run(&[&["token", "--player-id=1"], &game.key_flags()[..]].concat()).succeeds();
     let (mut stray, _) = game.host.join(&STANDARD.decode(token.trim_end()).unwrap());
     stray.expect(EventKind::Disconnected);
-    assert_eq!(field(&game.host.logs("refused"), "reason"), "TokenWrongServer");
-    game.host.metrics_with(r#"hawser_refusals_total{reason="TokenWrongServer"} 1"#);
+    assert_eq!(field(&game.host.server.logs("refused"), "reason"), "TokenWrongServer");
+    game.host.server.metrics_with(r#"hawser_refusals_total{reason="TokenWrongServer"} 1"#);
 }
 
 #[test]

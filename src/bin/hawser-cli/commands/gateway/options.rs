@@ -24,6 +24,8 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+// Each connection takes a descriptor and a local port.
+#[command(mut_arg("max_peers", |arg| arg.default_value("4096")))]
 pub struct Options {
     /// The game's server: tcp://HOST:PORT or udp://HOST:PORT
     #[arg(long, env = "HAWSER_TO", value_name = "SERVER", value_parser = Target::parse)]

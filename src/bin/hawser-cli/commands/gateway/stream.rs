@@ -21,6 +21,9 @@ const PIECE_SIZE: usize = 16 << 10;
 const SMALL_PIECE_SIZE: usize = 256;
 /// No event says that memory is to be had again.
 const RETRY_INTERVAL: Duration = Duration::from_millis(20);
+/// A server that sends this much after the FIN is not going to notice it. It is well over what the
+/// system's buffers can hold for it to answer.
+const MAX_DISCARDED: usize = 64 << 20;
 const WRONG_DELIVERY: &str = "This gateway leads to a TCP server, so every message must be reliable and ordered on channel 0.";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,6 +62,7 @@ pub struct Stream {
     owes_credit: bool,
     /// What it has taken of the linger budget.
     lingering_bytes: usize,
+    discarded_bytes: usize,
     /// At most one piece, which the endpoint had no memory for.
     unsent: Vec<u8>,
     is_readable: bool,
@@ -91,6 +95,7 @@ impl Stream {
             backlog: header.into(),
             owes_credit: false,
             lingering_bytes: 0,
+            discarded_bytes: 0,
             unsent: Vec::new(),
             is_readable: true,
             is_writable: true,
@@ -308,14 +313,15 @@ impl Stream {
     fn wait_for_server(&mut self, cx: &mut Context, until: Instant) -> Next {
         for _ in 0..READS_PER_TURN {
             if self.can_read() {
-                self.read(cx, PIECE_SIZE);
+                let count = self.read(cx, PIECE_SIZE);
+                self.discarded_bytes += if self.to_server == Flow::Ended { count } else { 0 };
             }
         }
         match (self.to_server, self.to_player) {
             (Flow::Broken, _) | (Flow::Ended, Flow::Ending | Flow::Ended) => Next::Never,
-            _ if cx.now >= until => {
+            _ if cx.now >= until || self.discarded_bytes > MAX_DISCARDED => {
                 let bytes = self.backlog.len();
-                warn!(peer = self.peer.0, bytes, "the server has not closed within --linger");
+                warn!(peer = self.peer.0, bytes, "the server has not closed after its player left");
                 Next::Never
             }
             _ if self.can_read() => Next::Now,

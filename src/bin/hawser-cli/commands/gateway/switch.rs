@@ -225,6 +225,9 @@ fn log(event: &Event, data: &[u8]) {
         EventKind::Disconnected => {
             info!(peer, reason, code, text = untrusted(data), "disconnected")
         }
+        EventKind::RequestEnded if event.reason != Some(Reason::Denied) => {
+            info!(peer, reason, text = untrusted(data), "request ended")
+        }
         EventKind::Message => debug!(peer, size = data.len(), "message"),
         kind => debug!(peer, ?kind, reason, "event"),
     }
