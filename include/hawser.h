@@ -89,6 +89,18 @@
 /// The native wire with frame sync on top. Its last channel is not the game's.
 #define HAWSER_WIRE_LOCKSTEP 5
 
+/// A TCP stream with the game's own framing.
+#define HAWSER_WIRE_STREAM 6
+
+/// A message is whatever one read brought, and a send adds nothing.
+#define HAWSER_FRAMING_NONE 0
+
+/// Each frame says how long it is.
+#define HAWSER_FRAMING_LENGTH_FIELD 1
+
+/// Each message is followed by a delimiter, and cannot hold it.
+#define HAWSER_FRAMING_DELIMITER 2
+
 /// AES-256-GCM if both ends have it in hardware, else ChaCha20-Poly1305.
 #define HAWSER_CIPHER_AUTO 0
 
@@ -229,6 +241,9 @@
 
 /// A send queue has shrunk to the size given to `hawser_watch_queue`.
 #define HAWSER_EVENT_DRAINED 24
+
+/// With `half_open`, the peer has sent its last message. It can be sent to until `hawser_finish`.
+#define HAWSER_EVENT_PEER_FINISHED 25
 
 /// The `msg_id` of a `HAWSER_EVENT_UNAVAILABLE` or a `HAWSER_EVENT_AVAILABLE` that is about a lost
 /// connection, and not about a silence.
@@ -621,6 +636,31 @@ typedef struct HawserConfig {
     uint16_t reconnect_optimistic;
     /// The `HAWSER_DELIVERY_` value of a message that chooses none.
     uint32_t default_delivery;
+    /// Stream wire: a `HAWSER_FRAMING_` value.
+    uint32_t framing;
+    /// Stream wire: 1 to get `HAWSER_EVENT_PEER_FINISHED` when a peer ends its side, and go on
+    /// sending. With 0 the connection then ends, once what is queued has been written.
+    uint16_t half_open;
+    /// Length field: 1 if its highest byte comes first, 0 if its lowest does.
+    uint16_t length_big_endian;
+    /// Length field: how many bytes of the frame come before it.
+    uint32_t length_offset;
+    /// Length field: its own size, 1 to 4.
+    uint32_t length_width;
+    /// Length field: added to the length to give the number of bytes that follow the field.
+    int32_t length_adjustment;
+    /// Length field: how many bytes at the frame's start are not part of the message. Besides the
+    /// magic number and the length they may hold a `msg_id` of 1 or 2 bytes, or a `tag` of 3 or 4.
+    /// If the length is not stripped, a sender leaves room for it, and Hawser fills it in.
+    uint32_t length_strip;
+    /// Length field: how many bytes of `magic` count.
+    uint32_t magic_size;
+    /// Length field: what every frame starts with. It is checked, and written.
+    uint8_t magic[8];
+    /// Delimiter: how many bytes of `delimiter` count, 1 to 8.
+    uint32_t delimiter_size;
+    /// Delimiter: what follows each message.
+    uint8_t delimiter[8];
 } HawserConfig;
 
 /// Names an endpoint. Zero, a destroyed handle and a made-up one are all `HAWSER_ERR_INVALID_HANDLE`.
@@ -1148,6 +1188,11 @@ HawserStatus hawser_watch_queue(HawserHandle h,
                                 HawserPeer peer,
                                 uint32_t size,
                                 uint32_t *is_drained);
+
+/// Ends sending on the stream wire, after what is queued, and goes on receiving. Later sends find
+/// no such peer. `HAWSER_EVENT_DISCONNECTED` comes when the peer has ended its side too, and no
+/// reconnect follows.
+HawserStatus hawser_finish(HawserHandle h, HawserPeer peer);
 
 /// Writes `HAWSER_KEY_SIZE` random bytes: a `secret_key` or a `token_key`. Keep both kinds
 /// out of the game's client.

@@ -49,8 +49,8 @@ pub use base::address::ServerAddress;
 pub use base::admission::Refusals;
 pub use base::carrier::Carrier;
 pub use base::config::{
-    AckConfig, CarrierChoice, Cipher, Config, LockstepConfig, PingConfig, ReconnectConfig,
-    Redundancy, WireKind,
+    AckConfig, ByteOrder, CarrierChoice, Cipher, Config, Framing, LengthField, LockstepConfig,
+    PingConfig, ReconnectConfig, Redundancy, WireKind,
 };
 pub use base::error::Error;
 pub use base::event::{Event, EventKind, Events};

@@ -62,7 +62,7 @@ fn make_wire(kind: WireKind, identity: SecretKey, mut entropy: Box<dyn Entropy>)
             Box::new(Layer::new(NativeWire::new(identity, entropy.split()), Lockstep::new(entropy)))
         }
         WireKind::AckUdp => Box::new(UdpWire::new(&ACK)),
-        WireKind::CommandTcp => Box::new(TcpWire::default()),
+        WireKind::CommandTcp | WireKind::Stream => Box::new(TcpWire::default()),
         WireKind::CommandUdp => Box::new(UdpWire::new(&COMMAND_UDP)),
         WireKind::Datagram => Box::new(UdpWire::new(&DATAGRAM)),
     }

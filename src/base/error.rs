@@ -14,7 +14,7 @@ pub enum Error {
     /// A setting or an argument is out of range or malformed.
     #[error("{0}")]
     InvalidArgument(String),
-    /// The peer never existed, has left or is being disconnected.
+    /// The peer never existed, has left or is being disconnected, or sending to it has been finished.
     #[error("peer {0} is not connected")]
     UnknownPeer(PeerId),
     /// The peer has no seat in a match that is under way.

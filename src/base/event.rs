@@ -64,6 +64,9 @@ pub enum EventKind {
     TokenNeeded = 23,
     /// A send queue has shrunk to the size given to [`Endpoint::watch_queue`](crate::Endpoint::watch_queue).
     Drained = 24,
+    /// With `half_open`, the peer has sent its last message. It can be sent to until
+    /// [`Endpoint::finish`](crate::Endpoint::finish).
+    PeerFinished = 25,
 }
 
 impl EventKind {

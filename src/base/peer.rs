@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::carrier::Carrier;
-use super::config::{CarrierChoice, Config, WireKind};
+use super::config::{CarrierChoice, Config};
 use super::key::PublicKey;
 
 /// Names one connection of one endpoint. Ids count up from 1 and fit an `i32`, so a stale id
@@ -80,7 +80,7 @@ impl PeerInfo {
     pub(crate) fn new(config: &Config) -> Self {
         let max_reliable_size = config.max_reliable_size.min(config.max_body_size());
         let max_unreliable_size = config.max_unreliable_size.min(config.max_body_size());
-        let carrier = if config.wire == WireKind::CommandTcp { Carrier::Tcp } else { Carrier::Udp };
+        let carrier = if config.wire.is_tcp() { Carrier::Tcp } else { Carrier::Udp };
         Self { max_reliable_size, max_unreliable_size, carrier, ..Self::default() }
     }
 }

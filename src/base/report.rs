@@ -18,6 +18,7 @@ pub enum Report<'a> {
     Reconnected,
     TokenNeeded,
     Drained,
+    PeerFinished,
     LinkQuality { is_bad: bool, sends_per_second: u32 },
     Frame { number: u32 },
     InputDropped { number: u32 },
@@ -54,6 +55,7 @@ impl<'a> Report<'a> {
             Self::Reconnected => reconnect(flat(EventKind::Available, 0, &[])),
             Self::TokenNeeded => flat(EventKind::TokenNeeded, 0, &[]),
             Self::Drained => flat(EventKind::Drained, 0, &[]),
+            Self::PeerFinished => flat(EventKind::PeerFinished, 0, &[]),
             Self::LinkQuality { is_bad, sends_per_second } => flat(
                 if is_bad { EventKind::LinkBad } else { EventKind::LinkGood },
                 sends_per_second,

@@ -27,6 +27,8 @@ pub enum Request {
     /// Tell the other end that nothing more will be written.
     Finish,
     Close,
+    /// Close it so that the other end sees a failure, and drop what the system has not sent.
+    Reset,
 }
 
 #[derive(Debug)]
@@ -49,6 +51,12 @@ pub trait StreamWire {
     fn make_room(&mut self, _cx: &mut Context) {}
 
     fn handle_event(&mut self, cx: &mut Context, id: StreamId, event: StreamEvent<'_>);
+
+    /// The other end has sent its last byte. True keeps the stream for writing, and otherwise
+    /// `Closed` follows.
+    fn handle_input_ended(&mut self, _cx: &mut Context, _id: StreamId) -> bool {
+        false
+    }
 
     fn poll_request(&mut self) -> Option<(StreamId, Request)>;
 

@@ -102,6 +102,8 @@ pub enum PeerInput<'a> {
     Polled(Amount),
     /// One of a service's own calls, in order with the game's sends.
     Call { kind: u8, data: &'a [u8] },
+    /// End our direction of a stream after what it has accepted. Only the stream wire is asked.
+    Finish,
     /// End it once what it accepted has been delivered, or at this time.
     Disconnect(CloseReason, Time),
     /// End it now, and free what it holds.

@@ -2,7 +2,6 @@
 
 use super::udp::{Dialect, Remote, Sender, Session};
 use crate::base::message::{Delivery, Message};
-use crate::base::peer::PeerId;
 use crate::base::reason::Reason;
 use crate::base::time::Time;
 use crate::base::wire::Context;
@@ -15,13 +14,9 @@ pub fn encode_header(message: &Message) -> [u8; HEADER_SIZE] {
     fields.to_le_bytes()
 }
 
-/// A command without its length field, as a message and its body.
-pub fn parse(peer: PeerId, delivery: Delivery, command: &[u8]) -> Option<(Message, &[u8])> {
-    let (header, body) = command.split_first_chunk()?;
-    let fields = u64::from_le_bytes(*header);
-    let message =
-        Message::to(peer).labels(fields as u16, (fields >> 16) as u16, (fields >> 32) as u32);
-    Some((message.delivery(delivery), body))
+pub fn decode_header(header: [u8; HEADER_SIZE]) -> Message {
+    let fields = u64::from_le_bytes(header);
+    Message::default().labels(fields as u16, (fields >> 16) as u16, (fields >> 32) as u32)
 }
 
 pub const COMMAND_UDP: Dialect = Dialect {
@@ -35,8 +30,9 @@ struct CommandUdp;
 
 impl Session for CommandUdp {
     fn handle_datagram(&mut self, cx: &mut Context, remote: &mut Remote, datagram: &[u8]) {
-        if let Some((message, body)) = parse(remote.peer, Delivery::Unreliable, datagram) {
-            remote.deliver(cx, &message, body);
+        if let Some((header, body)) = datagram.split_first_chunk() {
+            let message = Message { peer: remote.peer, ..decode_header(*header) };
+            remote.deliver(cx, &message.delivery(Delivery::Unreliable), body);
         }
     }
 

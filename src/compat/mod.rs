@@ -14,7 +14,7 @@ use std::net::SocketAddr;
 pub use ack::ACK;
 pub use command::COMMAND_UDP;
 pub use datagram::{DATAGRAM, PING};
-pub use tcp::TcpWire;
+pub use tcp::{TcpWire, check_frame};
 pub use udp::UdpWire;
 
 use crate::base::reason::Reason;

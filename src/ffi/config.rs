@@ -8,8 +8,8 @@ use super::constants::*;
 use super::guard::{Failure, guard};
 use super::messages::delivery_from;
 use crate::{
-    AckConfig, CarrierChoice, Cipher, Config, Error, LockstepConfig, PingConfig, ReconnectConfig,
-    Redundancy, SecretKey, WireKind,
+    AckConfig, ByteOrder, CarrierChoice, Cipher, Config, Error, Framing, LengthField,
+    LockstepConfig, PingConfig, ReconnectConfig, Redundancy, SecretKey, WireKind,
 };
 
 /// An endpoint's settings. Fill it with `hawser_config_init`, then change fields.
@@ -143,6 +143,31 @@ pub struct HawserConfig {
     pub reconnect_optimistic: u16,
     /// The `HAWSER_DELIVERY_` value of a message that chooses none.
     pub default_delivery: u32,
+    /// Stream wire: a `HAWSER_FRAMING_` value.
+    pub framing: u32,
+    /// Stream wire: 1 to get `HAWSER_EVENT_PEER_FINISHED` when a peer ends its side, and go on
+    /// sending. With 0 the connection then ends, once what is queued has been written.
+    pub half_open: u16,
+    /// Length field: 1 if its highest byte comes first, 0 if its lowest does.
+    pub length_big_endian: u16,
+    /// Length field: how many bytes of the frame come before it.
+    pub length_offset: u32,
+    /// Length field: its own size, 1 to 4.
+    pub length_width: u32,
+    /// Length field: added to the length to give the number of bytes that follow the field.
+    pub length_adjustment: i32,
+    /// Length field: how many bytes at the frame's start are not part of the message. Besides the
+    /// magic number and the length they may hold a `msg_id` of 1 or 2 bytes, or a `tag` of 3 or 4.
+    /// If the length is not stripped, a sender leaves room for it, and Hawser fills it in.
+    pub length_strip: u32,
+    /// Length field: how many bytes of `magic` count.
+    pub magic_size: u32,
+    /// Length field: what every frame starts with. It is checked, and written.
+    pub magic: [u8; 8],
+    /// Delimiter: how many bytes of `delimiter` count, 1 to 8.
+    pub delimiter_size: u32,
+    /// Delimiter: what follows each message.
+    pub delimiter: [u8; 8],
 }
 
 impl Input for HawserConfig {
@@ -207,6 +232,17 @@ impl HawserConfig {
             reconnect_after_kick: config.reconnect.after_kick.into(),
             reconnect_optimistic: config.reconnect.optimistic.into(),
             default_delivery: config.wire.default_delivery() as u32,
+            framing: HAWSER_FRAMING_NONE,
+            half_open: config.half_open.into(),
+            length_big_endian: 0,
+            length_offset: 0,
+            length_width: 0,
+            length_adjustment: 0,
+            length_strip: 0,
+            magic_size: 0,
+            magic: [0; 8],
+            delimiter_size: 0,
+            delimiter: [0; 8],
             max_rooms: config.lockstep.max_rooms,
             max_spectators: config.lockstep.max_spectators,
             max_history_size: config.lockstep.max_history_size,
@@ -279,6 +315,8 @@ impl HawserConfig {
             token_key: key(self.token_key),
             server_id: self.server_id,
             idle_timeout: ms(self.idle_timeout_ms),
+            framing: self.convert_framing()?,
+            half_open: flag("half_open", self.half_open.into())?,
             ack: AckConfig {
                 heartbeat_msg_id: self.heartbeat_msg_id,
                 peer_heartbeat_msg_id: self.peer_heartbeat_msg_id,
@@ -314,6 +352,31 @@ impl HawserConfig {
             },
         })
     }
+
+    fn convert_framing(&self) -> Result<Framing, Failure> {
+        let pattern = |name, bytes: &[u8; Framing::MAX_PATTERN_SIZE], size: u32| {
+            let size = size as usize;
+            Error::check_range(name, size, 0..=bytes.len()).map(|()| bytes[..size].to_vec())
+        };
+        Ok(match self.framing {
+            HAWSER_FRAMING_NONE => Framing::None,
+            HAWSER_FRAMING_LENGTH_FIELD => Framing::LengthField(LengthField {
+                offset: self.length_offset,
+                width: self.length_width,
+                order: match flag("length_big_endian", self.length_big_endian.into())? {
+                    true => ByteOrder::BigEndian,
+                    false => ByteOrder::LittleEndian,
+                },
+                adjustment: self.length_adjustment,
+                strip: self.length_strip,
+                magic: pattern("magic_size", &self.magic, self.magic_size)?,
+            }),
+            HAWSER_FRAMING_DELIMITER => {
+                Framing::Delimiter(pattern("delimiter_size", &self.delimiter, self.delimiter_size)?)
+            }
+            other => return Err(Failure::UnknownConstant("framing", other.into())),
+        })
+    }
 }
 
 fn terminated<'a>(name: &str, field: &'a [u8]) -> Result<&'a str, Error> {
@@ -329,6 +392,7 @@ fn wire_kind(wire: u32) -> Result<WireKind, Failure> {
         HAWSER_WIRE_COMMAND_UDP => Ok(WireKind::CommandUdp),
         HAWSER_WIRE_DATAGRAM => Ok(WireKind::Datagram),
         HAWSER_WIRE_LOCKSTEP => Ok(WireKind::Lockstep),
+        HAWSER_WIRE_STREAM => Ok(WireKind::Stream),
         other => Err(Failure::UnknownConstant("wire", other.into())),
     }
 }

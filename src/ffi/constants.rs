@@ -81,6 +81,15 @@ pub const HAWSER_WIRE_COMMAND_UDP: u32 = 3;
 pub const HAWSER_WIRE_DATAGRAM: u32 = 4;
 /// The native wire with frame sync on top. Its last channel is not the game's.
 pub const HAWSER_WIRE_LOCKSTEP: u32 = 5;
+/// A TCP stream with the game's own framing.
+pub const HAWSER_WIRE_STREAM: u32 = 6;
+
+/// A message is whatever one read brought, and a send adds nothing.
+pub const HAWSER_FRAMING_NONE: u32 = 0;
+/// Each frame says how long it is.
+pub const HAWSER_FRAMING_LENGTH_FIELD: u32 = 1;
+/// Each message is followed by a delimiter, and cannot hold it.
+pub const HAWSER_FRAMING_DELIMITER: u32 = 2;
 
 /// AES-256-GCM if both ends have it in hardware, else ChaCha20-Poly1305.
 pub const HAWSER_CIPHER_AUTO: u32 = 0;
@@ -187,6 +196,8 @@ pub const HAWSER_EVENT_UDP_ONLY: u32 = 22;
 pub const HAWSER_EVENT_TOKEN_NEEDED: u32 = 23;
 /// A send queue has shrunk to the size given to `hawser_watch_queue`.
 pub const HAWSER_EVENT_DRAINED: u32 = 24;
+/// With `half_open`, the peer has sent its last message. It can be sent to until `hawser_finish`.
+pub const HAWSER_EVENT_PEER_FINISHED: u32 = 25;
 
 /// The `msg_id` of a `HAWSER_EVENT_UNAVAILABLE` or a `HAWSER_EVENT_AVAILABLE` that is about a lost
 /// connection, and not about a silence.

@@ -1,4 +1,4 @@
-//! Flow control for one peer.
+//! Flow control and half-close for one peer.
 
 use super::args::{Out, flag};
 use super::constants::*;
@@ -37,4 +37,12 @@ pub unsafe extern "C" fn hawser_watch_queue(
         out.set(endpoint.watch_queue(PeerId(peer), size as usize)?.into());
         Ok(())
     })
+}
+
+/// Ends sending on the stream wire, after what is queued, and goes on receiving. Later sends find
+/// no such peer. `HAWSER_EVENT_DISCONNECTED` comes when the peer has ended its side too, and no
+/// reconnect follows.
+#[unsafe(no_mangle)]
+pub extern "C" fn hawser_finish(h: HawserHandle, peer: HawserPeer) -> HawserStatus {
+    with_endpoint(h, |endpoint| Ok(endpoint.finish(PeerId(peer))?))
 }

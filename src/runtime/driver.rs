@@ -291,6 +291,7 @@ impl Driver {
                     reconnector.connect(wire, cx, Lookup { peer, host, port }, options);
                 }
                 Command::RenewToken(peer, token) => reconnector.renew_token(cx.now, peer, *token),
+                Command::Finish(peer) => reconnector.handle_peer(wire, cx, peer, PeerInput::Finish),
                 Command::Disconnect(peer, close) => {
                     let deadline = cx.now + cx.config.disconnect_timeout;
                     reconnector.handle_peer(wire, cx, peer, PeerInput::Disconnect(*close, deadline))

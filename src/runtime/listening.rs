@@ -18,7 +18,7 @@ pub fn listen(
     address: SocketAddr,
 ) -> io::Result<SocketAddr> {
     match (cx.config.wire, cx.config.carrier) {
-        (WireKind::CommandTcp, _) | (_, CarrierChoice::WebSocket) => {
+        (WireKind::CommandTcp | WireKind::Stream, _) | (_, CarrierChoice::WebSocket) => {
             platform.listen_for_streams(address).inspect(|_| cx.stream_paths.is_listening = true)
         }
         (wire, choice) if wire.is_native() && choice != CarrierChoice::Udp => {

@@ -31,6 +31,7 @@ pub enum Command {
     RenewToken(PeerId, Box<Option<Vec<u8>>>),
     OpenPeer(PeerId, Box<SocketAddr>),
     Answer(PeerId, Result<(), Box<CloseReason>>),
+    Finish(PeerId),
     Disconnect(PeerId, Box<CloseReason>),
     Kick(PeerId, Box<CloseReason>),
     Polled(PeerId, Amount),

@@ -74,7 +74,7 @@ impl SystemPlatform {
             addresses.retain(|&remote| self.has_route(remote));
         }
         addresses.retain(|&remote| {
-            self.wire == WireKind::CommandTcp
+            self.wire.is_tcp()
                 || (self.sockets.open_towards(&self.registry, remote))
                     .inspect_err(|error| failure = CloseReason::because(Reason::SocketError, error))
                     .is_ok()

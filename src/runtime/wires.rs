@@ -4,7 +4,7 @@ use crate::base::config::{Config, WireKind};
 use crate::base::error::Error;
 use crate::base::message::{CHANNELS, Delivery, Message};
 use crate::base::peer::ConnectOptions;
-use crate::compat::PING;
+use crate::compat::{PING, check_frame};
 use crate::link::LinkConfig;
 use crate::native::token::Envelope;
 
@@ -22,7 +22,7 @@ pub fn check_message(config: &Config, message: &Message, data: &[u8]) -> Result<
     let delivery = match (wire, chosen) {
         (_, Delivery::Default) => wire.default_delivery(),
         (_, chosen) if wire.is_native() => chosen,
-        (WireKind::CommandTcp, _) => Delivery::ReliableOrdered,
+        (WireKind::CommandTcp | WireKind::Stream, _) => Delivery::ReliableOrdered,
         (WireKind::AckUdp, chosen @ Delivery::ReliableUnordered) => chosen,
         (_, Delivery::Unreliable) => Delivery::Unreliable,
         (_, chosen) => return Err(Error::Unsupported(format!("{wire} cannot deliver {chosen:?}"))),
@@ -39,6 +39,9 @@ pub fn check_message(config: &Config, message: &Message, data: &[u8]) -> Result<
     if wire == WireKind::Datagram && config.ping.interval.is_some() && data == PING {
         let text = "the single byte 0 is the datagram wire's ping, and would never reach the game";
         return Err(Error::InvalidArgument(text.to_owned()));
+    }
+    if wire == WireKind::Stream {
+        check_frame(&config.framing, message, data)?;
     }
     Ok(message.delivery(delivery))
 }
@@ -61,7 +64,7 @@ pub fn check_options(config: &Config, options: &ConnectOptions) -> Result<(), Er
 }
 
 pub fn check_link(config: &Config, link: &LinkConfig) -> Result<(), Error> {
-    if config.wire == WireKind::CommandTcp {
+    if config.wire.is_tcp() {
         return Err(Error::Unsupported(
             "the link simulator works on datagrams, not on TCP".to_owned(),
         ));

@@ -67,6 +67,9 @@ static void every_call_refuses_handle(HawserHandle h) {
     CHECK_BAD_HANDLE(hawser_refuse(h, peer, 0, NULL));
     CHECK_BAD_HANDLE(hawser_refusals(h, HAWSER_REASON_NONE, &refusals));
     CHECK_BAD_HANDLE(hawser_kick(h, peer, 0, NULL));
+    CHECK_BAD_HANDLE(hawser_set_paused(h, peer, 1));
+    CHECK_BAD_HANDLE(hawser_watch_queue(h, peer, 0, &count));
+    CHECK_BAD_HANDLE(hawser_finish(h, peer));
     CHECK_BAD_HANDLE(hawser_close(h, NULL, 0));
 #endif
     every_lockstep_call_refuses_handle(h);

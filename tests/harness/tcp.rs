@@ -151,6 +151,10 @@ impl Tcp {
                 }
                 (Request::Finish, Some(end)) => self.finish(end),
                 (Request::Close, Some(end)) => self.close(end),
+                (Request::Reset, Some(end)) => {
+                    self.push(end, Segment::Reset);
+                    self.close(end);
+                }
                 _ => {}
             }
         }
@@ -208,6 +212,9 @@ impl Tcp {
                 Segment::Fin => StreamEvent::Closed(Reason::ClosedByPeer.into()),
             };
             let Some(id) = self.ends[end].id else { continue };
+            if matches!(segment, Segment::Fin) && wire.handle_input_ended(cx, id) {
+                continue;
+            }
             if matches!(segment, Segment::Fin | Segment::Reset) {
                 self.close(end);
             }

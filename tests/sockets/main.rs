@@ -6,6 +6,7 @@ mod lifecycle;
 mod network_changes;
 mod ports;
 mod sleep;
+mod stream_wire;
 mod support;
 mod tcp_client;
 mod tcp_server;

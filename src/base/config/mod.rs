@@ -1,12 +1,14 @@
 //! An endpoint's settings.
 
 mod compat;
+mod framing;
 mod lockstep;
 mod reconnect;
 
 use std::time::Duration;
 
 pub use compat::{AckConfig, PingConfig};
+pub use framing::{ByteOrder, Framing, LengthField};
 pub use lockstep::LockstepConfig;
 pub use reconnect::ReconnectConfig;
 
@@ -37,6 +39,8 @@ pub enum WireKind {
     Datagram = 4,
     /// The native wire with [frame sync](crate::lockstep) on top.
     Lockstep = 5,
+    /// A TCP stream with the game's own [`Framing`]. Neither encrypted nor authenticated.
+    Stream = 6,
 }
 
 impl WireKind {
@@ -45,15 +49,19 @@ impl WireKind {
         matches!(self, Self::Native | Self::Lockstep)
     }
 
+    pub(crate) fn is_tcp(self) -> bool {
+        matches!(self, Self::CommandTcp | Self::Stream)
+    }
+
     pub(crate) fn default_delivery(self) -> Delivery {
-        let is_reliable = self.is_native() || self == Self::CommandTcp;
+        let is_reliable = self.is_native() || self.is_tcp();
         if is_reliable { Delivery::ReliableOrdered } else { Delivery::Unreliable }
     }
 
-    /// What the wire puts before a body in each packet. The native wire splits bodies instead.
+    /// What the wire puts before a body in each packet. The others split bodies instead.
     fn header_size(self) -> Option<u32> {
         match self {
-            Self::Native | Self::Lockstep => None,
+            Self::Native | Self::Lockstep | Self::Stream => None,
             Self::AckUdp => Some(14),
             Self::CommandTcp => Some(10),
             Self::CommandUdp => Some(8),
@@ -79,6 +87,7 @@ impl std::fmt::Display for WireKind {
             Self::CommandTcp => "the command wire over TCP",
             Self::CommandUdp => "the command wire over UDP",
             Self::Datagram => "the datagram wire",
+            Self::Stream => "the stream wire",
         })
     }
 }
@@ -200,6 +209,11 @@ pub struct Config {
     pub server_id: u64,
     /// A server of a UDP wire without a handshake forgets a peer after this long without traffic.
     pub idle_timeout: Duration,
+    /// How the stream wire finds messages in its bytes.
+    pub framing: Framing,
+    /// On the stream wire, a peer that ends its side raises `PeerFinished` and can still be sent to.
+    /// Otherwise the connection ends, once what is queued has been written.
+    pub half_open: bool,
     /// Settings of the ack wire.
     pub ack: AckConfig,
     /// Settings of the datagram wire.
@@ -268,6 +282,8 @@ impl Config {
             token_key: None,
             server_id: 0,
             idle_timeout: millis(300_000),
+            framing: Framing::None,
+            half_open: false,
             ack: AckConfig::default(),
             ping: PingConfig::default(),
             reconnect: ReconnectConfig::default(),
@@ -278,7 +294,7 @@ impl Config {
             WireKind::Native => native,
             WireKind::Lockstep => Self { max_peers: 16_384, ..native },
             WireKind::AckUdp => Self { max_packet_size: 1024, timeout: millis(1000), ..native },
-            WireKind::CommandTcp => Self {
+            WireKind::CommandTcp | WireKind::Stream => Self {
                 max_packet_size,
                 timeout: millis(60_000),
                 keepalive: millis(15_000),
@@ -289,9 +305,10 @@ impl Config {
         }
     }
 
-    /// The largest body that a packet can carry, on the wires that don't split messages.
+    /// The largest body that a packet or a frame can carry.
     pub(crate) fn max_body_size(&self) -> u32 {
-        self.wire.header_size().map_or(u32::MAX, |header| self.max_packet_size - header)
+        let framed = u32::try_from(*self.framing.body_sizes().end()).unwrap_or(u32::MAX);
+        self.wire.header_size().map_or(framed, |header| self.max_packet_size - header)
     }
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
@@ -331,6 +348,7 @@ impl Config {
             token_key.check_token_key(secret.public_key())?;
         }
         self.reconnect.validate()?;
+        framing::validate(self)?;
         compat::validate(self).and(lockstep::validate(self))
     }
 }

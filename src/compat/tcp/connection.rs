@@ -1,22 +1,24 @@
-//! One peer of the command wire over TCP.
+//! One peer over TCP.
 
 use std::collections::VecDeque;
 use std::net::SocketAddr;
 
 use super::activity::Activity;
 use super::dialler::Dialler;
-use super::framing::{Output, Splitter};
+use super::output::Output;
+use super::splitter::Splitter;
 use crate::base::backlog::Backlog;
+use crate::base::config::WireKind;
 use crate::base::drain::Drain;
-use crate::base::message::{Delivery, Message};
+use crate::base::message::Message;
 use crate::base::peer::{PeerId, PeerInfo};
 use crate::base::reason::{CloseReason, Reason};
+use crate::base::report::Report;
 use crate::base::stats::{RateMeter, Stats};
 use crate::base::stream::Request;
 use crate::base::time::Time;
 use crate::base::trim::Trimmer;
 use crate::base::wire::{Context, Notice};
-use crate::compat::command;
 
 pub type Requests = VecDeque<(PeerId, Request)>;
 
@@ -30,8 +32,18 @@ enum Stage {
     Open,
     /// The game has been told, and the stream is half closed. Closing it while the peer is still
     /// sending would reset it, and could destroy what the peer has not read yet.
-    Finishing,
+    Lingering,
     Over,
+}
+
+/// How far our own direction of an open stream is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Sending {
+    #[default]
+    Open,
+    /// It ends once the output has been written.
+    Finishing,
+    Finished,
 }
 
 #[derive(Default)]
@@ -47,7 +59,11 @@ pub struct Connection {
     is_ignored: bool,
     /// The game's backlog has to shrink before it is read again.
     is_held_back: bool,
-    /// A disconnect that waits for what was accepted before it. Its limit includes finishing.
+    sending: Sending,
+    has_input_ended: bool,
+    /// The other end must not take the close for the end of a whole stream.
+    is_cut_short: bool,
+    /// A disconnect that waits for what was accepted before it. Its limit includes lingering.
     draining: Option<Box<Drain>>,
     splitter: Splitter,
     output: Output,
@@ -74,7 +90,7 @@ impl Connection {
     }
 
     pub fn has_ended(&self) -> bool {
-        matches!(self.stage, Stage::Finishing | Stage::Over)
+        matches!(self.stage, Stage::Lingering | Stage::Over)
     }
 
     /// Where it comes from, while it has not been admitted.
@@ -91,11 +107,15 @@ impl Connection {
         self.stage == Stage::Open && self.stats.packets_received == 0
     }
 
-    pub fn send(&mut self, message: &Message, body: &[u8]) {
+    pub fn send(&mut self, cx: &Context, message: &Message, body: &[u8]) {
         if !self.has_ended() {
             self.stats.messages_sent += 1;
-            self.output.push(message, body);
+            self.output.push(cx.config.tcp_framing(), message, body);
         }
+    }
+
+    pub fn finish(&mut self) {
+        self.sending = Sending::Finishing;
     }
 
     pub fn disconnect(&mut self, close: CloseReason, limit: Time) {
@@ -109,18 +129,29 @@ impl Connection {
         drain.linger(cx, repair_time.unwrap_or_default());
     }
 
+    pub fn abort(&mut self, cx: &mut Context, close: &CloseReason) {
+        self.is_cut_short = cx.config.wire == WireKind::Stream;
+        self.close(cx, close);
+    }
+
+    pub fn last_request(&self) -> Request {
+        if self.is_cut_short { Request::Reset } else { Request::Close }
+    }
+
     /// Ends the connection, or the request, at once.
     pub fn close(&mut self, cx: &mut Context, close: &CloseReason) {
         if self.request().is_some() {
             cx.report_request_ended(self.peer, close);
         } else if !self.has_ended() {
-            match cx.handover(self.peer) {
+            self.is_cut_short |= cx.config.wire == WireKind::Stream && !self.output.is_empty();
+            match cx.handovers.get_mut(&self.peer) {
                 Some(handover) => {
                     // The next connection counts them.
                     self.stats.messages_sent -= self.output.len() as u64;
-                    handover.unsent = self.output.take_unsent();
+                    handover.unsent = self.output.take_unsent(cx.config.tcp_framing());
+                    handover.is_finished = self.sending != Sending::Open;
                 }
-                None => cx.abandoned.add(self.output.len(), self.output.held_bytes()),
+                None => cx.abandoned.add(self.output.len(), self.output.frame_bytes()),
             }
             cx.leave_counters(self.peer, &self.stats);
             cx.report_disconnected(self.peer, close);
@@ -173,27 +204,43 @@ impl Connection {
             return;
         }
         self.stats.bytes_received += bytes.len() as u64;
-        let mut is_too_large = false;
-        let split = self.splitter.push(bytes, |packet| {
-            let Some((message, body)) =
-                command::parse(self.peer, Delivery::ReliableOrdered, packet)
-            else {
-                return;
-            };
-            is_too_large |= body.len() > cx.config.max_reliable_size as usize;
-            if !is_too_large {
-                self.stats.packets_received += 1;
-                self.backlog.deliver(&mut cx.events, &mut self.stats, &message, body);
-            }
+        let (framing, max_size) = (cx.config.tcp_framing(), cx.config.max_reliable_size as usize);
+        let split = self.splitter.push(framing, max_size, bytes, &mut |message, body| {
+            let message = Message { peer: self.peer, ..message };
+            self.stats.packets_received += 1;
+            self.backlog.deliver(&mut cx.events, &mut self.stats, &message, body);
         });
         self.check_backlog(cx);
-        let announced = self.splitter.announced_body_size().unwrap_or(0);
-        if is_too_large || announced > cx.config.max_reliable_size as usize {
-            self.close(cx, &Reason::MessageTooLarge.into());
-        } else if let Err(bad_length) = split {
-            self.stats.dropped_malformed += 1;
-            self.close(cx, &CloseReason::because(Reason::ProtocolError, bad_length));
+        if let Err(close) = split {
+            self.stats.dropped_malformed += u64::from(close.reason == Reason::ProtocolError);
+            self.close(cx, &close);
         }
+    }
+
+    /// Says whether the stream is still wanted, for writing.
+    pub fn handle_input_ended(&mut self, cx: &mut Context) -> bool {
+        if cx.config.wire != WireKind::Stream || self.stage != Stage::Open {
+            return false;
+        }
+        self.has_input_ended = true;
+        let close = if self.splitter.held_bytes() > 0 {
+            CloseReason::because(Reason::Reset, "the stream ended inside a message")
+        } else if cx.config.half_open && !self.is_ignored {
+            cx.events.raise(self.peer, Report::PeerFinished);
+            return true;
+        } else if self.sending != Sending::Open {
+            return true;
+        } else {
+            Reason::ClosedByPeer.into()
+        };
+        let is_ending = self.draining.is_some() || self.sending != Sending::Open;
+        if !is_ending && cx.handover(self.peer).is_some() {
+            // What is queued has a better chance on the next connection.
+            self.close(cx, &close);
+        } else {
+            Drain::begin(&mut self.draining, close, cx.now + cx.config.disconnect_timeout);
+        }
+        true
     }
 
     pub fn output(&self) -> &[u8] {
@@ -239,8 +286,9 @@ impl Connection {
         if cx.now >= self.deadline {
             self.handle_deadline(cx, requests);
         }
+        self.finish_sending(requests);
         let drain_deadline = self.finish_draining(cx, requests);
-        if let (Stage::Finishing, Some(drain), true) =
+        if let (Stage::Lingering, Some(drain), true) =
             (self.stage, &self.draining, is_shutting_down)
         {
             let settled_at = self.activity.settled_at(cx.config.linger);
@@ -249,7 +297,7 @@ impl Connection {
         self.check_backlog(cx);
         match self.stage {
             Stage::Over => return None,
-            Stage::Finishing | Stage::Requested(_) => return Some(self.deadline),
+            Stage::Lingering | Stage::Requested(_) => return Some(self.deadline),
             Stage::Open => requests.push_back((self.peer, Request::Serve)),
             _ => {}
         }
@@ -271,20 +319,32 @@ impl Connection {
         }
     }
 
+    /// Does the half-close that the game has asked for. The connection ends with its second direction.
+    fn finish_sending(&mut self, requests: &mut Requests) {
+        if self.sending != Sending::Open && self.has_input_ended {
+            Drain::begin(&mut self.draining, Reason::ClosedByPeer.into(), Time::NEVER);
+        } else if (self.stage, self.sending) == (Stage::Open, Sending::Finishing)
+            && self.output.is_empty()
+        {
+            self.sending = Sending::Finished;
+            requests.push_back((self.peer, Request::Finish));
+        }
+    }
+
     /// Ends a draining connection that is done or out of time. Returns the drain's deadline.
     fn finish_draining(&mut self, cx: &mut Context, requests: &mut Requests) -> Time {
         let has_ended = self.has_ended();
         let Some(drain) = self.draining.as_mut().filter(|_| !has_ended) else {
             return Time::NEVER;
         };
-        let (is_open, is_done) = (self.stage == Stage::Open, self.output.held_bytes() == 0);
+        let (is_open, is_done) = (self.stage == Stage::Open, self.output.is_empty());
         // Every write is progress, and so is getting connected.
         drain.handle_unconfirmed(cx.now, self.stats.bytes_sent as usize + usize::from(is_open));
         let (deadline, limit) = (drain.deadline(), drain.limit);
         if let Some(close) = drain.outcome(cx.now, is_done, is_done) {
             self.close(cx, &close);
-            if is_open && is_done {
-                (self.stage, self.deadline) = (Stage::Finishing, limit);
+            if is_open && is_done && !self.has_input_ended {
+                (self.stage, self.deadline) = (Stage::Lingering, limit);
                 requests.push_back((self.peer, Request::Finish));
             }
         }
@@ -297,7 +357,7 @@ impl Connection {
 
     pub fn stats(&mut self, now: Time) -> Stats {
         self.rates.update(now, &mut self.stats);
-        let (sending, receiving) = self.holding();
+        let (sending, receiving) = (self.output.frame_bytes(), self.holding().1);
         let peers = (self.stage == Stage::Open).into();
         Stats {
             peers,

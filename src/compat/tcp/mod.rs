@@ -1,13 +1,20 @@
-//! The command wire over TCP. The runtime owns the streams, and does what this asks of them.
+//! The stream wire, and the command wire over TCP, which is one framing of it. The runtime owns the
+//! streams, and does what this asks of them.
 
 mod activity;
 mod admission;
 mod connection;
 mod dialler;
-mod framing;
+mod frame;
+mod output;
+mod splitter;
+#[cfg(test)]
+#[path = "../../../tests/unit/framing.rs"]
+mod tests;
 
 use admission::Waiting;
 use connection::{Connection, Requests};
+pub use frame::check as check_frame;
 
 use crate::base::datagrams::Path;
 use crate::base::message::Message;
@@ -46,14 +53,15 @@ impl Wire for TcpWire {
             }
             (PeerInput::Polled(amount), Some(it)) => it.backlog.handle_polled(amount),
             (PeerInput::Disconnect(close, deadline), Some(it)) => it.disconnect(close, deadline),
-            (PeerInput::Abort(close), Some(it)) => it.close(cx, &close),
+            (PeerInput::Abort(close), Some(it)) => it.abort(cx, &close),
+            (PeerInput::Finish, Some(it)) => it.finish(),
             _ => {}
         }
     }
 
-    fn send(&mut self, _: &mut Context, message: &Message, data: &[u8]) {
+    fn send(&mut self, cx: &mut Context, message: &Message, data: &[u8]) {
         if let Some(connection) = self.table.touch(message.peer) {
-            connection.send(message, data);
+            connection.send(cx, message, data);
         }
     }
 
@@ -69,7 +77,7 @@ impl Wire for TcpWire {
             if let Some(mut ended) = self.table.visit_next(visit) {
                 self.stats.add_counters(&ended.stats(cx.now));
                 self.waiting.forget(ended.peer);
-                self.requests.push_back((ended.peer, Request::Close));
+                self.requests.push_back((ended.peer, ended.last_request()));
             }
         }
     }
@@ -120,6 +128,10 @@ impl StreamWire for TcpWire {
             }
             StreamEvent::Closed(close) => connection.close(cx, &close),
         }
+    }
+
+    fn handle_input_ended(&mut self, cx: &mut Context, id: StreamId) -> bool {
+        self.table.touch(PeerId(id.0)).is_some_and(|it| it.handle_input_ended(cx))
     }
 
     fn poll_request(&mut self) -> Option<(StreamId, Request)> {

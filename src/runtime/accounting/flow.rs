@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{SendAccounting, live};
+use super::{Account, SendAccounting, State};
 use crate::base::backlog::Amount;
 use crate::base::error::Error;
 use crate::base::event::Events;
@@ -27,9 +27,9 @@ impl Flow {
         withheld.map(|withheld| *withheld = withheld.with(polled)).is_some()
     }
 
-    /// Returns what was withheld, if the peer was paused.
+    /// Returns what was withheld, if anything was.
     pub fn resume(&mut self, peer: PeerId) -> Option<Amount> {
-        self.withheld.remove(&peer)
+        self.withheld.remove(&peer).filter(|&amount| amount != Amount::default())
     }
 
     #[inline]
@@ -53,15 +53,20 @@ impl Flow {
 }
 
 impl SendAccounting {
+    fn connected(&self, peer: PeerId) -> Result<&Account, Error> {
+        let is_connected = |it: &&Account| matches!(it.state, State::Live | State::Finished);
+        self.accounts.get(&peer).filter(is_connected).ok_or(Error::UnknownPeer(peer))
+    }
+
     pub fn pause(&mut self, peer: PeerId) -> Result<(), Error> {
-        live(&mut self.accounts, peer)?;
+        self.connected(peer)?;
         self.flow.withheld.entry(peer).or_default();
         Ok(())
     }
 
     /// Says whether the queue is that small already.
     pub fn watch_queue(&mut self, peer: PeerId, size: usize) -> Result<bool, Error> {
-        let queue = &live(&mut self.accounts, peer)?.queue;
+        let queue = &self.connected(peer)?.queue;
         let is_drained = queue.waiting + queue.sending <= size;
         if !is_drained {
             self.flow.watches.insert(peer, size);

@@ -25,6 +25,8 @@ enum State {
     Requested,
     #[default]
     Live,
+    /// The game sends no more, and still receives.
+    Finished,
     Disconnecting,
     Kicked,
     /// Kept until the game has seen it leave.
@@ -236,6 +238,15 @@ impl SendAccounting {
             account.state = if is_accepted { State::Live } else { State::Disconnecting };
         }
         Ok(was_open)
+    }
+
+    /// Says whether this is news, like [`SendAccounting::start_disconnect`].
+    pub fn finish(&mut self, peer: PeerId) -> Result<bool, Error> {
+        let account = self.accounts.get_mut(&peer).filter(|it| it.state != State::Requested);
+        let account = account.ok_or(Error::UnknownPeer(peer))?;
+        let is_news = account.state == State::Live;
+        account.state = account.state.max(State::Finished);
+        Ok(is_news)
     }
 
     /// Says whether this is news. Asking twice, or for a peer that has just left, is harmless.

@@ -30,7 +30,7 @@ impl Endpoint {
     /// its port. The arguments are those of [`Endpoint::listen`]. Call it before the first connect.
     pub fn bind(&self, host: &str, port: u16) -> Result<SocketAddr, Error> {
         drop(self.shared.running_outbox()?);
-        if self.shared.config.wire == WireKind::CommandTcp {
+        if self.shared.config.wire.is_tcp() {
             return Err(Error::Unsupported("only a UDP client can choose its port".to_owned()));
         }
         listen_on(host, port, |address| self.shared.with_driver(|driver| driver.bind(address))?)
@@ -100,7 +100,7 @@ impl Endpoint {
     /// room. `host` is an IP address.
     pub fn open_peer(&self, host: &str, port: u16) -> Result<PeerId, Error> {
         let wire = self.shared.config.wire;
-        if wire.is_native() || wire == WireKind::CommandTcp {
+        if wire.is_native() || wire.is_tcp() {
             return Err(Error::Unsupported(format!("on {wire} only a client can speak first")));
         }
         let invalid = |problem: String| Error::InvalidArgument(problem);
@@ -138,6 +138,21 @@ impl Endpoint {
         self.shared.with_driver(|driver| driver.refusals())
     }
 
+    /// Ends sending on the stream wire, after what is queued, and goes on receiving. Later sends find
+    /// no such peer. `Disconnected` comes when the peer has ended its side too, and no reconnect follows.
+    pub fn finish(&self, peer: PeerId) -> Result<(), Error> {
+        let wire = self.shared.config.wire;
+        if wire != WireKind::Stream {
+            return Err(Error::Unsupported(format!("{wire} has no half-close")));
+        }
+        self.command(Urgency::Now, |outbox| {
+            if outbox.accounting.finish(peer)? {
+                outbox.batch.commands.push(Command::Finish(peer));
+            }
+            Ok(())
+        })
+    }
+
     /// Ends a connection, cancels a connect or refuses a request. No later poll has a message from
     /// that peer. The reliable messages already accepted get up to `disconnect_timeout` to arrive;
     /// then both ends get `Disconnected`.
@@ -152,6 +167,7 @@ impl Endpoint {
     }
 
     /// Like [`Endpoint::disconnect_with`], but drops what is queued for the peer and tells it at once.
+    /// On the stream wire it resets the connection.
     pub fn kick(&self, peer: PeerId, code: u32, text: &str) -> Result<(), Error> {
         self.end(peer, close(Reason::Closed, code, text)?, true)
     }

@@ -61,6 +61,8 @@ pub struct Line {
     is_redial: bool,
     ending: Ending,
     pub held: Held,
+    /// The game has ended its sending, and the wire is yet to be told.
+    owes_finish: bool,
     /// It is back, and only greetings go out until the game has had its say.
     pub awaits_greeting: bool,
     news: News,
@@ -84,6 +86,7 @@ impl Line {
             is_redial: false,
             ending: Ending::NotAsked,
             held: Held::default(),
+            owes_finish: false,
             awaits_greeting: false,
             news: News::default(),
             unpolled: Amount::default(),
@@ -145,13 +148,16 @@ impl Line {
         }
     }
 
-    /// Gives the wire what is held, and then the game's disconnect.
+    /// Gives the wire what is held, and then the game's half-close and disconnect.
     fn flush(&mut self, wire: &mut dyn Wire, cx: &mut Context) {
         let Some(connection) = self.connection() else { return };
         self.awaits_greeting = false;
         if !self.held.is_empty() {
             self.expire(cx);
             take(&mut self.held).send(wire, cx, connection);
+        }
+        if take(&mut self.owes_finish) {
+            wire.handle_peer(cx, connection, PeerInput::Finish);
         }
         if let Ending::Asked { close, deadline } = &self.ending {
             wire.handle_peer(cx, connection, PeerInput::Disconnect(close.clone(), *deadline));
@@ -174,6 +180,10 @@ impl Line {
                 if self.is_up() {
                     self.flush(wire, cx);
                 }
+                return;
+            }
+            PeerInput::Finish => {
+                self.owes_finish = true;
                 return;
             }
             PeerInput::Abort(close) if self.connection().is_none() => self.end(cx, close),
@@ -411,7 +421,8 @@ impl Line {
         let stage = match self.stage {
             Stage::Over => return now,
             Stage::Up { .. } if self.awaits_greeting => Time::NEVER,
-            Stage::Up { .. } if !self.held.is_empty() || disconnect != Time::NEVER => now,
+            Stage::Up { .. } if !self.held.is_empty() || self.owes_finish => now,
+            Stage::Up { .. } if disconnect != Time::NEVER => now,
             _ if self.is_disconnect_due(now) => now,
             Stage::BackingOff { until } | Stage::AwaitingToken { until } => until,
             Stage::Dialling { .. } | Stage::Up { .. } => Time::NEVER,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::base::config::{Config, ReconnectConfig, WireKind};
+use crate::base::config::{Config, ReconnectConfig};
 use crate::base::reason::Reason;
 
 /// Whether the same connect could fare better later. The rest would meet the same answer, or would
@@ -11,9 +11,7 @@ pub fn is_transient(reason: Reason, config: &Config) -> bool {
     use Reason::*;
     match reason {
         // Over TCP a kick looks just like a server that has exited.
-        ClosedByPeer | Undelivered => {
-            config.reconnect.after_kick || config.wire == WireKind::CommandTcp
-        }
+        ClosedByPeer | Undelivered => config.reconnect.after_kick || config.wire.is_tcp(),
         PeerShutDown | ServerRestarted | Timeout | NoAnswer | HandshakeTimeout
         | NameNotResolved | SocketError | Refused | Reset | Idle | HighRtt | HighLoss
         | ServerFull | TooManyFromAddress | ApprovalTimeout | MemoryLimit => true,

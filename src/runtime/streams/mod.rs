@@ -156,7 +156,10 @@ impl Streams {
                         wire.handle_event(cx, id, StreamEvent::DialFailed(close(&error)));
                     }
                 }
-                (Request::Close, _) => {
+                (Request::Close | Request::Reset, stream) => {
+                    if let (Request::Reset, Some(stream)) = (request, stream) {
+                        stream.reset_on_close();
+                    }
                     self.dials.cancel(id);
                     self.streams.remove(&id);
                 }

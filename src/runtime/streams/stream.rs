@@ -22,6 +22,7 @@ pub struct Stream {
     pub is_readable: bool,
     pub is_writable: bool,
     pub is_queued: bool,
+    has_input_ended: bool,
     failure: Option<io::Error>,
 }
 
@@ -43,7 +44,8 @@ impl Stream {
         #[cfg(target_vendor = "apple")]
         let _ = SockRef::from(&socket).set_nosigpipe(true);
         registry.register(&mut socket, token, Interest::READABLE | Interest::WRITABLE)?;
-        Ok(Self { socket, is_readable: false, is_writable: false, is_queued: false, failure: None })
+        let (is_readable, is_writable, is_queued, has_input_ended, failure) = Default::default();
+        Ok(Self { socket, is_readable, is_writable, is_queued, has_input_ended, failure })
     }
 
     /// Elsewhere only congestion control keeps the buffer short.
@@ -66,11 +68,18 @@ impl Stream {
         buffer: &mut [u8],
     ) -> Result<bool, CloseReason> {
         let has_more_to_write = (0..CALLS_PER_VISIT).all(|_| self.write(id, wire, cx));
+        if self.has_input_ended {
+            return self.take_failure().map_or(Ok(has_more_to_write), |error| Err(close(&error)));
+        }
         for _ in 0..CALLS_PER_VISIT {
             if !self.is_readable || !wire.wants_input(id) {
                 return Ok(has_more_to_write);
             }
             match self.socket.read(buffer) {
+                Ok(0) if self.failure.is_none() && wire.handle_input_ended(cx, id) => {
+                    self.has_input_ended = true;
+                    break;
+                }
                 Ok(0) => {
                     return Err(self.failure.as_ref().map_or(Reason::ClosedByPeer.into(), close));
                 }
@@ -84,6 +93,12 @@ impl Stream {
             }
         }
         Ok(true)
+    }
+
+    /// Past the end of the input, a read would not report it.
+    fn take_failure(&mut self) -> Option<io::Error> {
+        let has_news = std::mem::take(&mut self.is_readable);
+        self.failure.take().or_else(|| has_news.then(|| self.socket.take_error().ok()?)?)
     }
 
     /// Says whether another write is worth trying.
@@ -100,6 +115,11 @@ impl Stream {
             Err(error) => self.fail(error),
         }
         true
+    }
+
+    pub fn reset_on_close(&self) {
+        // It fails on a stream that has been reset already.
+        let _ = SockRef::from(&self.socket).set_linger(Some(Duration::ZERO));
     }
 
     pub fn finish(&self) {

@@ -1,9 +1,9 @@
-//! The wires that anyone can speak: ack, command over UDP and TCP, datagram, and the lobby.
+//! The wires that anyone can speak: ack, command over UDP and TCP, datagram, stream and the lobby.
 
 use super::lobby;
 use super::rig::{self, ADDRESSES, Rig};
 use super::script::Script;
-use crate::{ConnectOptions, WireKind};
+use crate::{ByteOrder, ConnectOptions, Framing, WireKind};
 
 const MAX_STEPS: usize = 600;
 const COMMAND_HEADER_SIZE: usize = 10;
@@ -17,7 +17,8 @@ struct Scene {
 
 pub fn run(mut script: Script<'_>) {
     use WireKind::*;
-    let wire = script.pick(&[AckUdp, AckUdp, CommandTcp, CommandUdp, Datagram, Lockstep]);
+    let wire =
+        script.pick(&[AckUdp, AckUdp, CommandTcp, CommandUdp, Datagram, Lockstep, Stream, Stream]);
     if wire == Lockstep {
         return lobby::run(script);
     }
@@ -33,7 +34,7 @@ pub fn run(mut script: Script<'_>) {
         (0..8, _) => scene.pass_time(script),
         (8..14, _) => scene.rig.play(script),
         (14, _) => scene.rig.dial(script, ConnectOptions::default()),
-        (_, CommandTcp) => scene.use_stream(script),
+        (_, CommandTcp | Stream) => scene.use_stream(script),
         (15..18, _) => scene.rig.deliver_again(script),
         _ => scene.send_datagram(script),
     });
@@ -46,7 +47,10 @@ impl Scene {
         let id = self.rig.sent.last().and_then(|sent| sent.bytes.first_chunk());
         self.heard_id = id.map_or(self.heard_id, |id| u16::from_le_bytes(*id));
         for stream in &mut self.rig.machine.lock().streams.open {
-            while take_command(&mut stream.written).is_some() {}
+            match self.rig.config.wire {
+                WireKind::Stream => stream.written.clear(),
+                _ => while take_command(&mut stream.written).is_some() {},
+            }
         }
     }
 
@@ -74,25 +78,39 @@ impl Scene {
     }
 
     fn use_stream(&mut self, script: &mut Script<'_>) {
-        let command = self.command(script);
+        let frame = self.frame(script);
         let streams = &mut self.rig.machine.lock().streams;
         match (script.below(16), script.recent(&mut streams.open)) {
             (0..9, Some(stream)) => {
-                let cut = script.number() as usize % (command.len() + 1);
-                let parts = [&command[..cut], &command[cut..]];
+                let cut = script.number() as usize % (frame.len() + 1);
+                let parts = [&frame[..cut], &frame[cut..]];
                 stream.unread.extend(parts.iter().filter(|p| !p.is_empty()).map(|p| p.to_vec()));
             }
             (9..15, Some(stream)) => stream.room += script.pick(&[100_000, 1000, 7]),
+            (15, Some(stream)) if script.one_in(2) => stream.is_finishing = true,
             (15, Some(stream)) => stream.is_ending = true,
             _ => streams.knocking.push(script.pick(&ADDRESSES)),
         }
     }
 
-    fn command(&mut self, script: &mut Script<'_>) -> Vec<u8> {
-        let body = script.filler(8000);
-        let length = script.near((COMMAND_HEADER_SIZE + body.len()) as u64) as u16;
-        let header = [length, 1, 1, 0, 0];
-        script.garble([header.map(u16::to_le_bytes).as_flattened(), &body].concat())
+    /// Usually a sound one.
+    fn frame(&self, script: &mut Script<'_>) -> Vec<u8> {
+        let mut frame = script.filler(8000);
+        match self.rig.config.tcp_framing() {
+            Framing::None => {}
+            Framing::Delimiter(delimiter) => frame.extend(delimiter),
+            Framing::LengthField(field) => {
+                frame.splice(..0, vec![1; field.shortest_frame()]);
+                frame[..field.magic.len()].copy_from_slice(&field.magic);
+                let length = script.near((frame.len() as i64 - field.frame_size(0)) as u64);
+                let place = &mut frame[field.place()];
+                place.copy_from_slice(&length.to_le_bytes()[..field.width as usize]);
+                if field.order == ByteOrder::BigEndian {
+                    place.reverse();
+                }
+            }
+        }
+        script.garble(frame)
     }
 }
 

@@ -13,6 +13,8 @@ namespace Hawser.EditorTools
         [SerializeField] internal bool IsForServers;
 
         internal readonly LinkValues For(HawserEndpoint endpoint) =>
-            endpoint.Wire != Wire.CommandTcp && endpoint is HawserServer == IsForServers ? Values : default;
+            endpoint.Wire is not (Wire.CommandTcp or Wire.Stream) && endpoint is HawserServer == IsForServers
+                ? Values
+                : default;
     }
 }

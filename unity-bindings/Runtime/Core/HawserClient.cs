@@ -174,6 +174,22 @@ namespace Hawser
         public SendResult Send<T>(MessageType<T> type, T value, uint tag = 0) =>
             Send(value, Check.NotNull(type, nameof(type)).Serializer, type.OptionsWith(tag));
 
+        /// <summary>Holds back the server, whose messages the game cannot use yet.</summary>
+        /// <inheritdoc cref="HawserServer.Pause"/>
+        public bool Pause() => Raw.Pause(Server);
+
+        /// <summary>Ends a pause. Without one it does nothing.</summary>
+        public void Resume() => Raw.Resume(Server);
+
+        /// <summary>Asks for one <c>Drained</c> event, unless the send queue is small enough now.</summary>
+        /// <param name="size">How many bytes may still wait, unsent or unacknowledged.</param>
+        /// <returns>True if it is that small now. With no connection it is false, and no event comes.</returns>
+        public bool WatchQueue(int size = 0) => Raw.WatchQueue(Server, size);
+
+        /// <summary>Ends sending, after what is queued, and goes on receiving. No reconnect follows.</summary>
+        /// <inheritdoc cref="HawserServer.Finish"/>
+        public bool Finish() => Raw.Finish(Server);
+
         /// <summary>
         /// Ends the connection once its reliable messages have arrived, or gives up a connect. It returns at once.
         /// </summary>

@@ -23,6 +23,7 @@ namespace Hawser
 
         private static readonly WeakList<HawserEndpoint> s_live = new(endpoint => !endpoint.IsDisposed);
 
+        private readonly HandlerList<Action<Peer>> _drained = new();
         private int _polling;
 
         private protected HawserEndpoint(EndpointSettings? settings)
@@ -88,6 +89,19 @@ namespace Hawser
 
         /// <summary>A link has gone bad or has recovered. Only the ack wire raises it.</summary>
         public event Action<LinkState>? LinkStateChanged;
+
+        /// <summary>A peer's send queue has shrunk to the size given to <c>WatchQueue</c>.</summary>
+        public event Action<Peer>? Drained
+        {
+            add => _drained.Add(value);
+            remove => _drained.Remove(value);
+        }
+
+        /// <summary>
+        /// With <see cref="EndpointSettings.HalfOpen"/>, a peer has sent its last message. It stays connected until
+        /// the game calls <c>Finish</c> or <c>Disconnect</c>.
+        /// </summary>
+        public event Action<Peer>? PeerFinished;
 
         /// <summary>
         /// Another handler threw. While this event has no handler, <see cref="Poll"/> throws the exception instead.
@@ -298,7 +312,7 @@ namespace Hawser
         private void Dispatch(in RawEvent raw)
         {
             bool isAboutTraffic = raw.Kind is EventKind.Message or EventKind.Available or EventKind.Unavailable
-                or EventKind.LinkGood or EventKind.LinkBad;
+                or EventKind.LinkGood or EventKind.LinkBad or EventKind.Drained or EventKind.PeerFinished;
             if (isAboutTraffic && !IsHeard(raw.Peer))
             {
                 return;
@@ -328,6 +342,12 @@ namespace Hawser
                     break;
                 case EventKind.LinkGood or EventKind.LinkBad:
                     Handlers.Raise(LinkStateChanged, new LinkState(raw));
+                    break;
+                case EventKind.Drained:
+                    Handlers.Raise(_drained, raw.Peer);
+                    break;
+                case EventKind.PeerFinished:
+                    Handlers.Raise(PeerFinished, raw.Peer);
                     break;
                 default:
                     OnOtherEvent(raw);

@@ -160,6 +160,32 @@ namespace Hawser
             MessageType<T> type, T value, Peer except = default, uint tag = 0, ICollection<Peer>? missed = null) =>
             SendToAllBut(except, Peers, type, value, tag, missed);
 
+        /// <summary>Holds back a peer whose messages the game cannot use yet.</summary>
+        /// <remarks>
+        /// About <see cref="EndpointSettings.ReceiveQueueSize"/> more may arrive. Then its reliable messages wait, and
+        /// its unreliable ones are dropped.
+        /// </remarks>
+        /// <returns>False if the peer is not connected.</returns>
+        public bool Pause(Peer peer) => Raw.Pause(peer);
+
+        /// <summary>Ends a pause. It does nothing for any other peer.</summary>
+        public void Resume(Peer peer) => Raw.Resume(peer);
+
+        /// <summary>Asks for one <c>Drained</c> event, unless the peer's send queue is small enough now.</summary>
+        /// <param name="peer">Whose queue to watch.</param>
+        /// <param name="size">How many bytes may still wait, unsent or unacknowledged.</param>
+        /// <returns>True if it is that small now. For a peer that has left it is false, and no event comes.</returns>
+        public bool WatchQueue(Peer peer, int size = 0) => Raw.WatchQueue(peer, size);
+
+        /// <summary>Ends sending to a peer, after what is queued, and goes on receiving: TCP's half-close.</summary>
+        /// <remarks>
+        /// Later sends give <see cref="SendResult.NotConnected"/>. <c>Disconnected</c> comes when the peer has ended its
+        /// side too.
+        /// </remarks>
+        /// <returns>False if the peer is unknown.</returns>
+        /// <exception cref="HawserException">The wire is not <see cref="Wire.Stream"/>.</exception>
+        public bool Finish(Peer peer) => Raw.Finish(peer);
+
         /// <summary>Ends a connection once its reliable messages have arrived. It returns at once.</summary>
         /// <remarks>
         /// No handler gets a message from that peer afterwards, and sends and broadcasts skip it. It stays in

@@ -20,6 +20,8 @@ pub enum Wire {
     CommandUdp,
     /// Plain datagrams with a ping
     Datagram,
+    /// Plain TCP, with no framing
+    Stream,
 }
 
 impl Wire {
@@ -30,6 +32,7 @@ impl Wire {
             Self::CommandTcp => WireKind::CommandTcp,
             Self::CommandUdp => WireKind::CommandUdp,
             Self::Datagram => WireKind::Datagram,
+            Self::Stream => WireKind::Stream,
         })
     }
 

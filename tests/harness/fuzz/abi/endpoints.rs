@@ -48,7 +48,7 @@ impl Endpoints {
             let front =
                 UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).expect("loopback has a free port");
             front.set_nonblocking(true).expect("a new socket takes options");
-            let is_tcp = config.wire == HAWSER_WIRE_COMMAND_TCP;
+            let is_tcp = matches!(config.wire, HAWSER_WIRE_COMMAND_TCP | HAWSER_WIRE_STREAM);
             self.0.push(Known { handle, is_live: true, is_tcp, port, front });
         }
     }
@@ -109,7 +109,12 @@ fn config(script: &mut Script<'_>, wire: u32) -> HawserConfig {
     let token_key = if wire == HAWSER_WIRE_LOCKSTEP { TOKEN_KEY } else { [0; 32] };
     let size = struct_size::<HawserConfig>(script);
     let requires_approval = script.one_in(4).into();
-    let config = HawserConfig { size, token_key, requires_approval, ..defaults.get(0) };
+    let mut config = HawserConfig { size, token_key, requires_approval, ..defaults.get(0) };
+    if wire == HAWSER_WIRE_STREAM {
+        (config.framing, config.half_open) = (script.below(3) as u32, script.below(2) as u16);
+        (config.length_width, config.length_strip) = (script.near32(2), script.near32(2));
+        (config.magic_size, config.delimiter_size) = (script.near32(0), script.near32(1));
+    }
     let config = tamper(script, config);
     // A front has no TCP port, and that of its number may be somebody else's.
     let is_native = matches!(config.wire, HAWSER_WIRE_NATIVE | HAWSER_WIRE_LOCKSTEP);

@@ -22,7 +22,7 @@ use crate::ffi::*;
 
 const MAX_STEPS: usize = 150;
 const TOKEN_KEY: [u8; 32] = [2; 32];
-const WIRES: [u32; 8] = [
+const WIRES: [u32; 9] = [
     HAWSER_WIRE_NATIVE,
     HAWSER_WIRE_LOCKSTEP,
     HAWSER_WIRE_LOCKSTEP,
@@ -31,6 +31,7 @@ const WIRES: [u32; 8] = [
     HAWSER_WIRE_COMMAND_TCP,
     HAWSER_WIRE_COMMAND_UDP,
     HAWSER_WIRE_DATAGRAM,
+    HAWSER_WIRE_STREAM,
 ];
 
 #[derive(Default)]

@@ -75,7 +75,7 @@ pub fn send(script: &mut Script<'_>, handle: HawserHandle, peer: HawserPeer) -> 
 }
 
 pub fn manage(script: &mut Script<'_>, handle: HawserHandle, peer: HawserPeer) -> HawserStatus {
-    match script.below(20) {
+    match script.below(23) {
         0 => hawser_disconnect(handle, peer),
         1 => {
             let text = script.text();
@@ -121,6 +121,12 @@ pub fn manage(script: &mut Script<'_>, handle: HawserHandle, peer: HawserPeer) -
             let token = body(script, 600);
             unsafe { hawser_renew_token(handle, peer, token.pointer(), token.size) }
         }
+        19 => hawser_set_paused(handle, peer, script.below(3) as u32),
+        20 => {
+            let is_drained = Buffer::array::<u32>(script, 1);
+            unsafe { hawser_watch_queue(handle, peer, script.near32(0), is_drained.pointer()) }
+        }
+        21 => hawser_finish(handle, peer),
         _ => hawser_flush(handle),
     }
 }

@@ -67,6 +67,11 @@ impl Audit {
             EventKind::Delivered | EventKind::Lost if event.receipt != 0 => {
                 assert!(self.open_receipts.remove(&event.receipt), "a receipt that was not owed");
             }
+            EventKind::PeerFinished => {
+                self.check_is_connected(peer);
+                assert!(config.half_open, "a half-close that the game did not ask to hear of");
+            }
+            EventKind::Drained => assert!(!self.departed.contains(&peer), "Drained after the end"),
             EventKind::Frame => {
                 self.check_is_connected(peer);
                 let number = Frame::parse(data).expect("a frame event can be read").number;

@@ -2,7 +2,7 @@
 
 use crate::base::time::millis;
 use crate::testing::fuzz::script::Script;
-use crate::{Cipher, Config, Redundancy, WireKind};
+use crate::{ByteOrder, Cipher, Config, Framing, LengthField, Redundancy, WireKind};
 
 pub fn config(wire: WireKind, script: &mut Script<'_>) -> Config {
     let mut config = Config {
@@ -32,5 +32,30 @@ pub fn config(wire: WireKind, script: &mut Script<'_>) -> Config {
     config.lockstep.max_spectators = 1;
     config.lockstep.max_history_size = script.pick(&[1 << 20, 1024]);
     config.lockstep.empty_timeout = script.pick(&[millis(5000), millis(50)]);
+    if wire == WireKind::Stream {
+        (config.framing, config.half_open) = (framing(script), script.one_in(2));
+        if config.validate().is_err() {
+            config.framing = Framing::None;
+        }
+    }
     config
+}
+
+/// It may be one that is refused.
+fn framing(script: &mut Script<'_>) -> Framing {
+    if script.one_in(4) {
+        return Framing::Delimiter(script.array::<9>()[..script.pick(&[1, 2, 8, 9])].to_vec());
+    }
+    let (width, magic) = (script.below(4) as u32 + 1, vec![7; script.pick(&[0, 0, 1, 8])]);
+    let offset = script.near32(magic.len() as u32);
+    let end = offset.wrapping_add(width);
+    let strip = script.pick(&[end, end.wrapping_add(2), end.wrapping_add(4), offset]);
+    Framing::LengthField(LengthField {
+        offset,
+        width,
+        order: script.pick(&[ByteOrder::LittleEndian, ByteOrder::BigEndian]),
+        adjustment: script.near32(0) as i32,
+        strip: script.near32(strip),
+        magic,
+    })
 }

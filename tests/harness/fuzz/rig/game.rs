@@ -3,7 +3,7 @@
 use super::machine::KNOWN_NAME;
 use super::{REACHABLE, Rig};
 use crate::testing::fuzz::script::Script;
-use crate::{ConnectOptions, Delivery, Endpoint, Events, Message, PeerId};
+use crate::{ConnectOptions, Delivery, Endpoint, Events, Message, PeerId, WireKind};
 
 const DELIVERIES: [Delivery; 5] = [
     Delivery::Default,
@@ -41,7 +41,13 @@ impl Rig {
                 let token = [&b"HWT\x01"[..], &script.filler(80)].concat();
                 _ = endpoint.renew_token(peer, (!script.one_in(4)).then_some(&token));
             }
-            _ => _ = endpoint.peer_stats(peer),
+            _ => match script.below(8) {
+                0 => _ = endpoint.pause(peer),
+                1 | 2 => _ = endpoint.resume(peer),
+                3 => _ = endpoint.watch_queue(peer, script.pick(&[0, 2000])),
+                4 => _ = endpoint.finish(peer),
+                _ => _ = endpoint.peer_stats(peer),
+            },
         }
     }
 
@@ -79,6 +85,9 @@ impl Rig {
             .delivery(script.pick(&DELIVERIES))
             .labels(0, script.pick(&[0, 300]), script.near32(0))
             .receipt(script.pick(&[0, self.sends]));
+        // The stream wire refuses most of that.
+        let is_plain = self.config.wire == WireKind::Stream && !script.one_in(4);
+        let message = if is_plain { Message::to(peer) } else { message };
         let body = if script.one_in(3) {
             vec![0; script.pick(&[1100, 3000, 20_000])]
         } else {

@@ -26,6 +26,9 @@ pub struct Stream {
     pub room: usize,
     pub written: Vec<u8>,
     pub is_ending: bool,
+    /// The other end sends no more than `unread`.
+    pub is_finishing: bool,
+    has_finished: bool,
 }
 
 impl Streams {
@@ -35,7 +38,7 @@ impl Streams {
                 Request::Dial(address) => {
                     self.open.push(Stream { id, dialled: Some(address), ..Stream::default() })
                 }
-                Request::Close => self.open.retain(|stream| stream.id != id),
+                Request::Close | Request::Reset => self.open.retain(|stream| stream.id != id),
                 Request::Serve | Request::Finish => {}
             }
         }
@@ -67,10 +70,17 @@ impl Stream {
             self.room -= count;
             wire.handle_event(cx, id, StreamEvent::Sent(count));
         }
+        if self.has_finished {
+            self.unread.clear();
+        }
         while wire.wants_input(id)
             && let Some(bytes) = self.unread.pop_front()
         {
             wire.handle_event(cx, id, StreamEvent::Received(&bytes));
+        }
+        let is_at_end = self.is_finishing && self.dialled.is_none() && self.unread.is_empty();
+        if is_at_end && wire.wants_input(id) && !std::mem::replace(&mut self.has_finished, true) {
+            self.is_ending |= !wire.handle_input_ended(cx, id);
         }
         let has_ended = self.is_ending && self.unread.is_empty();
         if has_ended {

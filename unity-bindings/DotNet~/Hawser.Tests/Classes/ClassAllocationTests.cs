@@ -23,6 +23,13 @@ namespace Hawser.Tests
             AssertEchoesAllocateNothing(() => new CommandServer(settings), () => new CommandClient(settings));
         }
 
+        [Test]
+        internal static void TheStreamWireAllocatesNothing()
+        {
+            var settings = new EndpointSettings(Wire.Stream) { Framing = Framing.LengthField(2, true, strip: 4) };
+            AssertEchoesAllocateNothing(() => new HawserServer(settings), () => new HawserClient(settings));
+        }
+
         [Test(Wire.Datagram, Wire.Native)]
         internal static void TheMessengerClassesAllocateNothing(Wire wire)
         {

@@ -13,7 +13,7 @@ namespace Hawser
         /// <summary>A WebSocket over TCP. One lost segment holds up all that follows it.</summary>
         WebSocket = (int)HAWSER_CARRIER_WEB_SOCKET,
 
-        /// <summary>A plain TCP stream, on <see cref="Wire.CommandTcp"/>.</summary>
+        /// <summary>A plain TCP stream, on <see cref="Wire.CommandTcp"/> and <see cref="Wire.Stream"/>.</summary>
         Tcp = (int)HAWSER_CARRIER_TCP,
     }
 }

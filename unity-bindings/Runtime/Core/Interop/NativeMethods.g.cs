@@ -112,6 +112,22 @@ namespace Hawser.Interop
         /// </summary>
         internal const uint HAWSER_WIRE_LOCKSTEP = 5;
         /// <summary>
+        ///  A TCP stream with the game's own framing.
+        /// </summary>
+        internal const uint HAWSER_WIRE_STREAM = 6;
+        /// <summary>
+        ///  A message is whatever one read brought, and a send adds nothing.
+        /// </summary>
+        internal const uint HAWSER_FRAMING_NONE = 0;
+        /// <summary>
+        ///  Each frame says how long it is.
+        /// </summary>
+        internal const uint HAWSER_FRAMING_LENGTH_FIELD = 1;
+        /// <summary>
+        ///  Each message is followed by a delimiter, and cannot hold it.
+        /// </summary>
+        internal const uint HAWSER_FRAMING_DELIMITER = 2;
+        /// <summary>
         ///  AES-256-GCM if both ends have it in hardware, else ChaCha20-Poly1305.
         /// </summary>
         internal const uint HAWSER_CIPHER_AUTO = 0;
@@ -293,6 +309,10 @@ namespace Hawser.Interop
         ///  A send queue has shrunk to the size given to `hawser_watch_queue`.
         /// </summary>
         internal const uint HAWSER_EVENT_DRAINED = 24;
+        /// <summary>
+        ///  With `half_open`, the peer has sent its last message. It can be sent to until `hawser_finish`.
+        /// </summary>
+        internal const uint HAWSER_EVENT_PEER_FINISHED = 25;
         /// <summary>
         ///  The `msg_id` of a `HAWSER_EVENT_UNAVAILABLE` or a `HAWSER_EVENT_AVAILABLE` that is about a lost
         ///  connection, and not about a silence.
@@ -777,6 +797,14 @@ namespace Hawser.Interop
         /// </summary>
         [DllImport(__DllName, EntryPoint = "hawser_watch_queue", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int hawser_watch_queue(ulong h, uint peer, uint size, uint* is_drained);
+
+        /// <summary>
+        ///  Ends sending on the stream wire, after what is queued, and goes on receiving. Later sends find
+        ///  no such peer. `HAWSER_EVENT_DISCONNECTED` comes when the peer has ended its side too, and no
+        ///  reconnect follows.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_finish", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_finish(ulong h, uint peer);
 
         /// <summary>
         ///  Writes `HAWSER_KEY_SIZE` random bytes: a `secret_key` or a `token_key`. Keep both kinds
@@ -1577,6 +1605,53 @@ namespace Hawser.Interop
         ///  The `HAWSER_DELIVERY_` value of a message that chooses none.
         /// </summary>
         public uint default_delivery;
+        /// <summary>
+        ///  Stream wire: a `HAWSER_FRAMING_` value.
+        /// </summary>
+        public uint framing;
+        /// <summary>
+        ///  Stream wire: 1 to get `HAWSER_EVENT_PEER_FINISHED` when a peer ends its side, and go on
+        ///  sending. With 0 the connection then ends, once what is queued has been written.
+        /// </summary>
+        public ushort half_open;
+        /// <summary>
+        ///  Length field: 1 if its highest byte comes first, 0 if its lowest does.
+        /// </summary>
+        public ushort length_big_endian;
+        /// <summary>
+        ///  Length field: how many bytes of the frame come before it.
+        /// </summary>
+        public uint length_offset;
+        /// <summary>
+        ///  Length field: its own size, 1 to 4.
+        /// </summary>
+        public uint length_width;
+        /// <summary>
+        ///  Length field: added to the length to give the number of bytes that follow the field.
+        /// </summary>
+        public int length_adjustment;
+        /// <summary>
+        ///  Length field: how many bytes at the frame's start are not part of the message. Besides the
+        ///  magic number and the length they may hold a `msg_id` of 1 or 2 bytes, or a `tag` of 3 or 4.
+        ///  If the length is not stripped, a sender leaves room for it, and Hawser fills it in.
+        /// </summary>
+        public uint length_strip;
+        /// <summary>
+        ///  Length field: how many bytes of `magic` count.
+        /// </summary>
+        public uint magic_size;
+        /// <summary>
+        ///  Length field: what every frame starts with. It is checked, and written.
+        /// </summary>
+        public fixed byte magic[8];
+        /// <summary>
+        ///  Delimiter: how many bytes of `delimiter` count, 1 to 8.
+        /// </summary>
+        public uint delimiter_size;
+        /// <summary>
+        ///  Delimiter: what follows each message.
+        /// </summary>
+        public fixed byte delimiter[8];
     }
 
     /// <summary>

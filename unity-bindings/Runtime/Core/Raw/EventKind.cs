@@ -75,5 +75,11 @@ namespace Hawser
 
         /// <summary>A client that is reconnecting waits for <see cref="RawEndpoint.RenewToken"/>.</summary>
         TokenNeeded = (int)HAWSER_EVENT_TOKEN_NEEDED,
+
+        /// <summary>A send queue has shrunk to the size given to <see cref="RawEndpoint.WatchQueue"/>.</summary>
+        Drained = (int)HAWSER_EVENT_DRAINED,
+
+        /// <summary>With <see cref="EndpointSettings.HalfOpen"/>, the peer has sent its last message.</summary>
+        PeerFinished = (int)HAWSER_EVENT_PEER_FINISHED,
     }
 }

@@ -20,6 +20,7 @@ namespace Hawser
         private readonly uint _wiresDelivery;
         private HawserConfig _native;
         private string _allowedOrigins = "";
+        private Framing _framing = Framing.None;
 
         /// <summary>The defaults of the native wire.</summary>
         /// <exception cref="LibraryLoadException">The native library is missing or too old.</exception>
@@ -43,6 +44,23 @@ namespace Hawser
 
         /// <summary>The protocol to speak.</summary>
         public Wire Wire => (Wire)_native.wire;
+
+        /// <summary>How <see cref="Wire.Stream"/> finds messages in its bytes.</summary>
+        public Framing Framing
+        {
+            get => _framing;
+            set => _framing = Check.NotNull(value, nameof(Framing));
+        }
+
+        /// <summary>
+        /// On <see cref="Wire.Stream"/>, a peer that ends its side raises <see cref="HawserEndpoint.PeerFinished"/> and
+        /// can still be sent to. Otherwise the connection ends, once what is queued has been written.
+        /// </summary>
+        public bool HalfOpen
+        {
+            get => _native.half_open != 0;
+            set => _native.half_open = value ? (ushort)1 : (ushort)0;
+        }
 
         /// <summary>
         /// Start no I/O thread, and do the I/O inside <c>Poll</c> and <c>Flush</c>. Poll often, or peers time out.
@@ -317,6 +335,7 @@ namespace Hawser
             HawserConfig native = _native;
             ChannelPriorities.CopyTo(new Span<byte>(native.channel_priorities, SendOptions.ChannelCount));
             Encoding.UTF8.GetBytes(_allowedOrigins, new Span<byte>(native.allowed_origins, OriginsSize));
+            _framing.CopyTo(&native);
             SecretKey?.CopyTo(native.secret_key);
             TokenKey?.CopyTo(native.token_key);
             return native;

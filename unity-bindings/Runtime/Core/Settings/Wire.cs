@@ -24,5 +24,8 @@ namespace Hawser
 
         /// <summary>The native wire with frame sync on top. Its last channel is not the game's.</summary>
         Lockstep = (int)HAWSER_WIRE_LOCKSTEP,
+
+        /// <summary>A TCP stream with the game's own <see cref="EndpointSettings.Framing"/>.</summary>
+        Stream = (int)HAWSER_WIRE_STREAM,
     }
 }

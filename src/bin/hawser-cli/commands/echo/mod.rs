@@ -19,7 +19,7 @@ use crate::stop::Stop;
 use crate::{names, output};
 use replies::Replies;
 
-/// No event says that a full queue has room again.
+/// How often to see whether a full queue has room again.
 const RETRY_INTERVAL: Duration = Duration::from_millis(2);
 
 const EXAMPLES: &str = "\
@@ -51,6 +51,7 @@ pub fn run(options: &Options) -> Result<()> {
     options.carriers.check(options.wire)?;
     let mut config = options.credentials.config(options.wire)?;
     options.carriers.apply(&mut config);
+    config.half_open = options.wire == Wire::Stream;
     let endpoint = Endpoint::new(config.clone())?;
     server::reserve_descriptors(&config, 0);
     let stop = Stop::on_signals()?;
@@ -68,6 +69,7 @@ pub fn run(options: &Options) -> Result<()> {
             log(&endpoint, event, data);
             match event.kind {
                 EventKind::Message => replies.send(event.reply(), data),
+                EventKind::PeerFinished => replies.finish(event.peer),
                 EventKind::Disconnected => replies.abandon(event.peer),
                 _ => {}
             }

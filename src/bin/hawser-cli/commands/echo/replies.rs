@@ -22,6 +22,8 @@ pub struct Replies<'a> {
 struct Backlog {
     echoes: VecDeque<(Message, Vec<u8>)>,
     size: usize,
+    /// The peer has ended its side, and ours ends after these.
+    is_last: bool,
 }
 
 impl<'a> Replies<'a> {
@@ -64,7 +66,7 @@ impl<'a> Replies<'a> {
 
     /// Sends as much of each backlog as now fits, in order.
     pub fn retry(&mut self) {
-        self.backlogs.retain(|_, backlog| {
+        self.backlogs.retain(|&peer, backlog| {
             while let Some((message, body)) = backlog.echoes.front()
                 && self.endpoint.send(message, body).is_ok()
             {
@@ -72,8 +74,19 @@ impl<'a> Replies<'a> {
                 self.held -= footprint(body);
                 backlog.echoes.pop_front();
             }
+            if backlog.is_last && backlog.echoes.is_empty() {
+                end_sending(self.endpoint, peer);
+            }
             !backlog.echoes.is_empty()
         });
+    }
+
+    /// Ends our side of a stream, after its last echo.
+    pub fn finish(&mut self, peer: PeerId) {
+        match self.backlogs.get_mut(&peer) {
+            Some(backlog) => backlog.is_last = true,
+            None => end_sending(self.endpoint, peer),
+        }
     }
 
     /// Ends the connection, so that the peer does not wait for an echo that will never come.
@@ -96,6 +109,12 @@ impl<'a> Replies<'a> {
         while let Some(&peer) = self.backlogs.keys().next() {
             self.abandon(peer);
         }
+    }
+}
+
+fn end_sending(endpoint: &Endpoint, peer: PeerId) {
+    if let Err(error) = endpoint.finish(peer) {
+        warn!(%peer, "cannot end the stream: {error}");
     }
 }
 

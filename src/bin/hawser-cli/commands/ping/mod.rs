@@ -23,7 +23,7 @@ use crate::{names, output, secret_file};
 use probes::{Millis, Probes};
 
 const EXAMPLES: &str = "\
-Pings are unreliable on every wire but command-tcp, so the loss is the network's own.
+Pings are unreliable on every wire but those over TCP, so the loss is the network's own.
 A WebSocket hides loss, and shows it as delay.
 Fails if it cannot connect, if the connection ends, or if no ping is answered.
 
@@ -103,6 +103,7 @@ pub fn run(options: &Options) -> Result<()> {
         probes: Probes::new(options.size as usize, options.timeout),
         next_ping: None,
         has_foreign_reply: false,
+        partial_reply: Vec::new(),
     };
     let outcome = pinger.run(&stop);
     let summary =
@@ -131,6 +132,8 @@ struct Pinger<'a> {
     next_ping: Option<Instant>,
     /// The server has sent something that was never a ping.
     has_foreign_reply: bool,
+    /// On the stream wire, the start of a reply whose end has not come.
+    partial_reply: Vec<u8>,
 }
 
 impl Pinger<'_> {
@@ -143,6 +146,9 @@ impl Pinger<'_> {
             for (event, data) in events.iter() {
                 match event.kind {
                     EventKind::Connected => self.handle_connected(now)?,
+                    EventKind::Message if self.options.wire == Wire::Stream => {
+                        self.handle_bytes(now, data)?
+                    }
                     EventKind::Message => self.handle_reply(now, data)?,
                     // What happens after the last reply is no failure.
                     EventKind::Disconnected if !self.is_finished() => {
@@ -197,6 +203,14 @@ impl Pinger<'_> {
         line.extend(info.address.map(|address| format!(" address={address}")));
         line.extend(info.server_key.map(|key| format!(" public_key={key}")));
         output::print(line)
+    }
+
+    /// A stream has no message boundaries, but every ping has the same size.
+    fn handle_bytes(&mut self, now: Instant, bytes: &[u8]) -> Result<()> {
+        let bytes = [&self.partial_reply, bytes].concat();
+        let mut replies = bytes.chunks_exact(self.options.size as usize);
+        self.partial_reply = replies.remainder().to_vec();
+        replies.try_for_each(|reply| self.handle_reply(now, reply))
     }
 
     fn handle_reply(&mut self, now: Instant, body: &[u8]) -> Result<()> {
