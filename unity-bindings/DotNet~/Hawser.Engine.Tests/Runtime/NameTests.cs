@@ -68,7 +68,13 @@ namespace Hawser.Engine.Tests
                 .Where(type => !type.IsNested && s_usualImports.Contains(type.Namespace))
                 .Select(type => type.Name).Concat(s_alsoTaken).ToArray();
             Assert.That(taken.Contains("Socket") && taken.Contains("Transport"), "the other types were found");
-            Assert.Sequence(Ours.Select(type => type.Name).Intersect(taken));
+
+            // A script names the namesakes of the runtime's sockets by alias, which wins over an import.
+            ILookup<bool, string> ours = Ours.ToLookup(type => type.Namespace == "Hawser.Sockets", type => type.Name);
+            Assert.Sequence(ours[false].Intersect(taken));
+            Assert.Sequence(
+                ours[true].Intersect(taken).OrderBy(name => name, StringComparer.Ordinal),
+                "NetworkStream", "Socket", "SocketAsyncEventArgs", "TcpClient", "TcpListener", "UdpClient");
         }
 
         [SuppressMessage("Performance", "CA1812", Justification = "AddComponent makes it.")]

@@ -3,6 +3,7 @@
 using System;
 using Hawser.Dispatch;
 using Hawser.Interop;
+using Hawser.Sockets;
 using static Hawser.Interop.NativeMethods;
 
 namespace Hawser
@@ -54,6 +55,8 @@ namespace Hawser
 
         internal static void DisposeAll()
         {
+            // First, so that the gateway's endpoint delivers what they had sent.
+            SocketSet.CloseAll();
             RawEndpoint[] open = s_open.ToArray();
             Array.ForEach(open, endpoint => endpoint._disposed = true);
             NativeError.ThrowIfFailed(hawser_close_all());
@@ -65,6 +68,9 @@ namespace Hawser
             {
                 // Those that were forgotten, or that an earlier script domain left behind.
                 NativeError.ThrowIfFailed(hawser_destroy_all());
+
+                // A thread that the close woke may have opened a socket since, in a set that is now gone.
+                SocketSet.CloseAll();
             }
         }
     }

@@ -22,7 +22,7 @@ namespace Hawser.Engine
         /// <summary>Sends what every endpoint has queued.</summary>
         public static void Flush() => RunLogged(() => HawserEndpoint.FlushAll());
 
-        /// <summary>Destroys everything native and frees its ports. New endpoints can be made afterwards.</summary>
+        /// <summary>Closes every endpoint and socket, and frees their ports. New ones can be made afterwards.</summary>
         public static void Shutdown() => RunLogged(() => HawserEndpoint.DisposeAll());
 
         /// <summary>
@@ -55,7 +55,11 @@ namespace Hawser.Engine
             RunLogged(() => Resumed?.Invoke());
         }
 
-        internal static void HandleNetworkChange() => RunLogged(HawserEndpoint.NetworkChangedForAll);
+        internal static void HandleNetworkChange()
+        {
+            RunLogged(HawserEndpoint.NetworkChangedForAll);
+            RunLogged(Sockets.Gateway.NetworkChanged);
+        }
 
         // The systems stay in the loop when Play ends, and the Editor goes on running them.
         private static void PollWhilePlaying()

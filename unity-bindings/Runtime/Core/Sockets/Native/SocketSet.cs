@@ -1,0 +1,156 @@
+#nullable enable
+
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using System.Threading;
+using Hawser.Interop;
+using static Hawser.Interop.NativeMethods;
+
+namespace Hawser.Sockets
+{
+    /// <summary>Every socket from the first until a shutdown, and the one thread that waits for them.</summary>
+    internal sealed unsafe class SocketSet
+    {
+        private const uint BatchSize = 256;
+
+        // A runtime can abort the thread only between two waits.
+        private const uint WaitMilliseconds = 1000;
+
+        private static readonly object s_gate = new object();
+        private static SocketSet? s_current;
+        private static volatile Thread? s_exitingThread;
+
+        private readonly Dictionary<uint, NativeSocket> _sockets = new();
+        private readonly Thread _thread;
+        private bool _isClosed;
+
+        private SocketSet()
+        {
+            Handle = CreateNative();
+            AppDomain.CurrentDomain.ProcessExit += HandleExit;
+            AppDomain.CurrentDomain.DomainUnload += HandleExit;
+            _thread = new Thread(Run) { IsBackground = true, Name = "Hawser sockets" };
+            _thread.Start();
+        }
+
+        /// <summary>Raised whenever any socket may have changed.</summary>
+        internal static Signal Changes { get; } = new Signal();
+
+        /// <summary>Whether another thread is ending the process or the script domain.</summary>
+        internal static bool IsExitingElsewhere => s_exitingThread is Thread thread && thread != Thread.CurrentThread;
+
+        internal ulong Handle { get; }
+
+        internal static ulong CreateNative()
+        {
+            HawserLibrary.EnsureLoaded();
+            ulong handle;
+            NativeError.ThrowIfFailed(hawser_sockets_create(&handle));
+            return handle;
+        }
+
+        internal static NativeSocket Open(bool isV6, bool isStream)
+        {
+            lock (s_gate)
+            {
+                SocketSet set = s_current ??= new SocketSet();
+                uint id;
+                int status = hawser_socket_open(set.Handle, isV6 ? 6u : 4u, isStream ? 0u : 1u, &id);
+                return status == HAWSER_OK ? set.Adopt(id, isStream) : throw SocketErrors.For(SocketErrors.From(status));
+            }
+        }
+
+        /// <summary>Closes every socket, wakes all who wait and ends the thread.</summary>
+        internal static void CloseAll()
+        {
+            if (Volatile.Read(ref s_current) is SocketSet set)
+            {
+                set.Close();
+                set._thread.Join();
+            }
+        }
+
+        internal NativeSocket Adopt(uint id, bool isStream)
+        {
+            lock (_sockets)
+            {
+                return _sockets[id] = new NativeSocket(this, id, isStream, _isClosed);
+            }
+        }
+
+        internal void Forget(uint id)
+        {
+            lock (_sockets)
+            {
+                _sockets.Remove(id);
+            }
+        }
+
+        // The system delivers what a plain socket has sent. For a routed one, only the gateway's endpoint can.
+        private void HandleExit(object? sender, EventArgs e)
+        {
+            s_exitingThread = Thread.CurrentThread;
+            Close();
+            _thread.Join();
+            GatewayEndpoint.Close();
+        }
+
+        private void Run()
+        {
+            while (Pump(WaitMilliseconds))
+            {
+            }
+
+            Close();
+        }
+
+        /// <returns>False once the native set has been destroyed.</returns>
+        private bool Pump(uint waitMilliseconds)
+        {
+            uint* ids = stackalloc uint[(int)BatchSize];
+            uint count;
+            if (hawser_sockets_wait(Handle, waitMilliseconds, ids, BatchSize, &count) != HAWSER_OK)
+            {
+                return false;
+            }
+
+            for (int index = 0; index < count; index++)
+            {
+                Find(ids[index])?.Advance();
+            }
+
+            return true;
+        }
+
+        private NativeSocket? Find(uint id)
+        {
+            lock (_sockets)
+            {
+                return _sockets.GetValueOrDefault(id);
+            }
+        }
+
+        private void Close()
+        {
+            lock (s_gate)
+            {
+                s_current = s_current == this ? null : s_current;
+            }
+
+            AppDomain.CurrentDomain.ProcessExit -= HandleExit;
+            AppDomain.CurrentDomain.DomainUnload -= HandleExit;
+            NativeSocket[] open;
+            lock (_sockets)
+            {
+                _isClosed = true;
+                open = _sockets.Values.ToArray();
+            }
+
+            Array.ForEach(open, socket => socket.Close(isByOwner: false));
+
+            // It fails only if the set is gone already.
+            _ = hawser_sockets_destroy(Handle);
+        }
+    }
+}

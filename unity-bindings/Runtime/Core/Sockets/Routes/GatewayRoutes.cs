@@ -1,0 +1,88 @@
+#nullable enable
+
+using System;
+using System.Linq;
+using System.Net;
+using System.Net.Sockets;
+
+namespace Hawser.Sockets
+{
+    /// <summary>The routes in force. They are the game's settings, so a shutdown leaves them.</summary>
+    internal static class GatewayRoutes
+    {
+        private const int MaxRoutes = 1024;
+
+        private static readonly object s_gate = new object();
+        private static volatile GatewayRoute[] s_all = Array.Empty<GatewayRoute>();
+
+        /// <summary>Newest first. Each change makes a new array.</summary>
+        internal static GatewayRoute[] All => s_all;
+
+        /// <summary>Looks a name up. Tests put their own names here.</summary>
+        internal static Func<string, IPAddress[]> Resolve { get; set; } = Dns.GetHostAddresses;
+
+        internal static GatewayRoute Add(GatewayRoute route)
+        {
+            lock (s_gate)
+            {
+                GatewayRoute[] all = s_all
+                    .Where(old => (old.IsStream, old.Host, old.Port) != (route.IsStream, route.Host, route.Port))
+                    .Prepend(route).ToArray();
+                s_all = all.Length <= MaxRoutes
+                    ? all
+                    : throw new InvalidOperationException($"There are {MaxRoutes} routes already.");
+            }
+
+            return route;
+        }
+
+        internal static void Remove(GatewayRoute route)
+        {
+            lock (s_gate)
+            {
+                s_all = s_all.Where(other => other != route).ToArray();
+            }
+        }
+
+        internal static bool Cover(bool isStream, int port)
+        {
+            foreach (GatewayRoute route in s_all)
+            {
+                if (route.IsStream == isStream && route.Port == port)
+                {
+                    return true;
+                }
+            }
+
+            return false;
+        }
+
+        internal static GatewayRoute? Find(bool isStream, string host, int port) =>
+            s_all.FirstOrDefault(route => route.IsStream == isStream && route.Port == port && route.HasName(host));
+
+        /// <summary>Finds the route for any of these addresses, with as few lookups as it can.</summary>
+        /// <exception cref="SocketException">It cannot tell, because a lookup failed.</exception>
+        internal static GatewayRoute? Find(bool isStream, IPAddress[] addresses, int port)
+        {
+            GatewayRoute[] routes = s_all.Where(route => route.IsStream == isStream && route.Port == port).ToArray();
+            GatewayRoute? found = routes.FirstOrDefault(Matches);
+            SocketException? doubt = null;
+            foreach (GatewayRoute route in routes.Where(route => found is null && route.Name != null))
+            {
+                try
+                {
+                    route.LookUp();
+                    found = Matches(route) ? route : null;
+                }
+                catch (SocketException error)
+                {
+                    doubt = error;
+                }
+            }
+
+            return found ?? (doubt is null ? null : throw doubt);
+
+            bool Matches(GatewayRoute route) => addresses.Any(route.IsKnownAs);
+        }
+    }
+}
