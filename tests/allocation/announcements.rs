@@ -6,7 +6,9 @@ use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
 use hawser::lockstep::{MatchEnd, MatchSettings, Replay};
-use hawser::{Config, Endpoint, EventKind, Events, Reason, WireKind};
+use hawser::{
+    ByteOrder, Config, Endpoint, EventKind, Events, Framing, LengthField, Reason, WireKind,
+};
 
 use crate::handmade::{Handmade, frame, varints};
 use crate::support::*;
@@ -189,6 +191,17 @@ fn a_tcp_packet_costs_only_what_has_arrived_of_it() {
     streams.iter().for_each(|mut stream| stream.write_all(&[0xff, 0xff, 1]).unwrap());
     capped(CAP, "twenty lengths", || {
         serve_until(&server, || server.stats().unwrap().bytes_received == 20 * 3)
+    });
+    assert_eq!(reasons(&server), []);
+}
+
+#[test]
+fn a_frame_of_megabytes_costs_only_what_has_arrived_of_it() {
+    let framing = Framing::LengthField(LengthField::new(4, ByteOrder::BigEndian));
+    let (server, streams) = tcp_server(config(WireKind::Stream, |it| it.framing = framing), 20);
+    streams.iter().for_each(|mut stream| stream.write_all(&[0, 0x40, 0, 0, 1]).unwrap());
+    capped(CAP, "twenty lengths", || {
+        serve_until(&server, || server.stats().unwrap().bytes_received == 20 * 5)
     });
     assert_eq!(reasons(&server), []);
 }

@@ -21,7 +21,8 @@ static void the_length_fields_settings_describe_the_bytes(void) {
     config.length_strip = 5;
     Pair pair = connect_to(start_server(config), stream_config(HAWSER_FRAMING_NONE));
     const uint8_t frame[] = {'G', 'O', 7, 0, 7, 'h', 'i'};
-    CHECK_OK(hawser_send(pair.client, &(HawserMessage){.peer = pair.to_server}, frame, sizeof frame));
+    HawserMessage message = {.peer = pair.to_server};
+    CHECK_OK(hawser_send(pair.client, &message, frame, sizeof frame));
     Received received = expect_event(pair.server, HAWSER_EVENT_MESSAGE);
     CHECK(payload_is(received, "hi"));
     CHECK_EQUAL(received.event.msg_id, 7);

@@ -179,8 +179,8 @@ namespace Hawser
 
         /// <summary>Ends sending to a peer, after what is queued, and goes on receiving: TCP's half-close.</summary>
         /// <remarks>
-        /// Later sends give <see cref="SendResult.NotConnected"/>. <c>Disconnected</c> comes when the peer has ended its
-        /// side too.
+        /// Later sends give <see cref="SendResult.NotConnected"/>. <c>Disconnected</c> comes when the peer has ended
+        /// its side too.
         /// </remarks>
         /// <returns>False if the peer is unknown.</returns>
         /// <exception cref="HawserException">The wire is not <see cref="Wire.Stream"/>.</exception>
