@@ -17,6 +17,7 @@ mod refusals;
 mod secrets;
 #[cfg(unix)]
 mod signals;
+mod stream_wire;
 mod support;
 mod tokens;
 mod typed_values;

@@ -24,7 +24,7 @@ fn each_message_is_one_datagram_and_each_player_has_a_port() {
         assert_ne!(ports[0], ports[1]);
     }
     drop(players);
-    gateway.metrics_with("hawser_connections 0");
+    gateway.metrics_with("hawser_open_connections 0");
 }
 
 #[test]

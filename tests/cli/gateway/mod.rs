@@ -6,6 +6,8 @@ mod crowd;
 mod datagrams;
 #[cfg(unix)]
 mod draining;
+#[cfg(target_os = "linux")]
+mod names;
 mod proxy_protocol;
 mod stalls;
 mod streams;

@@ -106,7 +106,7 @@ fn a_server_gets_every_byte_of_a_player_who_has_left_even_if_it_goes_on_talking(
     assert!(read_all(&mut socket) == (sent, None));
     socket.write_all(&noise(1 << 20)).unwrap();
     drop(socket);
-    site.gateway.metrics_with("hawser_connections 0");
+    site.gateway.metrics_with("hawser_open_connections 0");
     assert_eq!(site.gateway.metric("abandoned_bytes_total"), 0);
 }
 
@@ -120,10 +120,22 @@ fn a_server_that_outlasts_the_linger_is_reset_and_not_told_that_the_stream_is_wh
     eventually(|| player.client.endpoint.watch_queue(player.peer, 0).unwrap().then_some(()));
     drop(player);
     site.gateway.logs("has not closed");
-    site.gateway.metrics_with("hawser_connections 0");
+    site.gateway.metrics_with("hawser_open_connections 0");
     assert_eq!(read_all(&mut socket).1, Some(ErrorKind::ConnectionReset));
     assert!(site.gateway.metric("abandoned_bytes_total") > 0);
     assert_eq!(site.gateway.metric("backlog_bytes"), 0);
+}
+
+#[test]
+fn a_client_that_gives_up_on_a_stalled_server_resets_it() {
+    let mut site = Site::start(&[]);
+    let (player, mut socket) = site.join(PLAIN);
+    fill_backlog(&site, &player);
+    noise(6 << 20).chunks(PIECE).for_each(|piece| player.send(piece));
+    assert!(player.client.endpoint.close().bytes > 0);
+    site.gateway.logs("disconnected");
+    site.gateway.metrics_with("hawser_open_connections 0");
+    assert_eq!(read_all(&mut socket).1, Some(ErrorKind::ConnectionReset));
 }
 
 #[test]

@@ -34,7 +34,7 @@ const BRIEF_STREAMS: u64 = 4096;
 pub fn reserve_descriptors(config: &Config, others: u64) {
     let has_streams = match config.wire {
         WireKind::Native | WireKind::Lockstep => config.carrier != CarrierChoice::Udp,
-        wire => wire == WireKind::CommandTcp,
+        wire => matches!(wire, WireKind::CommandTcp | WireKind::Stream),
     };
     let needed = SPARE_DESCRIPTORS + others + if has_streams { config.max_peers.into() } else { 0 };
     match rlimit::increase_nofile_limit(needed + BRIEF_STREAMS) {

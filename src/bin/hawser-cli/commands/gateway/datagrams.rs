@@ -69,8 +69,15 @@ impl Datagrams {
     pub fn handle_event(&mut self, cx: &mut Context, event: &Event, data: &[u8]) {
         match event.kind {
             EventKind::Message => self.send(cx, data),
-            EventKind::Disconnected | EventKind::RequestEnded => self.socket = None,
+            EventKind::Disconnected | EventKind::RequestEnded => self.close(cx),
             _ => {}
+        }
+    }
+
+    /// If the address has stayed silent, the next player tries another first.
+    fn close(&mut self, cx: &Context) {
+        if let Some(socket) = self.socket.take().filter(|_| !self.unanswered.is_empty()) {
+            cx.resolver.note_failure(socket.peer_addr().ok());
         }
     }
 

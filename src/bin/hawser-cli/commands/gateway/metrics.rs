@@ -28,7 +28,7 @@ impl Tally for Traffic {
 
     fn report(&self, (): &(), report: &mut Report) -> prometheus::Result<()> {
         report.add_gauges(&[
-            ("connections", "Sockets to the server.", self.connections),
+            ("open_connections", "Sockets to the server.", self.connections),
             ("backlog_bytes", "Data that is waiting for the server.", self.backlog_bytes),
         ])?;
         report.add_counters(&[

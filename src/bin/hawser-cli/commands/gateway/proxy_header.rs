@@ -47,3 +47,21 @@ fn of_one_family(player: SocketAddr, gateway: SocketAddr) -> (SocketAddr, Socket
     };
     ((source, player.port()).into(), (destination, gateway.port()).into())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_header_has_the_players_family() {
+        for (player, gateway, line) in [
+            ("[::ffff:192.0.2.7]:5", "[::]:9", "PROXY TCP4 192.0.2.7 0.0.0.0 5 9\r\n"),
+            ("[2001:db8::7]:5", "[::1]:9", "PROXY TCP6 2001:db8::7 ::1 5 9\r\n"),
+            ("[2001:db8::7]:5", "0.0.0.0:9", "PROXY TCP6 2001:db8::7 :: 5 9\r\n"),
+        ] {
+            let (player, gateway) = (player.parse().unwrap(), gateway.parse().unwrap());
+            let header = ProxyVersion::V1.header(Protocol::Tcp, player, gateway).unwrap();
+            assert_eq!(String::from_utf8(header).unwrap(), line);
+        }
+    }
+}
