@@ -37,8 +37,8 @@ enum Command {
         #[arg(long, conflicts_with = "steps")]
         platforms: bool,
     },
-    /// Run a C# demo: `link` (the default) over a simulated bad link, `swap` beside old clients, or
-    /// `lockstep` with ten players on the dedicated server
+    /// Run a C# demo: `link` (the default) over a simulated bad link, `gateway` with an unchanged TCP
+    /// game, `swap` beside old clients, or `lockstep` with ten players on the dedicated server
     Demo(Forwarded),
     /// Measure Hawser beside other libraries
     Bench(Forwarded),

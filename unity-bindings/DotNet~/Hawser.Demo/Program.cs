@@ -4,6 +4,7 @@ using Hawser.Demo.BadLink;
 using Hawser.Demo.Lockstep;
 using Hawser.Demo.SendCost;
 using Hawser.Demo.Swap;
+using Hawser.Demo.Tunnel;
 
 namespace Hawser.Demo
 {
@@ -19,6 +20,7 @@ namespace Hawser.Demo
             {
                 "" or "LINK" => BadLinkDemo.RunAsync,
                 "SWAP" => () => Task.FromResult(SwapDemo.Play()),
+                "GATEWAY" => GatewayDemo.RunAsync,
                 "LOCKSTEP" => LockstepDemo.RunAsync,
                 "SEND-COST" => () => Task.FromResult(SendCostProbe.Measure()),
                 _ => null,
@@ -27,7 +29,7 @@ namespace Hawser.Demo
             {
                 await Console.Error.WriteLineAsync(
                     $"There is no demo named \"{string.Join(" ", args)}\". "
-                    + "The demos are: link (the default), swap, lockstep.");
+                    + "The demos are: link (the default), gateway, swap, lockstep.");
                 return Misused;
             }
 

@@ -4,7 +4,7 @@ using System;
 
 namespace Hawser.Samples.SocketSwap
 {
-    /// <summary>What the rest of the game sees. It is the same before and after the swap.</summary>
+    /// <summary>What the rest of the game sees. It is the same for both clients.</summary>
     internal interface IGameClient : IDisposable
     {
         bool IsServerAvailable { get; }

@@ -1,23 +1,29 @@
 #nullable enable
 
+using System;
+using Hawser.Sockets;
 using UnityEngine;
 
 namespace Hawser.Samples.SocketSwap
 {
-    /// <summary>Runs a managed client and its replacement against one unchanged server.</summary>
+    /// <summary>Runs a swapped client and a rewritten one against one unchanged server.</summary>
     public sealed class SocketSwapSample : MonoBehaviour
     {
         private const int MaxTextLength = 24;
+        private const int MaxAddressLength = 200;
         private const float Margin = 10;
 
         private readonly SampleGui _gui = new SampleGui();
 
         private OldServer? _server;
-        private ClientBefore? _before;
-        private ClientAfter? _after;
+        private SwappedClient? _swapped;
+        private RewrittenClient? _rewritten;
+        private IDisposable? _route;
+        private string _gateway = "127.0.0.1:7777";
+        private string _routing = "It talks straight to the server.";
         private string _text = "Ahoy!";
-        private string _heardBefore = "";
-        private string _heardAfter = "";
+        private string _heardSwapped = "";
+        private string _heardRewritten = "";
 
         private static void DrawClient(string name, IGameClient? client, string heard)
         {
@@ -31,16 +37,17 @@ namespace Hawser.Samples.SocketSwap
         {
             Application.runInBackground = true;
             _server = new OldServer();
-            _before = new ClientBefore(_server.Address, text => _heardBefore = text);
-            _after = new ClientAfter(_server.Address, text => _heardAfter = text);
+            _swapped = new SwappedClient(_server.Address, text => _heardSwapped = text);
+            _rewritten = new RewrittenClient(_server.Address, text => _heardRewritten = text);
             SendFromBoth();
         }
 
         private void OnDisable()
         {
-            _after?.Dispose();
-            _before?.Dispose();
+            _rewritten?.Dispose();
+            _swapped?.Dispose();
             _server?.Dispose();
+            _route?.Dispose();
             _gui.Release();
         }
 
@@ -48,7 +55,7 @@ namespace Hawser.Samples.SocketSwap
         {
             _gui.Update();
             _server?.Update();
-            _before?.Update();
+            _swapped?.Update();
         }
 
         private void OnGUI()
@@ -67,15 +74,47 @@ namespace Hawser.Samples.SocketSwap
                 _server.Answers = _gui.Toggle(_server.Answers, "The server answers");
             }
 
-            DrawClient("Before, on UdpClient", _before, _heardBefore);
-            DrawClient("After, on Hawser", _after, _heardAfter);
+            DrawClient("Swapped by one line", _swapped, _heardSwapped);
+            DrawGateway();
+            DrawClient("Rewritten on Messenger", _rewritten, _heardRewritten);
             GUILayout.EndArea();
+        }
+
+        private void DrawGateway()
+        {
+            GUILayout.Label($"To encrypt it, run: hawser-cli gateway --listen 127.0.0.1:7777 --to udp://{_server?.Address}");
+            GUILayout.Label("Gateway");
+            _gateway = _gui.TextField(_gateway, MaxAddressLength);
+            if (_gui.Button("Go through the gateway") && _server != null)
+            {
+                Route(_server);
+            }
+
+            GUILayout.Label(_routing);
+        }
+
+        private void Route(OldServer server)
+        {
+            try
+            {
+                _route = Gateway.RouteUdp(server.Address.ToString(), _gateway); // A game does this once, at start-up.
+            }
+            catch (ArgumentException error)
+            {
+                _routing = error.Message;
+                return;
+            }
+
+            _routing = $"It talks only to the gateway at {_gateway}.";
+            _swapped?.Dispose();
+            _swapped = new SwappedClient(server.Address, text => _heardSwapped = text);
+            _swapped.Send(_text);
         }
 
         private void SendFromBoth()
         {
-            _before?.Send(_text);
-            _after?.Send(_text);
+            _swapped?.Send(_text);
+            _rewritten?.Send(_text);
         }
     }
 }

@@ -26,5 +26,25 @@ namespace Hawser.Tests.Samples
             screen.Set("The server answers", true);
             WaitUntilBothShow("is available");
         }
+
+        [Test]
+        internal static void TheSwappedClientGoesThroughAGateway()
+        {
+            using UnityPlayer player = SampleScene.Play<SocketSwapSample>("SocketSwap");
+            GuiScreen screen = GuiScreen.Of(player.Find<SocketSwapSample>().Single());
+            void WaitUntilShown(string part) => player.RunUntil(
+                () => screen.Repaint().Texts.Any(text => text.Contains(part, StringComparison.Ordinal)));
+            using var gateway = new HawserServer();
+            gateway.MessageReceived += message => gateway.Send(message.Peer, message.Data);
+
+            screen.Set("Gateway", $"127.0.0.1:{gateway.Listen("127.0.0.1", 0)}");
+            screen.Set("Text", "Echoed");
+            screen.Click("Go through the gateway");
+            player.RunUntil(() => screen.Repaint().Texts.Count(text => text == "Echoed") == 2);
+
+            screen.Set("Gateway", "no port");
+            screen.Click("Go through the gateway");
+            WaitUntilShown("host:");
+        }
     }
 }

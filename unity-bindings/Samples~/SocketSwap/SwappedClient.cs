@@ -6,11 +6,12 @@ using System.Diagnostics;
 using System.Net;
 using System.Net.Sockets;
 using System.Threading;
+using UdpClient = Hawser.Sockets.UdpClient; // The swap. Nothing else in this file knows of Hawser.
 
 namespace Hawser.Samples.SocketSwap
 {
-    /// <summary>Before: a managed socket, with a thread, a queue and timers written by hand.</summary>
-    internal sealed class ClientBefore : IGameClient
+    /// <summary>The game's own client, with a thread, a queue and timers written by hand.</summary>
+    internal sealed class SwappedClient : IGameClient
     {
         private readonly UdpClient _socket = new UdpClient();
         private readonly ConcurrentQueue<byte[]> _received = new ConcurrentQueue<byte[]>();
@@ -19,7 +20,7 @@ namespace Hawser.Samples.SocketSwap
         private readonly Action<string> _onText;
         private volatile bool _isDisposed;
 
-        internal ClientBefore(IPEndPoint server, Action<string> onText)
+        internal SwappedClient(IPEndPoint server, Action<string> onText)
         {
             _onText = onText;
             _socket.Connect(server);
@@ -67,9 +68,13 @@ namespace Hawser.Samples.SocketSwap
                     IPEndPoint? sender = null;
                     _received.Enqueue(_socket.Receive(ref sender)); // A new array for every datagram.
                 }
-                catch (Exception error) when (error is SocketException or ObjectDisposedException)
+                catch (SocketException)
                 {
-                    // The socket was closed, or the server's port is.
+                    // The server's port is closed, or the socket is being closed.
+                }
+                catch (ObjectDisposedException)
+                {
+                    return;
                 }
             }
         }

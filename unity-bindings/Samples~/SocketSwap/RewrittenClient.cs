@@ -5,8 +5,8 @@ using System.Net;
 
 namespace Hawser.Samples.SocketSwap
 {
-    /// <summary>After: the same bytes on the wire, with no thread, queue, timer or Update.</summary>
-    internal sealed class ClientAfter : IGameClient
+    /// <summary>An optional further step: the same bytes on the wire, with no thread, queue, timer or Update.</summary>
+    internal sealed class RewrittenClient : IGameClient
     {
         private static readonly MessageType<string> s_text = new(OldProtocol.Text, Serializers.Text);
 
@@ -17,7 +17,7 @@ namespace Hawser.Samples.SocketSwap
             PingTimeout = OldProtocol.PingInterval,
         });
 
-        internal ClientAfter(IPEndPoint server, Action<string> onText)
+        internal RewrittenClient(IPEndPoint server, Action<string> onText)
         {
             _messenger.Router.On(s_text, onText);
             _messenger.Connect(server.Address.ToString(), server.Port);

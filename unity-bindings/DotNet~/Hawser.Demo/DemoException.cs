@@ -1,7 +1,7 @@
 using System;
 using System.Diagnostics.CodeAnalysis;
 
-namespace Hawser.Demo.Lockstep
+namespace Hawser.Demo
 {
     /// <summary>Why the demo cannot go on.</summary>
     [SuppressMessage("Design", "CA1032", Justification = "Each one needs a cause.")]
