@@ -18,7 +18,6 @@ impl SocketError {
     pub const NOT_SOCKET: Self = Self(10038);
     pub const DESTINATION_REQUIRED: Self = Self(10039);
     pub const MESSAGE_SIZE: Self = Self(10040);
-    pub const PROTOCOL_OPTION: Self = Self(10042);
     pub const NOT_SUPPORTED: Self = Self(10045);
     pub const NETWORK_DOWN: Self = Self(10050);
     pub const NETWORK_UNREACHABLE: Self = Self(10051);
@@ -62,7 +61,7 @@ impl SocketError {
             libc::ENOTSOCK | libc::EBADF => Self::NOT_SOCKET,
             libc::EDESTADDRREQ => Self::DESTINATION_REQUIRED,
             libc::EMSGSIZE => Self::MESSAGE_SIZE,
-            libc::ENOPROTOOPT => Self::PROTOCOL_OPTION,
+            libc::ENOPROTOOPT => Self(10042),
             libc::EPROTONOSUPPORT => Self(10043),
             libc::EOPNOTSUPP => Self::NOT_SUPPORTED,
             libc::EAFNOSUPPORT => Self(10047),

@@ -38,6 +38,8 @@ const WAKE_TOKEN: Token = Token(0);
 /// Counts up like a peer's id, so that a stale one names no newer socket.
 pub type SocketId = crate::PeerId;
 
+type Maker<'a> = dyn Fn(&Context, Option<&Socket>, SocketId) -> Result<Socket> + 'a;
+
 /// What a set's sockets share.
 pub struct Context {
     registry: Registry,
@@ -108,11 +110,7 @@ impl SocketSet {
     }
 
     /// Adds the socket that `make` returns. It is given `parent`, if that names one.
-    pub fn add(
-        &self,
-        parent: SocketId,
-        make: &dyn Fn(&Context, Option<&Socket>, SocketId) -> Result<Socket>,
-    ) -> Result<SocketId> {
+    pub fn add(&self, parent: SocketId, make: &Maker<'_>) -> Result<SocketId> {
         let mut state = self.state.lock();
         let State { cx, sockets, ids, .. } = state.as_mut().ok_or(SocketError::NOT_SOCKET)?;
         if sockets.len() == MAX_SOCKETS {

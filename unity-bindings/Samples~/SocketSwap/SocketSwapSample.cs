@@ -82,7 +82,8 @@ namespace Hawser.Samples.SocketSwap
 
         private void DrawGateway()
         {
-            GUILayout.Label($"To encrypt it, run: hawser-cli gateway --listen 127.0.0.1:7777 --to udp://{_server?.Address}");
+            GUILayout.Label("To encrypt its traffic, run:");
+            GUILayout.Label($"hawser-cli gateway --listen 127.0.0.1:7777 --to udp://{_server?.Address}");
             GUILayout.Label("Gateway");
             _gateway = _gui.TextField(_gateway, MaxAddressLength);
             if (_gui.Button("Go through the gateway") && _server != null)

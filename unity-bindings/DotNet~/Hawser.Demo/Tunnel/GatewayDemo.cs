@@ -9,7 +9,7 @@ using Hawser.Sockets;
 
 namespace Hawser.Demo.Tunnel
 {
-    /// <summary>An unchanged TCP game plays through <c>hawser-cli gateway</c>, on a bad link and from two addresses.</summary>
+    /// <summary>An unchanged TCP game plays through a gateway, on a bad link and from two addresses.</summary>
     internal static class GatewayDemo
     {
         private static readonly SimulatedLink s_link = new() { Delay = TimeSpan.FromMilliseconds(50), Loss = 0.05 };
@@ -36,15 +36,18 @@ namespace Hawser.Demo.Tunnel
             using var server = new TcpEchoServer();
             gateway.Start($"gateway --listen 127.0.0.1:0 --to tcp://{server.Address}");
             using var router = new Router(new IPEndPoint(IPAddress.Loopback, gateway.Port("address")));
-            Console.WriteLine($"An ordinary TCP client plays against an ordinary TCP server at {server.Address}, through");
-            Console.WriteLine($"a gateway at {gateway.Field("address")}. The link adds a {2 * s_link.Delay.TotalMilliseconds} ms round trip");
-            Console.WriteLine($"and drops {s_link.Loss:0%} of the packets in each direction.");
+            double roundTrip = 2 * s_link.Delay.TotalMilliseconds;
+            Console.WriteLine($"An ordinary TCP client plays against an ordinary TCP server at {server.Address},");
+            Console.WriteLine($"through a gateway at {gateway.Field("address")}. The link adds a {roundTrip} ms round");
+            Console.WriteLine($"trip and drops {s_link.Loss:0%} of the packets in each direction.");
             Console.WriteLine();
 
-            using IDisposable route = Gateway.Route($"{server.Address}", $"{router.Address}#{gateway.Field("public_key")}");
+            string key = gateway.Field("public_key");
+            using IDisposable route = Gateway.Route($"{server.Address}", $"{router.Address}#{key}");
             Gateway.SimulateLink(s_link);
             IReadOnlyList<TimeSpan> delays = await TcpGame.PlayAsync(
-                server.Address, () => Console.WriteLine($"Halfway, the player's address changes to {router.ChangeAddress()}."));
+                server.Address,
+                halfway: () => Console.WriteLine($"Halfway, the player moves to {router.ChangeAddress()}."));
             await server.Served;
 
             Console.WriteLine();
@@ -53,7 +56,7 @@ namespace Hawser.Demo.Tunnel
             Row("during the change", delays.Skip(TcpGame.Messages / 2 - 10).Take(40));
             Row("after the change", delays.Skip(TcpGame.Messages / 2 + 30));
             Console.WriteLine();
-            Console.WriteLine($"OK: every byte of {delays.Count} messages came back, over one connection to the server.");
+            Console.WriteLine($"OK: every byte of {delays.Count} messages came back, over one TCP connection.");
         }
 
         private static void Row(string name, IEnumerable<TimeSpan> delays)

@@ -6,7 +6,7 @@ using System.Threading.Tasks;
 
 namespace Hawser.Demo.Tunnel
 {
-    /// <summary>The player's NAT router, on loopback. It forwards UDP to the gateway from a port that can change.</summary>
+    /// <summary>The player's NAT router. It forwards UDP to the gateway, from a port that can change.</summary>
     internal sealed class Router : IDisposable
     {
         private readonly Socket _tcpPort = new(AddressFamily.InterNetwork, SocketType.Stream, ProtocolType.Tcp);

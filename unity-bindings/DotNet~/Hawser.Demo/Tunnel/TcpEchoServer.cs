@@ -6,7 +6,7 @@ using System.Threading.Tasks;
 
 namespace Hawser.Demo.Tunnel
 {
-    /// <summary>An ordinary TCP server that knows nothing of Hawser. It echoes one connection, and takes no other.</summary>
+    /// <summary>An ordinary TCP server that knows nothing of Hawser. It echoes a single connection.</summary>
     internal sealed class TcpEchoServer : IDisposable
     {
         private readonly Socket _listener = new(AddressFamily.InterNetwork, SocketType.Stream, ProtocolType.Tcp);

@@ -5,7 +5,6 @@ using System.IO;
 using System.Linq;
 using System.Net;
 using System.Net.Sockets;
-using System.Threading;
 using System.Threading.Tasks;
 using TcpClient = Hawser.Sockets.TcpClient; // The game's only change.
 
@@ -28,7 +27,7 @@ namespace Hawser.Demo.Tunnel
             var sentAt = new TimeSpan[Messages];
             Stopwatch clock = Stopwatch.StartNew();
             Task<TimeSpan[]> reading = Task.Factory.StartNew(
-                () => Read(stream, clock), CancellationToken.None, TaskCreationOptions.LongRunning, TaskScheduler.Default);
+                () => Read(stream, clock), default, TaskCreationOptions.LongRunning, TaskScheduler.Default);
 
             for (int number = 0; number < Messages && !reading.IsCompleted; number++)
             {

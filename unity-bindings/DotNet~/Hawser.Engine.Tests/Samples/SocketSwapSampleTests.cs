@@ -1,5 +1,6 @@
 using System;
 using System.Linq;
+using System.Text;
 using Hawser.Samples.SocketSwap;
 using Hawser.StandIns;
 using Hawser.Tests.Support;
@@ -35,12 +36,12 @@ namespace Hawser.Tests.Samples
             void WaitUntilShown(string part) => player.RunUntil(
                 () => screen.Repaint().Texts.Any(text => text.Contains(part, StringComparison.Ordinal)));
             using var gateway = new HawserServer();
-            gateway.MessageReceived += message => gateway.Send(message.Peer, message.Data);
+            gateway.MessageReceived += message =>
+                gateway.Send(message.Peer, Encoding.UTF8.GetBytes("\u0001Tunnelled"));
 
             screen.Set("Gateway", $"127.0.0.1:{gateway.Listen("127.0.0.1", 0)}");
-            screen.Set("Text", "Echoed");
             screen.Click("Go through the gateway");
-            player.RunUntil(() => screen.Repaint().Texts.Count(text => text == "Echoed") == 2);
+            WaitUntilShown("Tunnelled");
 
             screen.Set("Gateway", "no port");
             screen.Click("Go through the gateway");
