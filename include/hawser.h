@@ -1093,6 +1093,9 @@ typedef struct HawserSocketState {
 /// The call cannot be done yet. `hawser_sockets_wait` names the socket when it is worth another try.
 #define HAWSER_SOCKET_WOULD_BLOCK 10035
 
+/// The route's token has been used. Call `hawser_socket_route` with a new one, and repeat the call.
+#define HAWSER_SOCKET_TOKEN_NEEDED 10070
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -1547,8 +1550,8 @@ HawserSocketStatus hawser_socket_accept(HawserHandle set, HawserSocket socket, H
 /// Makes a socket's later traffic for `server` go to a gateway, and never plain. `gateway` is
 /// `host:port`, with `#KEY` unless it is local or `token` is given. `token` may be NULL.
 ///
-/// A TCP socket has one route, which its next connect uses if that is for `server`. A UDP socket has
-/// up to 64. Using a route needs `hawser_sockets_attach`. A wrong key or token ends in error 10013.
+/// A socket has up to 64 routes. Using one needs `hawser_sockets_attach`. A wrong key or token ends in
+/// error 10013, and an option or a local address that a route cannot honour in 10045.
 HawserSocketStatus hawser_socket_route(HawserHandle set,
                                        HawserSocket socket,
                                        const struct HawserSocketAddress *server,
@@ -1626,9 +1629,8 @@ uint32_t hawser_socket_failure(HawserHandle set,
                                char *buffer,
                                uint32_t size);
 
-/// Closes a TCP socket's connection, and keeps its options, route and local address for another connect.
-HawserSocketStatus hawser_socket_reopen(HawserHandle set,
-                                        HawserSocket socket);
+/// Ends a socket's connection, and keeps its options, routes and local address for another connect.
+HawserSocketStatus hawser_socket_reopen(HawserHandle set, HawserSocket socket);
 
 /// Closes a socket at once. What it has sent is still delivered, unless its linger is 0.
 HawserSocketStatus hawser_socket_close(HawserHandle set, HawserSocket socket);

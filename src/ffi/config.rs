@@ -314,6 +314,7 @@ impl HawserConfig {
             secret_key: key(self.secret_key),
             token_key: key(self.token_key),
             server_id: self.server_id,
+            replaces_players: true,
             idle_timeout: ms(self.idle_timeout_ms),
             framing: self.convert_framing()?,
             half_open: flag("half_open", self.half_open.into())?,

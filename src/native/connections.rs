@@ -87,7 +87,7 @@ impl Connections {
     }
 
     pub fn accept(&mut self, cx: &mut Context, peer: PeerId, admission: Admission) {
-        let replaced = admission.vouched_id().and_then(|player| self.by_player.get(&player));
+        let replaced = admission.sole_player.and_then(|player| self.by_player.get(&player));
         if let Some(old) = replaced.and_then(|&peer| self.table.touch(peer)) {
             old.close(cx, Reason::Replaced.into());
         }

@@ -71,7 +71,7 @@ impl NativeWire {
     ) {
         let Self { acceptor: Some(acceptor), connections, stats, .. } = self else { return };
         let Some(admission) = connections.take_request(peer) else { return };
-        let (address, player) = (admission.session.path().remote, admission.vouched_id());
+        let (address, player) = (admission.session.path().remote, admission.sole_player);
         let verdict = verdict
             .and_then(|()| Ok(check_is_latest(peer, connections.peer_of(player))?))
             .and_then(|()| Ok(connections.check_room(cx, address, player)?))

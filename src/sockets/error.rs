@@ -29,6 +29,8 @@ impl SocketError {
     pub const SHUTDOWN: Self = Self(10058);
     pub const TIMED_OUT: Self = Self(10060);
     pub const CONNECTION_REFUSED: Self = Self(10061);
+    /// `WSAESTALE`, which no socket call of a system gives.
+    pub const TOKEN_NEEDED: Self = Self(10070);
     /// `WSASYSCALLFAILURE`, for what has no number of its own.
     pub const SYSTEM_CALL: Self = Self(10107);
     pub const HOST_NOT_FOUND: Self = Self(11001);

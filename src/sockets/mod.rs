@@ -5,6 +5,7 @@
 
 mod error;
 mod options;
+mod routes;
 mod socket;
 mod stream_tunnel;
 mod system;
@@ -22,10 +23,9 @@ use mio::event::Source;
 use mio::{Interest, Poll, Registry, Token, Waker};
 pub use options::{SocketOption, set_membership};
 use parking_lot::Mutex;
+pub use routes::Route;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use socket::Socket;
-pub use system::local_address;
-pub use tunnels::Route;
 use tunnels::Tunnels;
 
 use crate::base::peer::PeerIds;
@@ -136,7 +136,12 @@ impl SocketSet {
         let mut state = self.state.lock();
         let State { cx, sockets, .. } = state.as_mut().ok_or(SocketError::NOT_SOCKET)?;
         cx.changed.remove(&id);
-        sockets.remove(&id).map(|socket| socket.close(cx)).ok_or(SocketError::NOT_SOCKET)
+        sockets.remove(&id).ok_or(SocketError::NOT_SOCKET)?.close(cx);
+        if !cx.tunnels.leaving.is_empty() {
+            // The wait must watch the time from now on.
+            let _ = cx.waker.wake();
+        }
+        Ok(())
     }
 
     /// Waits until a socket's readiness may have changed, and reports up to `limit` of those.
@@ -147,14 +152,21 @@ impl SocketSet {
         report: &mut dyn FnMut(SocketId),
     ) -> std::result::Result<(), Error> {
         let (poll, found) = &mut *self.poll.lock();
-        let has_news = !self.state.lock().as_ref().ok_or(Error::Closed)?.cx.changed.is_empty();
+        let limit_of = |State { cx, .. }: &State| match (cx.changed.len(), cx.tunnels.leaving.len())
+        {
+            (0, 0) => timeout,
+            (0, _) => timeout.min(Duration::from_secs(1)),
+            _ => Duration::ZERO,
+        };
+        let timeout = self.state.lock().as_ref().map(limit_of).ok_or(Error::Closed)?;
         // An interrupted wait is only an early one.
-        let _ = poll.poll(found, Some(if has_news { Duration::ZERO } else { timeout }));
+        let _ = poll.poll(found, Some(timeout));
         let mut state = self.state.lock();
         let state = state.as_mut().ok_or(Error::Closed)?;
         let ids = found.iter().map(|event| crate::PeerId(event.token().0 as u32));
         state.cx.changed.extend(ids.filter(|id| state.sockets.contains_key(id)));
         state.poll_tunnels();
+        state.cx.tunnels.end_stalled();
         state.cx.changed.extract_if(|_| true).take(limit).for_each(report);
         Ok(())
     }
@@ -171,8 +183,9 @@ impl SocketSet {
 
 impl State {
     fn poll_tunnels(&mut self) {
-        let Context { tunnels: Tunnels { endpoint: Some(endpoint), owners }, changed, .. } =
-            &mut self.cx
+        let Context {
+            tunnels: Tunnels { endpoint: Some(endpoint), owners, leaving }, changed, ..
+        } = &mut self.cx
         else {
             return;
         };
@@ -193,6 +206,7 @@ impl State {
             }
             if event.kind == EventKind::Disconnected {
                 owners.remove(&event.peer);
+                leaving.retain(|&(peer, ..)| peer != event.peer);
             }
         }
     }

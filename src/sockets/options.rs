@@ -46,7 +46,7 @@ impl Options {
 
     /// Whether one is set that acts on packets, which a gateway's connection cannot honour.
     pub fn shapes_packets(&self) -> bool {
-        self.values.iter().any(|(option, _)| option.shapes_packets())
+        self.values.iter().any(|&(option, value)| option.shapes_packets(value))
     }
 
     pub fn set(&mut self, socket: &Socket, option: SocketOption, value: i32) -> Result<()> {
@@ -147,8 +147,8 @@ impl Options {
 }
 
 impl SocketOption {
-    pub fn shapes_packets(self) -> bool {
-        matches!(self, Self::Ttl | Self::TypeOfService)
+    pub fn shapes_packets(self, value: i32) -> bool {
+        self == Self::Ttl || (self == Self::TypeOfService && value != 0)
     }
 }
 

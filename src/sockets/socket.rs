@@ -1,17 +1,20 @@
 //! The calls of a socket of either kind.
 
-use std::net::{Shutdown, SocketAddr};
+use std::net::{IpAddr, Shutdown, SocketAddr};
 
 use socket2::SockRef;
 
 use super::error::{Result, SocketError};
 use super::options::{Options, SocketOption};
-use super::system::Readiness;
+use super::routes::Route;
+use super::system::{self, Readiness};
 use super::tcp::Tcp;
-use super::tunnels::Route;
 use super::udp::Udp;
 use super::{Context, SocketId};
 use crate::{Endpoint, Event, EventKind};
+
+const UNROUTABLE: &str =
+    "A gateway cannot be combined with a time to live, a type of service or a choice of interface.";
 
 enum Kind {
     Tcp(Tcp),
@@ -50,25 +53,55 @@ impl Socket {
 
     pub fn bind(&mut self, address: SocketAddr) -> Result<()> {
         match &mut self.kind {
-            Kind::Tcp(tcp) => tcp.bind(address),
+            Kind::Tcp(tcp) => tcp.bind(&self.options, address),
             Kind::Udp(udp) => Ok(udp.system().bind(&address.into())?),
         }
     }
 
     pub fn add_route(&mut self, route: Route) -> Result<()> {
         match &mut self.kind {
-            Kind::Tcp(tcp) => tcp.route = Some(route),
-            Kind::Udp(udp) => udp.add_route(route)?,
+            Kind::Tcp(tcp) => tcp.routes.add(route),
+            Kind::Udp(udp) => udp.routes.add(route),
         }
-        Ok(())
     }
 
     pub fn connect(&mut self, cx: &mut Context, to: SocketAddr) -> Result<()> {
         self.failure.clear();
-        match &mut self.kind {
+        let result = match &mut self.kind {
             Kind::Tcp(tcp) => tcp.connect(cx, &self.options, to),
             Kind::Udp(udp) => udp.connect(cx, &self.options, to),
+        };
+        result.map_err(|error| self.explain(error))
+    }
+
+    fn explain(&mut self, error: SocketError) -> SocketError {
+        if error == SocketError::NOT_SUPPORTED && self.has_routes() {
+            UNROUTABLE.clone_into(&mut self.failure);
         }
+        error
+    }
+
+    fn has_routes(&self) -> bool {
+        let (Kind::Tcp(Tcp { routes, .. }) | Kind::Udp(Udp { routes, .. })) = &self.kind;
+        !routes.0.is_empty()
+    }
+
+    /// A UDP socket goes on after a failure, whose sentence must not explain a later error.
+    fn forget_failure(&mut self) {
+        if let Kind::Udp(Udp { error: None, .. }) = self.kind {
+            self.failure.clear();
+        }
+    }
+
+    /// `None` until it has a port. With a route, it has the address that a plain connect would give.
+    pub fn local_address(&mut self) -> Option<SocketAddr> {
+        let mut local = system::local_address(&self.system())?;
+        let remote = self.remote_address().ok().filter(|_| local.ip().is_unspecified());
+        match remote.and_then(system::source_toward) {
+            Some(IpAddr::V4(ip)) if local.is_ipv6() => local.set_ip(ip.to_ipv6_mapped().into()),
+            source => local.set_ip(source.unwrap_or(local.ip())),
+        }
+        Some(local)
     }
 
     pub fn connection(&mut self) -> Result<()> {
@@ -79,8 +112,10 @@ impl Socket {
     }
 
     pub fn reopen(&mut self, cx: &mut Context) -> Result<()> {
-        let Kind::Tcp(tcp) = &mut self.kind else { return Err(SocketError::NOT_SUPPORTED) };
-        tcp.reopen(cx, &self.options)
+        match &mut self.kind {
+            Kind::Tcp(tcp) => tcp.reopen(cx, &self.options),
+            Kind::Udp(udp) => udp.reopen(cx, &self.options),
+        }
     }
 
     pub fn remote_address(&mut self) -> Result<SocketAddr> {
@@ -91,10 +126,12 @@ impl Socket {
     }
 
     pub fn send(&mut self, cx: &mut Context, data: &[u8], to: Option<SocketAddr>) -> Result<usize> {
-        match &mut self.kind {
+        self.forget_failure();
+        let result = match &mut self.kind {
             Kind::Tcp(tcp) => tcp.send(cx, data),
             Kind::Udp(udp) => udp.send(cx, &self.options, data, to),
-        }
+        };
+        result.map_err(|error| self.explain(error))
     }
 
     pub fn receive(
@@ -103,6 +140,7 @@ impl Socket {
         buffer: &mut [u8],
         peeks: bool,
     ) -> Result<(usize, Option<SocketAddr>)> {
+        self.forget_failure();
         match &mut self.kind {
             Kind::Tcp(tcp) => tcp.receive(cx, buffer, peeks).map(|size| (size, None)),
             Kind::Udp(udp) => udp.receive(cx, buffer, peeks).map(|(size, from)| (size, Some(from))),
@@ -130,10 +168,10 @@ impl Socket {
     pub fn set_option(&mut self, option: SocketOption, value: i32) -> Result<()> {
         let (socket, is_routed) = match &self.kind {
             Kind::Tcp(tcp) => (tcp.system(), tcp.tunnel.is_some()),
-            Kind::Udp(udp) => (udp.system(), udp.has_routes()),
+            Kind::Udp(udp) => (udp.system(), self.has_routes()),
         };
-        if is_routed && option.shapes_packets() {
-            return Err(SocketError::NOT_SUPPORTED);
+        if is_routed && option.shapes_packets(value) {
+            return Err(self.explain(SocketError::NOT_SUPPORTED));
         }
         self.options.set(&socket, option, value)
     }
@@ -154,7 +192,7 @@ impl Socket {
     pub fn close(self, cx: &mut Context) {
         match self.kind {
             Kind::Tcp(tcp) => tcp.close(cx, &self.options),
-            Kind::Udp(udp) => udp.close(cx),
+            Kind::Udp(mut udp) => udp.release(cx),
         }
     }
 }

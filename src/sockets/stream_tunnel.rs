@@ -8,7 +8,7 @@ use super::error::{Result, SocketError};
 use super::system::Readiness;
 use super::tunnels::{Tunnels, connect_error};
 use crate::gateway::END_MSG_ID;
-use crate::{Endpoint, Event, EventKind, Message, PeerId, Reason};
+use crate::{Endpoint, Error, Event, EventKind, Message, PeerId, Reason};
 
 /// With more than this unconfirmed, a send blocks. With more than this unread, the gateway is held back.
 const BUFFER_SIZE: usize = 256 << 10;
@@ -128,9 +128,12 @@ impl StreamTunnel {
             return Err(SocketError::NOT_CONNECTED);
         }
         self.is_read_shut |= how != Shutdown::Write;
-        if how != Shutdown::Read && !std::mem::replace(&mut self.is_write_shut, true) {
-            // If the connection has just ended, there is nobody to tell.
-            let _ = endpoint.send(&Message::to(self.peer).labels(0, END_MSG_ID, 0), &[]);
+        if how != Shutdown::Read && !self.is_write_shut {
+            match endpoint.send(&Message::to(self.peer).labels(0, END_MSG_ID, 0), &[]) {
+                // If the connection has just ended, there is nobody to tell.
+                Ok(()) | Err(Error::UnknownPeer(_)) => self.is_write_shut = true,
+                Err(error) => return Err(error.into()),
+            }
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! What TCP and UDP sockets ask of the system alike.
 
 use std::io::{self, ErrorKind};
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use socket2::{Domain, SockAddr, Socket, Type};
@@ -36,14 +36,29 @@ pub fn local_address(socket: &Socket) -> Option<SocketAddr> {
     address(socket.local_addr()).ok().filter(|local| local.port() != 0)
 }
 
-/// Gives a port to a socket whose traffic goes by a gateway, as a connect or a send would.
-pub fn ensure_bound(socket: &Socket, options: &Options) -> Result<()> {
-    if local_address(socket).is_none() {
-        let any: IpAddr =
-            if options.is_v6 { Ipv6Addr::UNSPECIFIED.into() } else { Ipv4Addr::UNSPECIFIED.into() };
-        socket.bind(&SocketAddr::new(any, 0).into())?;
+fn any_address(is_v6: bool) -> SocketAddr {
+    let any: IpAddr =
+        if is_v6 { Ipv6Addr::UNSPECIFIED.into() } else { Ipv4Addr::UNSPECIFIED.into() };
+    (any, 0).into()
+}
+
+/// The local address that the system would choose. Asking sends nothing.
+pub fn source_toward(remote: SocketAddr) -> Option<IpAddr> {
+    let remote = SocketAddr::new(remote.ip().to_canonical(), remote.port());
+    let probe = UdpSocket::bind(any_address(remote.is_ipv6())).ok()?;
+    probe.connect(remote).and_then(|()| probe.local_addr()).ok().map(|local| local.ip())
+}
+
+/// Gives a port to a socket whose traffic for `server` goes by a gateway, as a connect or a send would.
+/// Fails if it has been asked for what the gateway's connection cannot do.
+pub fn prepare_route(socket: &Socket, options: &Options, server: SocketAddr) -> Result<()> {
+    let is_usual = |ip: IpAddr| ip.is_unspecified() || source_toward(server) == Some(ip);
+    match local_address(socket) {
+        _ if options.shapes_packets() => Err(SocketError::NOT_SUPPORTED),
+        Some(local) if is_usual(local.ip().to_canonical()) => Ok(()),
+        Some(_) => Err(SocketError::NOT_SUPPORTED),
+        None => Ok(socket.bind(&any_address(options.is_v6).into())?),
     }
-    Ok(())
 }
 
 /// Fails with `WouldBlock` if none of `wanted` holds, which on Windows asks for word of when one does.

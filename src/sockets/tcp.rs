@@ -9,9 +9,9 @@ use socket2::{SockRef, Socket, Type};
 
 use super::error::{Result, SocketError};
 use super::options::{Options, SocketOption};
+use super::routes::Routes;
 use super::stream_tunnel::StreamTunnel;
 use super::system::{self, Readiness};
-use super::tunnels::Route;
 use super::{Context, SocketId};
 use crate::gateway::TCP_PAYLOAD;
 
@@ -30,7 +30,7 @@ pub struct Tcp {
     stream: TcpStream,
     stage: Stage,
     bound: Option<SocketAddr>,
-    pub route: Option<Route>,
+    pub routes: Routes,
     pub tunnel: Option<StreamTunnel>,
 }
 
@@ -42,17 +42,18 @@ impl Tcp {
     fn adopt(cx: &Context, id: SocketId, socket: Socket, stage: Stage) -> Result<Self> {
         let mut stream = TcpStream::from_std(socket.into());
         cx.register(&mut stream, id)?;
-        Ok(Self { id, stream, stage, bound: None, route: None, tunnel: None })
+        Ok(Self { id, stream, stage, bound: None, routes: Routes::default(), tunnel: None })
     }
 
     pub fn system(&self) -> SockRef<'_> {
         SockRef::from(&self.stream)
     }
 
-    pub fn bind(&mut self, address: SocketAddr) -> Result<()> {
+    pub fn bind(&mut self, options: &Options, address: SocketAddr) -> Result<()> {
         // A restarted server must get its port back from connections in TIME_WAIT.
-        #[cfg(unix)]
-        self.system().set_reuse_address(true)?;
+        if cfg!(unix) && options.value(SocketOption::ReuseAddress).is_none() {
+            self.system().set_reuse_address(true)?;
+        }
         self.system().bind(&address.into())?;
         self.bound = Some(address);
         Ok(())
@@ -67,9 +68,9 @@ impl Tcp {
     /// Closes its connection, and makes it as it was before the connect.
     pub fn reopen(&mut self, cx: &mut Context, options: &Options) -> Result<()> {
         let (fresh, bound) = (Self::open(cx, self.id, options)?, self.bound);
-        let route = self.route.take();
-        std::mem::replace(self, Self { route, ..fresh }).close(cx, options);
-        bound.map_or(Ok(()), |address| self.bind(address))
+        let routes = std::mem::take(&mut self.routes);
+        std::mem::replace(self, Self { routes, ..fresh }).close(cx, options);
+        bound.map_or(Ok(()), |address| self.bind(options, address))
     }
 
     pub fn connect(&mut self, cx: &mut Context, options: &Options, to: SocketAddr) -> Result<()> {
@@ -79,11 +80,10 @@ impl Tcp {
             Stage::Connecting => return Err(SocketError::ALREADY_IN_PROGRESS),
             Stage::Connected => return Err(SocketError::IS_CONNECTED),
         }
-        let outcome = match self.route.as_ref().filter(|route| route.leads_to(to)) {
-            Some(_) if options.shapes_packets() => return Err(SocketError::NOT_SUPPORTED),
-            Some(route) => {
-                system::ensure_bound(&self.system(), options)?;
-                let peer = cx.tunnels.dial(self.id, route, TCP_PAYLOAD)?;
+        let outcome = match self.routes.find(to) {
+            Some(index) => {
+                system::prepare_route(&self.system(), options, to)?;
+                let peer = cx.tunnels.dial(self.id, &mut self.routes.0[index], TCP_PAYLOAD)?;
                 self.tunnel = Some(StreamTunnel::new(to, peer));
                 Err(SocketError::WOULD_BLOCK)
             }

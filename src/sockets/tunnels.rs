@@ -1,33 +1,22 @@
 //! The native connections that stand in for sockets' own traffic.
 
-use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
 use super::SocketId;
 use super::error::{Result, SocketError};
+use super::routes::Route;
 use crate::{ConnectOptions, Endpoint, Error, Event, PeerId, Reason};
-
-/// Traffic for `server` goes to a gateway instead.
-pub struct Route {
-    pub server: SocketAddr,
-    pub gateway: String,
-    pub token: Option<Vec<u8>>,
-}
-
-impl Route {
-    pub fn leads_to(&self, address: SocketAddr) -> bool {
-        let plain = |address: SocketAddr| (address.ip().to_canonical(), address.port());
-        plain(self.server) == plain(address)
-    }
-}
 
 #[derive(Default)]
 pub struct Tunnels {
     pub endpoint: Option<Arc<Endpoint>>,
     /// A connection with no owner is delivering the last bytes of a socket that has closed.
     pub owners: FxHashMap<PeerId, SocketId>,
+    /// Those connections, with when each is next looked at and how much it held last time.
+    pub leaving: Vec<(PeerId, Instant, u64)>,
 }
 
 impl Tunnels {
@@ -35,21 +24,42 @@ impl Tunnels {
         self.endpoint.as_deref().ok_or(SocketError::NETWORK_DOWN)
     }
 
-    pub fn dial(&mut self, owner: SocketId, route: &Route, payload: &[u8]) -> Result<PeerId> {
+    pub fn dial(&mut self, owner: SocketId, route: &mut Route, payload: &[u8]) -> Result<PeerId> {
+        if route.token.is_some() && route.is_used {
+            return Err(SocketError::TOKEN_NEEDED);
+        }
         let (token, payload) = (route.token.clone(), payload.to_vec());
         let options = ConnectOptions { token, payload, ..ConnectOptions::default() };
         let peer = self.endpoint()?.connect_with(&route.gateway, 0, options)?;
         self.owners.insert(peer, owner);
+        route.is_used = true;
         Ok(peer)
     }
 
-    /// Ends a connection once the gateway has all that was sent, however long that takes.
+    /// Ends a connection once the gateway has all that was sent.
     pub fn release(&mut self, peer: PeerId) {
-        self.owners.remove(&peer);
-        if let Some(endpoint) = &self.endpoint {
+        if let (Some(endpoint), Some(_)) = (&self.endpoint, self.owners.remove(&peer)) {
             let _ = endpoint.resume(peer);
             Self::end_if_drained(endpoint, peer);
+            self.leaving.push((peer, Instant::now(), u64::MAX));
         }
+    }
+
+    /// Gives up, as the system would, on last bytes of which none has been taken for a whole timeout.
+    pub fn end_stalled(&mut self) {
+        let Some(endpoint) = &self.endpoint else { return };
+        let now = Instant::now();
+        self.leaving.retain_mut(|(peer, check_at, held)| {
+            if now < *check_at {
+                return true;
+            }
+            let Ok(stats) = endpoint.peer_stats(*peer) else { return false };
+            if std::mem::replace(held, stats.send_queue_bytes) == *held {
+                let _ = endpoint.kick(*peer, Reason::Reset as u32, "");
+            }
+            *check_at = now + endpoint.shared.config.timeout;
+            true
+        });
     }
 
     /// Its calls fail only for a connection that has ended already.

@@ -10,36 +10,30 @@ use socket2::{SockRef, Type};
 
 use super::error::{Result, SocketError};
 use super::options::Options;
+use super::routes::Routes;
 use super::system::{self, Readiness};
-use super::tunnels::{Route, connect_error};
+use super::tunnels::connect_error;
 use super::{Context, SocketId};
 use crate::base::backlog::footprint;
 use crate::gateway::UDP_PAYLOAD;
 use crate::{Delivery, Event, EventKind, Message, PeerId};
 
-const MAX_ROUTES: usize = 64;
 /// Datagrams from gateways are dropped while this much is unread.
 const BUFFER_SIZE: usize = 1 << 20;
 const MAX_DATAGRAM_SIZE: usize = 65_507;
 /// How many unwanted datagrams one call discards, so that a flood cannot keep it.
 const DISCARDS_PER_CALL: usize = 64;
 
-struct Tunnel {
-    route: Route,
-    /// Dialled by the first send, and again by the first after it has ended.
-    peer: Option<PeerId>,
-}
-
 pub struct Udp {
     id: SocketId,
     socket: UdpSocket,
     remote: Option<SocketAddr>,
-    tunnels: Vec<Tunnel>,
+    pub routes: Routes,
     /// The senders and sizes of what is in `bytes`.
     arrived: VecDeque<(SocketAddr, usize)>,
     bytes: VecDeque<u8>,
     /// For the next send or receive.
-    error: Option<SocketError>,
+    pub error: Option<SocketError>,
     is_read_shut: bool,
     is_write_shut: bool,
 }
@@ -48,35 +42,27 @@ impl Udp {
     pub fn open(cx: &Context, id: SocketId, options: &Options) -> Result<Self> {
         let mut socket = UdpSocket::from_std(system::open(Type::DGRAM, options)?.into());
         cx.register(&mut socket, id)?;
-        let (remote, tunnels, arrived, bytes, error, is_read_shut, is_write_shut) =
+        let (remote, routes, arrived, bytes, error, is_read_shut, is_write_shut) =
             Default::default();
-        Ok(Self { id, socket, remote, tunnels, arrived, bytes, error, is_read_shut, is_write_shut })
+        Ok(Self { id, socket, remote, routes, arrived, bytes, error, is_read_shut, is_write_shut })
     }
 
     pub fn system(&self) -> SockRef<'_> {
         SockRef::from(&self.socket)
     }
 
-    pub fn has_routes(&self) -> bool {
-        !self.tunnels.is_empty()
-    }
-
-    fn tunnel_to(&self, address: SocketAddr) -> Option<usize> {
-        self.tunnels.iter().position(|tunnel| tunnel.route.leads_to(address))
-    }
-
-    /// Replaces any route to that server, from its next connection on.
-    pub fn add_route(&mut self, route: Route) -> Result<()> {
-        match self.tunnel_to(route.server) {
-            Some(index) => self.tunnels[index].route = route,
-            None if self.tunnels.len() == MAX_ROUTES => return Err(SocketError::NO_BUFFER_SPACE),
-            None => self.tunnels.push(Tunnel { route, peer: None }),
-        }
-        Ok(())
+    /// Makes it as it was before its connect.
+    pub fn reopen(&mut self, cx: &mut Context, options: &Options) -> Result<()> {
+        let local = system::local_address(&self.system());
+        let mut old = std::mem::replace(self, Self::open(cx, self.id, options)?);
+        old.release(cx);
+        self.routes = std::mem::take(&mut old.routes);
+        drop(old);
+        local.map_or(Ok(()), |local| Ok(self.system().bind(&local.into())?))
     }
 
     pub fn connect(&mut self, cx: &mut Context, options: &Options, to: SocketAddr) -> Result<()> {
-        match self.tunnel_to(to) {
+        match self.routes.find(to) {
             Some(index) => self.peer_of(cx, options, index).map(drop)?,
             None => self.socket.connect(to)?,
         }
@@ -85,14 +71,12 @@ impl Udp {
     }
 
     fn peer_of(&mut self, cx: &mut Context, options: &Options, index: usize) -> Result<PeerId> {
-        if let Some(peer) = self.tunnels[index].peer {
+        if let Some(peer) = self.routes.0[index].peer {
             return Ok(peer);
-        } else if options.shapes_packets() {
-            return Err(SocketError::NOT_SUPPORTED);
         }
-        system::ensure_bound(&self.system(), options)?;
-        let tunnel = &mut self.tunnels[index];
-        Ok(*tunnel.peer.insert(cx.tunnels.dial(self.id, &tunnel.route, UDP_PAYLOAD)?))
+        system::prepare_route(&self.system(), options, self.routes.0[index].server)?;
+        let peer = cx.tunnels.dial(self.id, &mut self.routes.0[index], UDP_PAYLOAD)?;
+        Ok(*self.routes.0[index].peer.insert(peer))
     }
 
     pub fn remote_address(&self) -> Result<SocketAddr> {
@@ -111,7 +95,7 @@ impl Udp {
             .or(self.is_write_shut.then_some(SocketError::SHUTDOWN))
             .map_or(Ok(()), Err)?;
         let target = to.or(self.remote).ok_or(SocketError::DESTINATION_REQUIRED)?;
-        let Some(index) = self.tunnel_to(target) else {
+        let Some(index) = self.routes.find(target) else {
             return Ok(
                 to.map_or_else(|| self.socket.send(data), |to| self.socket.send_to(data, to))?
             );
@@ -128,14 +112,16 @@ impl Udp {
     }
 
     pub fn handle_event(&mut self, event: &Event, data: &[u8]) {
-        let tunnel = self.tunnels.iter_mut().find(|tunnel| tunnel.peer == Some(event.peer));
-        let Some(Tunnel { route: Route { server, .. }, peer }) = tunnel else { return };
-        let server = *server;
+        let route = self.routes.0.iter_mut().find(|route| route.peer == Some(event.peer));
+        let Some(route) = route else { return };
+        let server = route.server;
         if event.kind == EventKind::Disconnected {
-            *peer = None;
-            // Only a connected socket hears that its server is down. A wrong key must always be heard.
-            let is_heard =
-                |error: &_| self.remote.is_some() || *error == SocketError::ACCESS_DENIED;
+            route.peer = None;
+            // UDP says nothing of an outage, and tells only a connected socket that its server is down.
+            let is_heard = |error: &SocketError| match *error {
+                SocketError::ACCESS_DENIED => true,
+                error => error != SocketError::TIMED_OUT && self.remote.is_some(),
+            };
             self.error = Some(connect_error(event)).filter(is_heard).or(self.error);
         } else if event.kind == EventKind::Message
             && self.bytes.len() + self.arrived.len() * footprint(0) < BUFFER_SIZE
@@ -145,7 +131,7 @@ impl Udp {
     }
 
     fn take_in(&mut self, from: SocketAddr, data: &[u8]) {
-        let is_from = |remote: SocketAddr| self.tunnel_to(remote) == self.tunnel_to(from);
+        let is_from = |remote: SocketAddr| self.routes.find(remote) == self.routes.find(from);
         if self.remote.is_none_or(is_from) {
             self.arrived.push_back((from, data.len()));
             self.bytes.extend(data);
@@ -161,7 +147,7 @@ impl Udp {
             cx.scratch.resize(1 << 16, 0);
             match self.socket.recv_from(&mut cx.scratch).map_err(SocketError::from) {
                 // Anyone could send in the name of a server that has a route.
-                Ok((_, from)) if self.tunnel_to(from).is_some() => {}
+                Ok((_, from)) if self.routes.find(from).is_some() => {}
                 Ok((size, from)) => self.take_in(from, &cx.scratch[..size]),
                 // On Windows, a socket with no port yet fails with the second.
                 Err(SocketError::WOULD_BLOCK | SocketError::INVALID_ARGUMENT) => return,
@@ -213,7 +199,12 @@ impl Udp {
         }
     }
 
-    pub fn close(self, cx: &mut Context) {
-        self.tunnels.iter().filter_map(|it| it.peer).for_each(|peer| cx.tunnels.release(peer));
+    /// Ends its connections to gateways.
+    pub fn release(&mut self, cx: &mut Context) {
+        self.routes
+            .0
+            .iter_mut()
+            .filter_map(|it| it.peer.take())
+            .for_each(|it| cx.tunnels.release(it));
     }
 }

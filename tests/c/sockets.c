@@ -16,6 +16,8 @@ enum { END_MSG_ID = 1, WAIT_MS = 50, BUFFER_SIZE = 1 << 16 };
     }
 
 static HawserHandle set;
+// For the next route only.
+static uint32_t client_timeout_ms;
 static HawserSocketStatus status;
 static uint8_t buffer[BUFFER_SIZE];
 static const HawserSocketAddress any_port = {.ip = {127, 0, 0, 1}, .version = 4};
@@ -129,7 +131,10 @@ static Routed route(bool is_udp, const char *suffix) {
     HawserConfig config = patient_config();
     config.receive_queue_size = 1 << 18;
     CHECK_OK(hawser_sockets_create(&set));
-    CHECK_OK(hawser_sockets_attach(set, make_endpoint(config)));
+    HawserConfig client = config;
+    client.timeout_ms = client_timeout_ms > 0 ? client_timeout_ms : config.timeout_ms;
+    client_timeout_ms = 0;
+    CHECK_OK(hawser_sockets_attach(set, make_endpoint(client)));
     Routed routed = {.gateway = start_server(config), .socket = open_socket(is_udp)};
     routed.server = open_socket(is_udp);
     routed.address = bind_socket(routed.server);
@@ -145,6 +150,9 @@ static Routed tunnel(void) {
     Received connected = expect_event(routed.gateway.handle, HAWSER_EVENT_CONNECTED);
     CHECK(payload_is(connected, "hawser-socket/tcp"));
     routed.player = connected.event.peer;
+    HawserSocketAddress local;
+    CHECK_OK(hawser_socket_address(set, routed.socket, 0, &local));
+    CHECK(local.port != 0 && memcmp(local.ip, any_port.ip, sizeof local.ip) == 0);
     return routed;
 }
 
@@ -229,6 +237,44 @@ static void routed_datagrams_come_only_by_the_gateway(void) {
     CHECK(receive(it.socket, &from) == 6 && from.port == it.address.port);
 }
 
+static void a_second_route_keeps_the_first_and_an_impossible_option_is_explained(void) {
+    Routed it = route(false, "");
+    HawserSocketAddress other = bind_socket(open_socket(false));
+    CHECK_OK(hawser_socket_route(set, it.socket, &other, LOOPBACK ":1", NULL, 0));
+    CHECK_OK(hawser_socket_set_option(set, it.socket, HAWSER_SOCKET_OPTION_TYPE_OF_SERVICE, 16));
+    CHECK_EQUAL(connect_socket(it.socket, it.address), NOT_SUPPORTED);
+    char text[200];
+    CHECK(hawser_socket_failure(set, it.socket, text, sizeof text) && strstr(text, "of service"));
+    CHECK_OK(hawser_socket_set_option(set, it.socket, HAWSER_SOCKET_OPTION_TYPE_OF_SERVICE, 0));
+    CHECK_OK(connect_socket(it.socket, it.address));
+    expect_event(it.gateway.handle, HAWSER_EVENT_CONNECTED);
+}
+
+static void a_udp_socket_that_is_reopened_sends_again(void) {
+    Routed it = route(true, "");
+    CHECK_OK(connect_socket(it.socket, it.address));
+    expect_event(it.gateway.handle, HAWSER_EVENT_CONNECTED);
+    CHECK_OK(hawser_socket_shutdown(set, it.socket, 2));
+    CHECK_OK(hawser_socket_reopen(set, it.socket));
+    expect_disconnect(it.gateway.handle, HAWSER_REASON_CLOSED_BY_PEER);
+    say(it.socket, "again", &it.address);
+    expect_event(it.gateway.handle, HAWSER_EVENT_CONNECTED);
+    CHECK(payload_is(expect_event(it.gateway.handle, HAWSER_EVENT_MESSAGE), "again"));
+}
+
+static void last_bytes_that_are_never_taken_are_given_up(void) {
+    client_timeout_ms = 2000;
+    Routed it = tunnel();
+    uint32_t count;
+    for (int waits = 0; waits < 10; waits++) {
+        while (hawser_socket_send(set, it.socket, noise(), 50000, NULL, &count) == HAWSER_OK) {
+        }
+        wait_for_news();
+    }
+    CHECK_OK(hawser_socket_close(set, it.socket));
+    BLOCKING(stats_of(it.gateway.handle, 0).peers == 0 ? HAWSER_OK : HAWSER_SOCKET_WOULD_BLOCK);
+}
+
 static void mistakes_are_refused_and_a_destroyed_set_is_stale(void) {
     CHECK_OK(hawser_sockets_create(&set));
     HawserSocket socket = open_socket(false);
@@ -263,6 +309,9 @@ void run_socket_tests(void) {
     RUN(a_socket_that_is_not_read_holds_its_gateway_back);
     RUN(a_wrong_key_fails_the_connect_and_nothing_goes_plain);
     RUN(routed_datagrams_come_only_by_the_gateway);
+    RUN(a_second_route_keeps_the_first_and_an_impossible_option_is_explained);
+    RUN(a_udp_socket_that_is_reopened_sends_again);
+    RUN(last_bytes_that_are_never_taken_are_given_up);
     RUN(mistakes_are_refused_and_a_destroyed_set_is_stale);
 #endif
 }

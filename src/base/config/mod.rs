@@ -207,6 +207,8 @@ pub struct Config {
     pub token_key: Option<SecretKey>,
     /// Tokens must name this number. It tells apart servers that share their keys.
     pub server_id: u64,
+    /// A connection with a token ends any earlier one of the same player.
+    pub replaces_players: bool,
     /// A server of a UDP wire without a handshake forgets a peer after this long without traffic.
     pub idle_timeout: Duration,
     /// How the stream wire finds messages in its bytes.
@@ -281,6 +283,7 @@ impl Config {
             secret_key: None,
             token_key: None,
             server_id: 0,
+            replaces_players: true,
             idle_timeout: millis(300_000),
             framing: Framing::None,
             half_open: false,

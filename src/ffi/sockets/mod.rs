@@ -95,8 +95,8 @@ pub unsafe extern "C" fn hawser_socket_accept(
 /// Makes a socket's later traffic for `server` go to a gateway, and never plain. `gateway` is
 /// `host:port`, with `#KEY` unless it is local or `token` is given. `token` may be NULL.
 ///
-/// A TCP socket has one route, which its next connect uses if that is for `server`. A UDP socket has
-/// up to 64. Using a route needs `hawser_sockets_attach`. A wrong key or token ends in error 10013.
+/// A socket has up to 64 routes. Using one needs `hawser_sockets_attach`. A wrong key or token ends in
+/// error 10013, and an option or a local address that a route cannot honour in 10045.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hawser_socket_route(
     set: HawserHandle,
@@ -121,7 +121,7 @@ pub unsafe extern "C" fn hawser_socket_route(
         }
         token.map(Envelope::parse).transpose()?;
         let (gateway, token) = (gateway.to_owned(), token.map(Vec::from));
-        Ok(socket.add_route(Route { server, gateway, token })?)
+        Ok(socket.add_route(Route { server, gateway, token, is_used: false, peer: None })?)
     })
 }
 
@@ -243,7 +243,7 @@ pub unsafe extern "C" fn hawser_socket_address(
     with_socket(set, socket, &mut |_, socket| {
         let address = match flag("is_remote", is_remote)? {
             true => Some(socket.remote_address()?),
-            false => sockets::local_address(&socket.system()),
+            false => socket.local_address(),
         };
         // SAFETY: the header's pointer rules.
         unsafe { Out::new("out", out) }?.set(address.map(Into::into).unwrap_or_default());
@@ -321,7 +321,7 @@ pub unsafe extern "C" fn hawser_socket_failure(
     unsafe { copy_out(&text, buffer, size) }
 }
 
-/// Closes a TCP socket's connection, and keeps its options, route and local address for another connect.
+/// Ends a socket's connection, and keeps its options, routes and local address for another connect.
 #[unsafe(no_mangle)]
 pub extern "C" fn hawser_socket_reopen(
     set: HawserHandle,

@@ -14,6 +14,8 @@ pub type HawserSocketStatus = i32;
 
 /// The call cannot be done yet. `hawser_sockets_wait` names the socket when it is worth another try.
 pub const HAWSER_SOCKET_WOULD_BLOCK: HawserSocketStatus = 10035;
+/// The route's token has been used. Call `hawser_socket_route` with a new one, and repeat the call.
+pub const HAWSER_SOCKET_TOKEN_NEEDED: HawserSocketStatus = 10070;
 
 /// 1 to send small writes at once. A gateway's connection always does.
 pub const HAWSER_SOCKET_OPTION_NO_DELAY: u32 = 0;

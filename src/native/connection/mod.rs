@@ -87,7 +87,7 @@ impl Connection {
     }
 
     pub fn accept(cx: &mut Context, peer: PeerId, admission: Admission) -> Self {
-        let player_id = admission.vouched_id();
+        let player_id = admission.sole_player;
         let Admission { local_id, mut session, info, payload, .. } = admission;
         session.restart_timeout(cx.now);
         cx.keep_stream(session.path(), peer);

@@ -55,16 +55,13 @@ pub struct Admission {
     pub payload: Vec<u8>,
     /// The service that it is a guest of, or 0.
     pub service: u32,
+    /// The player whose earlier connection it replaces. Only a token can name one.
+    pub sole_player: Option<u64>,
 }
 
 impl Admission {
     pub fn applicant(&self) -> Applicant<'_> {
         Applicant { service: self.service, info: &self.info, payload: &self.payload }
-    }
-
-    /// The player's id, if a token vouches for it.
-    pub fn vouched_id(&self) -> Option<u64> {
-        self.info.token_data.is_some().then_some(self.info.player_id)
     }
 }
 
@@ -290,9 +287,10 @@ impl Acceptor {
         let token = if is_guest { None } else { self.check_token(cx, &join.token)? };
 
         let vouched_id = token.as_ref().map(|(_, claims)| claims.player_id);
+        let sole_player = vouched_id.filter(|_| cx.config.replaces_players);
         match is_guest {
             true => policy.check_guest_room(cx, path.remote)?,
-            false => policy.check_room(cx, path.remote, vouched_id)?,
+            false => policy.check_room(cx, path.remote, sole_player)?,
         }
         if !policy.is_id_free(ticket.server_id) {
             return Err(Reason::ServerFull.into());
@@ -328,6 +326,7 @@ impl Acceptor {
             info,
             payload: join.payload,
             service: join.service,
+            sole_player,
         })
     }
 

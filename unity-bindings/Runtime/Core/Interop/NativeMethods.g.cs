@@ -603,6 +603,10 @@ namespace Hawser.Interop
         /// </summary>
         internal const int HAWSER_SOCKET_WOULD_BLOCK = 10035;
         /// <summary>
+        ///  The route's token has been used. Call `hawser_socket_route` with a new one, and repeat the call.
+        /// </summary>
+        internal const int HAWSER_SOCKET_TOKEN_NEEDED = 10070;
+        /// <summary>
         ///  1 to send small writes at once. A gateway's connection always does.
         /// </summary>
         internal const uint HAWSER_SOCKET_OPTION_NO_DELAY = 0;
@@ -1237,8 +1241,8 @@ namespace Hawser.Interop
         ///  Makes a socket's later traffic for `server` go to a gateway, and never plain. `gateway` is
         ///  `host:port`, with `#KEY` unless it is local or `token` is given. `token` may be NULL.
         ///
-        ///  A TCP socket has one route, which its next connect uses if that is for `server`. A UDP socket has
-        ///  up to 64. Using a route needs `hawser_sockets_attach`. A wrong key or token ends in error 10013.
+        ///  A socket has up to 64 routes. Using one needs `hawser_sockets_attach`. A wrong key or token ends in
+        ///  error 10013, and an option or a local address that a route cannot honour in 10045.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "hawser_socket_route", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int hawser_socket_route(ulong set, uint socket, HawserSocketAddress* server, byte* gateway, byte* token, uint token_length);
@@ -1313,7 +1317,7 @@ namespace Hawser.Interop
         internal static extern uint hawser_socket_failure(ulong set, uint socket, byte* buffer, uint size);
 
         /// <summary>
-        ///  Closes a TCP socket's connection, and keeps its options, route and local address for another connect.
+        ///  Ends a socket's connection, and keeps its options, routes and local address for another connect.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "hawser_socket_reopen", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int hawser_socket_reopen(ulong set, uint socket);

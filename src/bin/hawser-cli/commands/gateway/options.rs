@@ -54,6 +54,8 @@ impl Options {
         );
         let mut config = self.hosting.config(WireKind::Native)?;
         config.requires_approval = true;
+        // A game may have several sockets to its server.
+        config.replaces_players = false;
         config.timeout = self.timeout;
         config.receive_queue_size = WINDOW as u32;
         // A stream stops reading well before this, so only datagrams reach it.
