@@ -36,7 +36,14 @@ fn a_token_key_keeps_strangers_from_the_server() {
     player.client.expect(EventKind::Connected);
     let line = site.gateway.logs(" connected");
     assert_eq!(field(&line, "player_id"), "42");
-    assert_eq!(field(&line, "via"), site.accept().peer_addr().unwrap().to_string());
+    let mut first = site.accept();
+    assert_eq!(field(&line, "via"), first.peer_addr().unwrap().to_string());
+
+    let token = run(&[&["token", "--player-id=42"], &keys[..]].concat()).succeeds();
+    let mut second = Player::dial(&site.gateway, PLAIN, STANDARD.decode(token.trim()).ok());
+    second.client.expect(EventKind::Connected);
+    std::io::Write::write_all(&mut first, b"still here").unwrap();
+    assert_eq!(player.client.expect(EventKind::Message).1, b"still here");
 }
 
 #[test]

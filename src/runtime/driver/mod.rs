@@ -1,16 +1,16 @@
 //! One turn of an endpoint's work: commands in, datagrams in, datagrams out, events out.
 
+mod commands;
+
 use std::any::Any;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use arrayvec::ArrayVec;
-
 use super::conditioner::Conditioner;
 use super::inbox::Inbox;
 use super::listening;
-use super::outbox::{Batch, Command, Connect, Life, Outbox, Setting, Urgency};
+use super::outbox::{Batch, Outbox};
 use super::platform::{Platform, Received};
 use super::reconnect::Reconnector;
 use super::seam::Faults;
@@ -19,7 +19,6 @@ use crate::base::admission::Refusals;
 use crate::base::carrier::StreamCarrier;
 use crate::base::datagrams::Arrived;
 use crate::base::error::Error;
-use crate::base::message::Message;
 use crate::base::peer::PeerId;
 use crate::base::reason::Reason;
 use crate::base::stats::{Abandoned, Stats};
@@ -30,9 +29,6 @@ use crate::link::LinkConfig;
 
 /// Rounds of sending before the sockets and the callers are heard again.
 const BATCHES_PER_TURN: usize = 4;
-
-/// Fewer stay in the CPU's cache.
-const PEERS_WORTH_PREPARING: usize = 256;
 
 /// A caller that flushes after every send should not pay for an empty read each time.
 const FLUSH_READ_INTERVAL: Duration = Duration::from_micros(250);
@@ -258,115 +254,6 @@ impl Driver {
         self.finish_by != Time::NEVER && (self.cx.now >= self.finish_by || !is_seeing_off())
     }
 
-    /// Says whether any of the commands was one that a caller is waiting on.
-    fn run_commands(&mut self, outbox: &Mutex<Outbox>, inbox: &Inbox) -> bool {
-        let Self { wire, reconnector, platform, cx, batch, .. } = self;
-        let wire = &mut **wire;
-        let (urgency, is_closing) = {
-            let mut outbox = outbox.lock();
-            cx.is_backlogged = outbox.accounting.is_backlogged(&cx.config)
-                || inbox.size() as u64 > cx.config.memory_limit;
-            cx.receive_allowance = outbox.accounting.receive_allowance(&cx.config, inbox.size());
-            cx.upload_slots.count = outbox.accounting.upload_slots(&cx.config, inbox.size());
-            (outbox.take(&cx.config, batch), outbox.life == Life::Closing)
-        };
-        let mut data = &batch.data[..];
-        let mut take = |length: u32| data.split_off(..length as usize).unwrap_or_default();
-        let (mut commands, mut prepared) = (batch.commands.drain(..), 0);
-        loop {
-            if prepared == 0 && cx.peer_count >= PEERS_WORTH_PREPARING {
-                prepared = prepare(wire, commands.as_slice());
-            }
-            prepared = prepared.saturating_sub(1);
-            let Some(command) = commands.next() else { break };
-            match command {
-                Command::Send { message, length } => {
-                    reconnector.send(wire, cx, &message, take(length))
-                }
-                Command::SendShared(shared) => {
-                    reconnector.send_shared(wire, cx, &shared.0, &shared.1)
-                }
-                Command::Connect(connect) => {
-                    let Connect { peer, host, port, options } = *connect;
-                    reconnector.connect(wire, cx, Lookup { peer, host, port }, options);
-                }
-                Command::RenewToken(peer, token) => reconnector.renew_token(cx.now, peer, *token),
-                Command::Finish(peer) => reconnector.handle_peer(wire, cx, peer, PeerInput::Finish),
-                Command::Disconnect(peer, close) => {
-                    let deadline = cx.now + cx.config.disconnect_timeout;
-                    reconnector.handle_peer(wire, cx, peer, PeerInput::Disconnect(*close, deadline))
-                }
-                Command::Kick(peer, close) => {
-                    reconnector.handle_peer(wire, cx, peer, PeerInput::Abort(*close))
-                }
-                Command::OpenPeer(peer, address) => {
-                    wire.handle_peer(cx, peer, PeerInput::Open(*address))
-                }
-                Command::Answer(peer, verdict) => {
-                    wire.handle_peer(cx, peer, PeerInput::Answer(verdict.map_err(|close| *close)))
-                }
-                Command::Polled(peer, amount) => {
-                    reconnector.handle_peer(wire, cx, peer, PeerInput::Polled(amount))
-                }
-                Command::Change(setting) => {
-                    match setting {
-                        Setting::Uuid(uuid) => cx.config.uuid = uuid,
-                        Setting::Heartbeats(is_on) => cx.config.ack.heartbeats = is_on,
-                        Setting::Greeting(is_on) => reconnector.set_greeting(cx.now, is_on),
-                        Setting::Reachable(is_reachable) => {
-                            reconnector.set_reachable(cx, is_reachable)
-                        }
-                    }
-                    wire.handle(cx, Input::SettingsChanged);
-                }
-                Command::NetworkChanged => {
-                    platform.handle_network_changed();
-                    wire.handle(cx, Input::NetworkChanged(&**platform));
-                    reconnector.stop_waiting(cx.now);
-                }
-                Command::Call { peer, kind, length } => reconnector.handle_peer(
-                    wire,
-                    cx,
-                    peer,
-                    PeerInput::Call { kind, data: take(length) },
-                ),
-            }
-        }
-        drop(commands);
-        if self.trimmer.is_due(cx.now) {
-            batch.trim();
-            let mut outbox = outbox.lock();
-            outbox.batch.trim();
-            outbox.accounting.receipts.trim();
-            let stalled = outbox.accounting.find_stalled(&cx.config);
-            drop(outbox);
-            if let Some(peer) = stalled {
-                reconnector.handle_peer(
-                    wire,
-                    cx,
-                    peer,
-                    PeerInput::Abort(Reason::MemoryLimit.into()),
-                );
-            }
-            reconnector.trim();
-            cx.events.trim();
-            inbox.trim();
-        }
-        batch.data.clear();
-        let (cutoff, reason) = match is_closing {
-            true => (Time::NEVER, Reason::PeerShutDown),
-            false => (cx.now, Reason::ApprovalTimeout),
-        };
-        while let Some(peer) = cx.admissions.poll_overdue(cutoff) {
-            wire.handle_peer(cx, peer, PeerInput::Answer(Err(reason.into())));
-        }
-        if is_closing && !std::mem::replace(&mut self.is_closing, true) {
-            cx.abandoned = Abandoned::default();
-            reconnector.shut_down(wire, cx);
-        }
-        urgency > Urgency::Whenever
-    }
-
     fn receive(&mut self) -> Received {
         let Self { wire, carrier, platform, cx, conditioner, .. } = self;
         cx.now = platform.now();
@@ -444,20 +331,4 @@ impl Driver {
             }
         }
     }
-}
-
-/// Tells the wire whom the next few commands are for, and returns how many it has looked at.
-fn prepare(wire: &dyn Wire, commands: &[Command]) -> usize {
-    let mut peers = ArrayVec::<_, 16>::new();
-    let next = &commands[..commands.len().min(peers.capacity())];
-    for command in next {
-        if let Command::Send { message: Message { peer, .. }, .. } | Command::Polled(peer, _) =
-            command
-            && peers.last() != Some(peer)
-        {
-            peers.push(*peer);
-        }
-    }
-    wire.prepare(&peers);
-    next.len()
 }
