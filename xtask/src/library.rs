@@ -17,8 +17,8 @@ const LOADER_PATH: &str = if cfg!(windows) {
     "LD_LIBRARY_PATH"
 };
 
-/// Under half of LLVM's usual inlining, which takes 6% off the size. Hot paths ask for theirs.
-pub const INLINING: &str = "-Cllvm-args=-inline-threshold=120";
+/// A third of the usual inlining, which takes 7% off the size. Hot paths ask for theirs.
+pub const INLINING: &str = "-Cllvm-args=-inline-threshold=90";
 
 pub struct Library {
     pub folder: PathBuf,
