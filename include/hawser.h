@@ -1660,6 +1660,13 @@ HawserStatus hawser_sockets_wait(HawserHandle set,
 /// for every set.
 HawserStatus hawser_sockets_destroy(HawserHandle set);
 
+/// Moves on the count of signal `key`, and wakes the threads that wait for it. A key is any number,
+/// such as a socket's, and belongs to no set. Different keys may share a signal.
+void hawser_signal_raise(uint32_t key);
+
+/// Waits for at most `timeout_ms` while the count of signal `key` is `seen`, and returns the count.
+uint32_t hawser_signal_wait(uint32_t key, uint32_t seen, uint32_t timeout_ms);
+
 /// The library's `HAWSER_ABI_VERSION`. It goes up when calls or fields are added, so a program
 /// works with any library whose number is at least that of its header.
 uint32_t hawser_abi_version(void);

@@ -1,12 +1,14 @@
 //! Non-blocking sockets, which may go by way of a gateway.
 
 mod sets;
+mod signals;
 mod types;
 
 use std::ffi::c_char;
 use std::net::{IpAddr, Ipv4Addr, Shutdown};
 
 pub use sets::*;
+pub use signals::*;
 pub use types::*;
 
 use super::args::{self, Out, flag};

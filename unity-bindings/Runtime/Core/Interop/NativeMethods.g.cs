@@ -1361,6 +1361,19 @@ namespace Hawser.Interop
         [DllImport(__DllName, EntryPoint = "hawser_sockets_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int hawser_sockets_destroy(ulong set);
 
+        /// <summary>
+        ///  Moves on the count of signal `key`, and wakes the threads that wait for it. A key is any number,
+        ///  such as a socket's, and belongs to no set. Different keys may share a signal.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_signal_raise", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern void hawser_signal_raise(uint key);
+
+        /// <summary>
+        ///  Waits for at most `timeout_ms` while the count of signal `key` is `seen`, and returns the count.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_signal_wait", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern uint hawser_signal_wait(uint key, uint seen, uint timeout_ms);
+
 
     }
 

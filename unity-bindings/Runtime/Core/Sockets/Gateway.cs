@@ -5,14 +5,16 @@ using System;
 namespace Hawser.Sockets
 {
     /// <summary>
-    /// Sends a server's traffic through its <c>hawser-cli gateway</c>, encrypted and over reliable UDP. The game goes on
-    /// naming the server. If the gateway cannot be reached, the connect fails: nothing is ever sent plain instead.
+    /// Sends a server's traffic through its <c>hawser-cli gateway</c>, encrypted and over reliable UDP. The game still
+    /// names the server. If the gateway cannot be reached, the connect fails: nothing is ever sent plain instead.
     /// </summary>
     public static class Gateway
     {
         /// <summary>Routes the later TCP connects to a server. It replaces any route for the same server.</summary>
-        /// <param name="server">As <c>host:port</c>. Any other name or address of that host matches too.</param>
-        /// <param name="gateway">As <c>host:port#KEY</c>, which the gateway prints when it starts.</param>
+        /// <param name="server">As <c>host:port</c>. What resolves to the same address matches too.</param>
+        /// <param name="gateway">
+        /// As <c>host:port#KEY</c>, which the gateway prints when it starts. A token or a local address needs no key.
+        /// </param>
         /// <param name="token">
         /// Gives a new token for each connection, if the gateway asks for them. It may be called on any thread.
         /// </param>
@@ -30,6 +32,6 @@ namespace Hawser.Sockets
         public static void SimulateLink(SimulatedLink? link) => GatewayEndpoint.SimulateLink(link);
 
         /// <summary>Moves routed connections to the device's new network. In Unity, Hawser calls it for you.</summary>
-        public static void NetworkChanged() => GatewayEndpoint.NetworkChanged();
+        public static void NetworkChanged() => SocketSet.Current?.Endpoint?.NetworkChanged();
     }
 }

@@ -2,6 +2,7 @@
 
 using System;
 using System.Collections.Generic;
+using System.Diagnostics.CodeAnalysis;
 using System.Linq;
 using System.Net;
 using System.Net.Sockets;
@@ -16,7 +17,7 @@ namespace Hawser.Sockets
     {
         public IAsyncResult BeginAccept(AsyncCallback? callback, object? state)
         {
-            Native.ThrowIfClosed();
+            Native.ThrowIfDisposed();
             return _isListening
                 ? Start(new Operation(this, OperationKind.Accept, callback, state))
                 : throw new InvalidOperationException("Call Bind and Listen first.");
@@ -74,8 +75,8 @@ namespace Hawser.Sockets
             SocketFlags socketFlags,
             EndPoint remoteEP,
             AsyncCallback? callback,
-            object? state) =>
-            StartSend(Slice(buffer, offset, size), socketFlags, Check.NotNull(remoteEP, nameof(remoteEP)), callback, state);
+            object? state) => StartSend(
+                Slice(buffer, offset, size), socketFlags, Check.NotNull(remoteEP, nameof(remoteEP)), callback, state);
 
         public int EndSendTo(IAsyncResult asyncResult) => EndSend(asyncResult);
 
@@ -144,11 +145,12 @@ namespace Hawser.Sockets
 
         internal Operation Start(Operation operation)
         {
-            Live.Start(operation);
+            Usable.Start(operation);
             return operation;
         }
 
-        internal Operation StartReceive(Memory<byte> buffer, SocketFlags flags, AsyncCallback? callback, object? state) =>
+        internal Operation StartReceive(
+            Memory<byte> buffer, SocketFlags flags, AsyncCallback? callback, object? state) =>
             Start(new Operation(this, OperationKind.Receive, callback, state)
             {
                 Buffer = buffer,
@@ -158,7 +160,7 @@ namespace Hawser.Sockets
         internal Operation StartSend(
             ReadOnlyMemory<byte> data, SocketFlags flags, EndPoint? to, AsyncCallback? callback, object? state)
         {
-            Native.ThrowIfClosed();
+            Native.ThrowIfDisposed();
             Arguments.NoFlags(flags);
             var operation = new Operation(this, OperationKind.Send, callback, state)
             {
@@ -166,8 +168,7 @@ namespace Hawser.Sockets
             };
             try
             {
-                operation.Peer = to is null ? default : Destination(to);
-                _router.Prepare(to is null ? _remote : operation.Peer);
+                operation.Peer = Route(to is null ? default : Destination(to));
             }
             catch (SocketException error)
             {
@@ -178,28 +179,55 @@ namespace Hawser.Sockets
             return Start(operation);
         }
 
+        internal void RenewTokenFor(Operation send) =>
+            Background.Run(_ => Prepare(send, () => _router.RenewToken(send.Peer.IsNone ? Native.Remote : send.Peer)));
+
+        /// <summary>Does the part of an operation that may block, and then lets it go on.</summary>
+        [SuppressMessage("Design", "CA1031", Justification = "Whoever ends the operation throws it.")]
+        private void Prepare(Operation operation, Action work)
+        {
+            try
+            {
+                if (!operation.IsCompleted)
+                {
+                    work();
+                    operation.IsPreparing = false;
+                    Native.Advance();
+                }
+            }
+            catch (Exception error)
+            {
+                Native.Fail(operation, error);
+            }
+        }
+
         private bool CanSend(out SocketError error)
         {
-            bool hasPeer = Live.IsConnected || (!Native.IsStream && !_remote.IsNone);
+            bool hasPeer = Live.IsConnected || (!Native.IsStream && !Native.Remote.IsNone);
             error = hasPeer ? SocketError.Success : SocketError.NotConnected;
             return hasPeer;
         }
 
         private Operation Finish(IAsyncResult asyncResult, OperationKind kind)
         {
-            Operation operation = Finish(asyncResult, kind, out SocketError error);
+            Operation operation = Finish(asyncResult, kind, out _);
+            ThrowIfFailed(operation);
+            return operation;
+        }
+
+        private void ThrowIfFailed(Operation operation)
+        {
             if (operation.Failure != null)
             {
                 ExceptionDispatchInfo.Throw(operation.Failure);
             }
 
-            Native.ThrowIfFailed(error);
-            return operation;
+            Native.ThrowIfFailed(operation.Error);
         }
 
         private Operation Finish(IAsyncResult asyncResult, OperationKind kind, out SocketError error)
         {
-            Native.ThrowIfClosed();
+            Native.ThrowIfDisposed();
             if (Check.NotNull(asyncResult, nameof(asyncResult)) is not Operation operation
                 || operation.Owner != this || operation.Kind != kind)
             {
@@ -212,7 +240,7 @@ namespace Hawser.Sockets
             }
 
             Native.WaitFor(operation);
-            Native.ThrowIfClosed();
+            Native.ThrowIfDisposed();
             error = operation.Error;
             return operation;
         }

@@ -12,11 +12,8 @@ namespace Hawser.Sockets
 {
     public partial class Socket
     {
-        // What a datagram socket is connected to.
-        private HawserSocketAddress _remote;
-
         /// <summary>Finds the addresses that a connect tries. It may block.</summary>
-        private delegate HawserSocketAddress[] Plan();
+        private delegate HawserSocketAddress[] Planner();
 
         public void Connect(EndPoint remoteEP) => Connect(PlanFor(remoteEP));
 
@@ -45,8 +42,7 @@ namespace Hawser.Sockets
         [SuppressMessage("Reliability", "CA2000", Justification = "ConnectNew returns it or disposes of it.")]
         internal static Socket ConnectToName(SocketType type, ProtocolType protocol, string host, int port)
         {
-            GatewayRoute? named = GatewayRoutes.Find(type == SocketType.Stream, host, port);
-            IPAddress[] addresses = named is null ? Router.Resolve(host) : new[] { named.Placeholder };
+            IPAddress[] addresses = Router.Resolve(type == SocketType.Stream, host, port);
 
             // A routed socket reaches its gateway whatever its family, so a second try would only repeat the first.
             IEnumerable<AddressFamily> families = GatewayRoutes.Find(type == SocketType.Stream, addresses, port) is null
@@ -82,9 +78,9 @@ namespace Hawser.Sockets
             }
         }
 
-        private Plan PlanFor(EndPoint remoteEP)
+        private Planner PlanFor(EndPoint remoteEP)
         {
-            Native.ThrowIfClosed();
+            Native.ThrowIfDisposed();
             if (Check.NotNull(remoteEP, nameof(remoteEP)) is DnsEndPoint named)
             {
                 return PlanFor(named.Host, named.Port);
@@ -95,10 +91,10 @@ namespace Hawser.Sockets
             return PlanFor(new[] { place.Address }, place.Port);
         }
 
-        private Plan PlanFor(IPAddress address, int port) =>
+        private Planner PlanFor(IPAddress address, int port) =>
             PlanFor(new IPEndPoint(Check.NotNull(address, nameof(address)), port));
 
-        private Plan PlanFor(IPAddress[] addresses, int port)
+        private Planner PlanFor(IPAddress[] addresses, int port)
         {
             CheckConnect(port);
             IPAddress[] copy = Check.NotNull(addresses, nameof(addresses)).ToArray();
@@ -107,16 +103,16 @@ namespace Hawser.Sockets
                 : throw new ArgumentException("No address is of the socket's family.", nameof(addresses));
         }
 
-        private Plan PlanFor(string host, int port)
+        private Planner PlanFor(string host, int port)
         {
             CheckConnect(port);
             Check.NotNull(host, nameof(host));
-            return () => _router.Plan(host, port, _isDual);
+            return () => _router.Plan(Router.Resolve(Native.IsStream, host, port), port, _isDual);
         }
 
         private void CheckConnect(int port)
         {
-            Native.ThrowIfClosed();
+            Native.ThrowIfDisposed();
             Check.Port(port);
             if (_isListening)
             {
@@ -124,45 +120,27 @@ namespace Hawser.Sockets
             }
         }
 
-        private void Connect(Plan plan)
+        private void Connect(Planner plan)
         {
-            HawserSocketAddress[] addresses = Follow(plan);
             if (!_blocks)
             {
-                Native.ThrowIfFailed(Native.TryConnect(addresses[0]));
+                Native.ThrowIfFailed(Native.IsConnecting ? SocketError.AlreadyInProgress : SocketError.Success);
+                Native.ThrowIfFailed(SocketErrors.Final(Native.TryConnect(plan()[0])));
                 return;
             }
 
-            var operation = new Operation(this, OperationKind.Connect, null, null) { Addresses = addresses };
-            Native.Start(operation);
+            Operation operation = Start(new Operation(this, OperationKind.Connect, null, null) { IsPreparing = true });
+            Prepare(operation, () => operation.Addresses = plan());
             Native.WaitFor(operation);
-            Native.ThrowIfFailed(Native.IsClosed ? SocketError.Interrupted : operation.Error);
+            Native.ThrowIfFailed(Native.IsClosed ? SocketError.Interrupted : SocketError.Success);
+            ThrowIfFailed(operation);
         }
 
-        [SuppressMessage("Design", "CA1031", Justification = "EndConnect throws it.")]
-        private Operation BeginConnect(Plan plan, AsyncCallback? callback, object? state)
+        private Operation BeginConnect(Planner plan, AsyncCallback? callback, object? state)
         {
-            Operation operation = Start(new Operation(this, OperationKind.Connect, callback, state));
-            Background.Run(_ =>
-            {
-                try
-                {
-                    operation.Addresses = Follow(plan);
-                    Native.Advance();
-                }
-                catch (Exception error)
-                {
-                    Native.Fail(operation, error);
-                }
-            });
+            var operation = Start(new Operation(this, OperationKind.Connect, callback, state) { IsPreparing = true });
+            Background.Run(_ => Prepare(operation, () => operation.Addresses = plan()));
             return operation;
-        }
-
-        private HawserSocketAddress[] Follow(Plan plan)
-        {
-            HawserSocketAddress[] addresses = plan();
-            _remote = addresses[0];
-            return addresses;
         }
     }
 }

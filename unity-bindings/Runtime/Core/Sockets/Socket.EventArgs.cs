@@ -40,7 +40,9 @@ namespace Hawser.Sockets
                 : throw new InvalidOperationException("Hawser makes the accepted socket: set AcceptSocket to null."));
 
         public bool SendAsync(SocketAsyncEventArgs e) => Run(
-            e, SocketAsyncOperation.Send, (socket, e) => socket.StartSend(e.Data, e.SocketFlags, null, e.Callback, null));
+            e,
+            SocketAsyncOperation.Send,
+            (socket, e) => socket.StartSend(e.Data, e.SocketFlags, null, e.Callback, null));
 
         public bool SendToAsync(SocketAsyncEventArgs e) => Run(
             e,
@@ -67,7 +69,7 @@ namespace Hawser.Sockets
         private bool Run(
             SocketAsyncEventArgs e, SocketAsyncOperation kind, Func<Socket, SocketAsyncEventArgs, IAsyncResult> begin)
         {
-            Native.ThrowIfClosed();
+            Native.ThrowIfDisposed();
             Check.NotNull(e, nameof(e)).Claim(this, kind);
             try
             {

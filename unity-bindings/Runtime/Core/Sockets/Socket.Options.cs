@@ -137,7 +137,7 @@ namespace Hawser.Sockets
 
         public void SetSocketOption(Level optionLevel, Name optionName, object optionValue)
         {
-            Native.ThrowIfClosed();
+            Native.ThrowIfDisposed();
             bool isMember = optionName == Name.AddMembership;
             switch (optionLevel, optionName, Check.NotNull(optionValue, nameof(optionValue)))
             {
@@ -164,7 +164,7 @@ namespace Hawser.Sockets
 
         public void SetSocketOption(Level optionLevel, Name optionName, int optionValue)
         {
-            Native.ThrowIfClosed();
+            Native.ThrowIfDisposed();
             switch (optionLevel, optionName)
             {
                 case (Level.Socket, Name.ReceiveTimeout):
@@ -176,6 +176,9 @@ namespace Hawser.Sockets
                 case (Level.Socket, Name.DontLinger):
                     Native.SetOption(HAWSER_SOCKET_OPTION_LINGER, optionValue != 0 ? -1 : LingerState.LingerTime);
                     break;
+                case (Level.Socket, Name.ExclusiveAddressUse)
+                    when optionValue != 0 && RuntimeInformation.IsOSPlatform(OSPlatform.Windows):
+                    throw NotOffered("ExclusiveAddressUse on Windows");
                 case (Level.Socket, Name.ExclusiveAddressUse):
                     _isExclusive = optionValue != 0;
                     if (_isExclusive)
@@ -183,6 +186,11 @@ namespace Hawser.Sockets
                         Native.SetOption(HAWSER_SOCKET_OPTION_REUSE_ADDRESS, 0);
                     }
 
+                    break;
+                case (Level.Socket, Name.SendBuffer or Name.ReceiveBuffer)
+                    when RuntimeInformation.IsOSPlatform(OSPlatform.Linux):
+                    // Linux doubles what it is given, and Mono makes up for that.
+                    Native.SetOption(NativeOption(optionLevel, optionName), optionValue / 2);
                     break;
                 case (Level.IP, Name.DontFragment) when optionValue == 0:
                     break;
@@ -201,7 +209,7 @@ namespace Hawser.Sockets
 
         public int IOControl(int ioControlCode, byte[]? optionInValue, byte[]? optionOutValue)
         {
-            Native.ThrowIfClosed();
+            Native.ThrowIfDisposed();
             switch (ioControlCode)
             {
                 case (int)IOControlCode.DataToRead:
@@ -268,7 +276,7 @@ namespace Hawser.Sockets
 
         private int Get(Level level, Name name)
         {
-            Native.ThrowIfClosed();
+            Native.ThrowIfDisposed();
             return (level, name) switch
             {
                 (Level.Socket, Name.ReceiveTimeout) => _receiveTimeout,
@@ -280,10 +288,6 @@ namespace Hawser.Sockets
                 (Level.Socket, Name.DontLinger) => LingerState.Enabled ? 0 : 1,
                 (Level.Socket, Name.Error) => (int)Native.TakeError(),
                 (Level.IP, Name.DontFragment) => 0,
-
-                // Linux reports twice what it was given, and Mono undoes that.
-                (Level.Socket, Name.SendBuffer or Name.ReceiveBuffer) => Native.GetOption(NativeOption(level, name))
-                    / (RuntimeInformation.IsOSPlatform(OSPlatform.Linux) ? 2 : 1),
                 _ => Native.GetOption(NativeOption(level, name)),
             };
         }

@@ -120,7 +120,7 @@ namespace Hawser.Sockets
 
         private Memory<byte> Slice(byte[] buffer, int offset, int size)
         {
-            Native.ThrowIfClosed();
+            Native.ThrowIfDisposed();
             return Arguments.Slice(buffer, offset, size);
         }
 
@@ -134,15 +134,34 @@ namespace Hawser.Sockets
             ? _router.Locate(named.Host, named.Port, _isDual)
             : ToNative(remoteEP, nameof(remoteEP));
 
+        /// <summary>Makes sure that a datagram follows any route. No address means the connected one.</summary>
+        private HawserSocketAddress Route(HawserSocketAddress to)
+        {
+            if (Native.IsStream)
+            {
+                return default;
+            }
+
+            HawserSocketAddress target = _router.Prepare(to.IsNone ? Native.Remote : to, _isDual);
+            return to.IsNone ? default : target;
+        }
+
         private int Send(ReadOnlySpan<byte> data, SocketFlags flags, HawserSocketAddress to, out SocketError error)
         {
-            Native.ThrowIfClosed();
+            NativeSocket native = Usable;
             Arguments.NoFlags(flags);
-            _router.Prepare(to.IsNone ? _remote : to);
+            to = Route(to);
 
             // Mono sends all of a stream's bytes even if the socket does not block, and games rely on it.
-            bool waits = _blocks || Native.IsStream;
-            error = Native.Send(data, to, waits ? Deadline.AfterMilliseconds(_sendTimeout) : Deadline.Now, out int sent);
+            bool waits = _blocks || native.IsStream;
+            Deadline deadline = waits ? Deadline.AfterMilliseconds(_sendTimeout) : Deadline.Now;
+            error = native.Send(data, to, deadline, out int sent);
+            if (error == SocketErrors.TokenNeeded)
+            {
+                _router.RenewToken(to.IsNone ? native.Remote : to);
+                error = SocketErrors.Final(native.Send(data, to, deadline, out sent));
+            }
+
             error = error == SocketError.WouldBlock && waits ? SocketError.TimedOut : error;
             GC.KeepAlive(this);
             return sent;
@@ -151,7 +170,7 @@ namespace Hawser.Sockets
         private int Receive(Span<byte> buffer, SocketFlags flags, out HawserSocketAddress from, out SocketError error)
         {
             error = Expire(
-                Live.Receive(buffer, Arguments.Peeks(flags), DeadlineFor(_receiveTimeout), out int count, out from));
+                Usable.Receive(buffer, Arguments.Peeks(flags), DeadlineFor(_receiveTimeout), out int count, out from));
             GC.KeepAlive(this);
             return count;
         }

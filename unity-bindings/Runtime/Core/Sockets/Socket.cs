@@ -83,7 +83,7 @@ namespace Hawser.Sockets
             get => _blocks;
             set
             {
-                Native.ThrowIfClosed();
+                Native.ThrowIfDisposed();
                 _blocks = value;
             }
         }
@@ -96,7 +96,21 @@ namespace Hawser.Sockets
         {
             get
             {
-                Native.ThrowIfClosed();
+                Native.ThrowIfDisposed();
+                return Native;
+            }
+        }
+
+        // For calls that move bytes or take connections.
+        private NativeSocket Usable
+        {
+            get
+            {
+                if (_isListening || !Live.IsStream)
+                {
+                    Native.ThrowIfClosed();
+                }
+
                 return Native;
             }
         }
@@ -106,21 +120,16 @@ namespace Hawser.Sockets
             if ((checkRead?.Count ?? 0) + (checkWrite?.Count ?? 0) + (checkError?.Count ?? 0) == 0)
             {
 #pragma warning disable CA2208 // The runtime names all three.
-                throw new ArgumentNullException("checkRead, checkWrite, checkError", "All the lists are null or empty.");
+                throw new ArgumentNullException("checkRead, checkWrite, checkError", "Each list is null or empty.");
 #pragma warning restore CA2208
             }
 
             var deadline = Deadline.AfterMicroseconds(microSeconds);
-            CheckSockets(checkRead, nameof(checkRead));
-            CheckSockets(checkWrite, nameof(checkWrite));
-            CheckSockets(checkError, nameof(checkError));
-            int seen;
-            do
-            {
-                seen = SocketSet.Changes.Count;
-            }
+            uint seen = Signal.Any.Count;
             while (!HasReady(checkRead, SelectMode.SelectRead) && !HasReady(checkWrite, SelectMode.SelectWrite)
-                && !HasReady(checkError, SelectMode.SelectError) && SocketSet.Changes.Wait(seen, deadline));
+                && !HasReady(checkError, SelectMode.SelectError) && Signal.Any.Wait(ref seen, deadline))
+            {
+            }
 
             KeepReady(checkRead, SelectMode.SelectRead);
             KeepReady(checkWrite, SelectMode.SelectWrite);
@@ -145,7 +154,7 @@ namespace Hawser.Sockets
 
         public Socket Accept()
         {
-            Native.ThrowIfFailed(Expire(Live.Accept(DeadlineFor(0), out NativeSocket? accepted)));
+            Native.ThrowIfFailed(Expire(Usable.Accept(DeadlineFor(0), out NativeSocket? accepted)));
             return new Socket(this, accepted!);
         }
 
@@ -180,28 +189,15 @@ namespace Hawser.Sockets
             GC.SuppressFinalize(this);
         }
 
-        /// <summary>How a client or a stream closes its socket. A blocked reader sees the end of the stream.</summary>
+        /// <summary>As a client or a stream closes: the peer sees the end even if bytes are unread.</summary>
         internal void ShutDownAndClose()
         {
-            if (Native.IsStream)
-            {
-                _ = Native.Shutdown(SocketShutdown.Both);
-            }
-
+            Native.Close(isByOwner: true, shutsDown: true);
             Close();
         }
 
         // Native is null in the finalizer of a socket whose constructor threw.
         protected virtual void Dispose(bool disposing) => Native?.Close(isByOwner: true);
-
-        private static void CheckSockets(IList? sockets, string name)
-        {
-            for (int index = 0; index < sockets?.Count; index++)
-            {
-                (sockets[index] as Socket ?? throw new ArgumentException(
-                    "The list holds something that is not a Hawser.Sockets.Socket.", name)).Native.ThrowIfClosed();
-            }
-        }
 
         private static bool HasReady(IList? sockets, SelectMode mode)
         {

@@ -10,7 +10,7 @@ using Hawser.Interop;
 namespace Hawser.Sockets
 {
     /// <summary>
-    /// Stands in for <see cref="System.Net.Sockets.TcpListener"/>, so that a file which holds both a client and a server
+    /// Stands in for <see cref="System.Net.Sockets.TcpListener"/>, so that a file with both a client and a server
     /// still compiles. It takes plain TCP connections. Its members are those of its namesake.
     /// </summary>
     [SuppressMessage("Design", "CA1001", Justification = "Its namesake is not disposable: Stop closes the socket.")]
@@ -42,14 +42,15 @@ namespace Hawser.Sockets
         public bool ExclusiveAddressUse
         {
             get => Server.ExclusiveAddressUse;
-            set => _isExclusive = Server.ExclusiveAddressUse = value;
+            set => (Server.ExclusiveAddressUse, _isExclusive) = (value, value);
         }
 
         protected bool Active { get; private set; }
 
         private Socket Listening => Active ? Server : throw new InvalidOperationException("Call Start first.");
 
-        public static TcpListener Create(int port) => new(Socket.OSSupportsIPv6 ? IPAddress.IPv6Any : IPAddress.Any, port);
+        public static TcpListener Create(int port) =>
+            new(Socket.OSSupportsIPv6 ? IPAddress.IPv6Any : IPAddress.Any, port);
 
         public void Start() => Start(int.MaxValue);
 

@@ -91,7 +91,8 @@ namespace Hawser.Sockets
             Active = true;
         }
 
-        public void Connect(IPAddress addr, int port) => Connect(new IPEndPoint(Check.NotNull(addr, nameof(addr)), port));
+        public void Connect(IPAddress addr, int port) =>
+            Connect(new IPEndPoint(Check.NotNull(addr, nameof(addr)), port));
 
         public void Connect(IPEndPoint endPoint)
         {
@@ -243,7 +244,8 @@ namespace Hawser.Sockets
         {
             if (!_hasAllowedBroadcast && IPAddress.Broadcast.Equals(address))
             {
-                _hasAllowedBroadcast = Live.EnableBroadcast = true;
+                Live.EnableBroadcast = true;
+                _hasAllowedBroadcast = true;
             }
         }
 

@@ -11,14 +11,14 @@ namespace Hawser.Sockets
     /// <summary>One asynchronous call, in any of its forms. It changes only under its socket's lock.</summary>
     internal sealed class Operation : IAsyncResult
     {
-        /// <summary>The bytes moved so far, or the addresses tried.</summary>
+        /// <summary>The bytes moved so far.</summary>
         internal int Count;
 
         /// <summary>Where a datagram goes, or where it came from.</summary>
         internal HawserSocketAddress Peer;
 
-        /// <summary>What a connect tries. It is null until the lookups are done.</summary>
-        internal volatile HawserSocketAddress[]? Addresses;
+        /// <summary>Lookups or a token are being fetched for it, on another thread.</summary>
+        internal volatile bool IsPreparing;
 
         private readonly object _gate = new object();
         private readonly AsyncCallback? _callback;
@@ -51,6 +51,12 @@ namespace Hawser.Sockets
         internal Socket Owner { get; }
 
         internal OperationKind Kind { get; }
+
+        /// <summary>Where a connect may go.</summary>
+        internal HawserSocketAddress[] Addresses { get; set; } = Array.Empty<HawserSocketAddress>();
+
+        /// <summary>How many addresses a connect has tried, or how many new tokens a send has asked for.</summary>
+        internal int Tries { get; set; }
 
         internal Memory<byte> Buffer { get; set; }
 
@@ -101,7 +107,7 @@ namespace Hawser.Sockets
                 }
             }
 
-            if (_callback != null)
+            if (_callback != null && !SocketSet.IsUnloading)
             {
                 Background.Run(state => ((Operation)state!)._callback!((Operation)state), this);
             }

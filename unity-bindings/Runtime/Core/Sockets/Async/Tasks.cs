@@ -20,7 +20,9 @@ namespace Hawser.Sockets
         /// <summary>A cancelled receive takes no bytes. A cancelled send may have sent some.</summary>
         [SuppressMessage("Design", "CA1031", Justification = "The task carries the exception.")]
         internal static Task<T> Run<T>(
-            Func<AsyncCallback, IAsyncResult> begin, Func<IAsyncResult, T> end, CancellationToken cancellation = default)
+            Func<AsyncCallback, IAsyncResult> begin,
+            Func<IAsyncResult, T> end,
+            CancellationToken cancellation = default)
         {
             if (cancellation.IsCancellationRequested)
             {

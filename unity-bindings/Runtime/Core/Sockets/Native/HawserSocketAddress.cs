@@ -14,6 +14,9 @@ namespace Hawser.Interop
 
         internal bool IsNone => version == 0;
 
+        /// <summary>Of an IPv4 address, or of what would be one if this is mapped.</summary>
+        internal byte FirstV4Byte => ip[version == 4 ? 0 : V6Size - V4Size];
+
         /// <summary>With <paramref name="asV6"/>, an IPv4 address takes its mapped form.</summary>
         internal static HawserSocketAddress From(IPAddress address, int port, bool asV6)
         {

@@ -10,96 +10,93 @@ namespace Hawser.Sockets
     // The calls that wait on the caller's thread. Each gives WouldBlock when its deadline has passed.
     internal sealed partial class NativeSocket
     {
-        // A blocking send is part of the way through its bytes, so every other send waits.
-        private bool _isSending;
+        // The thread whose blocking send is part of the way through its bytes. Every other send waits for it.
+        private Thread? _sender;
 
         // Lets a call that has waited tell that its connection is no longer the socket's.
-        private int _disconnects;
+        private volatile int _disconnects;
 
         internal SocketError Receive(
             Span<byte> buffer, bool peeks, Deadline deadline, out int count, out HawserSocketAddress from)
         {
-            lock (_gate)
+            (count, from) = (0, default);
+            int disconnects = _disconnects;
+            uint seen = _changes.Count;
+            SocketError error;
+            do
             {
-                int disconnects = _disconnects;
-                SocketError error;
-                while ((error = TryReceive(buffer, peeks, out count, out from)) == SocketError.WouldBlock
-                    && deadline.Wait(_gate))
+                lock (_gate)
                 {
                     if (disconnects != _disconnects)
                     {
                         return SocketError.Success;
                     }
-                }
 
-                return error;
+                    error = TryReceive(buffer, peeks, out count, out from);
+                    _isConnected |= error == SocketError.Success;
+                }
             }
+            while (error == SocketError.WouldBlock && _changes.Wait(ref seen, deadline));
+            return error;
         }
 
         internal SocketError Send(ReadOnlySpan<byte> data, HawserSocketAddress to, Deadline deadline, out int sent)
         {
             sent = 0;
-            lock (_gate)
+            int disconnects = _disconnects;
+            uint seen = _changes.Count;
+            SocketError error;
+            try
             {
-                while (_isSending || _sends.Count > 0)
+                do
                 {
-                    if (!deadline.Wait(_gate))
+                    lock (_gate)
                     {
-                        return SocketError.WouldBlock;
+                        error = disconnects == _disconnects ? TrySendInTurn(data, to, ref sent) : SocketError.Shutdown;
                     }
                 }
-
-                int disconnects = _disconnects;
-                try
+                while (error == SocketError.WouldBlock && _changes.Wait(ref seen, deadline));
+            }
+            finally
+            {
+                if (_sender != null && _sender == Thread.CurrentThread)
                 {
-                    _isSending = true;
-                    SocketError error;
-                    while ((error = TrySend(data, to, ref sent)) == SocketError.WouldBlock && deadline.Wait(_gate))
-                    {
-                        if (disconnects != _disconnects)
-                        {
-                            return SocketError.Shutdown;
-                        }
-                    }
-
-                    return error;
-                }
-                finally
-                {
-                    _isSending = false;
-                    Advance(_sends);
-                    Monitor.PulseAll(_gate);
+                    EnterWithoutInterrupt();
+                    _sender = null;
+                    Advance();
+                    Monitor.Exit(_gate);
                 }
             }
+
+            // A stream that has timed out may have been cut in the middle of a message.
+            if (error == SocketError.WouldBlock && IsStream)
+            {
+                _isConnected = false;
+            }
+
+            return error;
         }
 
         internal SocketError Accept(Deadline deadline, out NativeSocket? accepted)
         {
-            lock (_gate)
+            uint seen = _changes.Count;
+            SocketError error;
+            while ((error = TryAccept(out accepted)) == SocketError.WouldBlock && _changes.Wait(ref seen, deadline))
             {
-                SocketError error;
-                while ((error = TryAccept(out accepted)) == SocketError.WouldBlock && deadline.Wait(_gate))
-                {
-                }
-
-                return error;
             }
+
+            return error;
         }
 
         internal bool Poll(SelectMode mode, Deadline deadline)
         {
-            lock (_gate)
+            uint seen = _changes.Count;
+            bool isReady;
+            while (!(isReady = IsReady(mode)) && _changes.Wait(ref seen, deadline))
             {
-                while (!IsReady(mode))
-                {
-                    if (!deadline.Wait(_gate))
-                    {
-                        return false;
-                    }
-                }
-
-                return true;
             }
+
+            return isReady;
         }
 
         internal bool IsReady(SelectMode mode)
@@ -116,12 +113,31 @@ namespace Hawser.Sockets
 
         internal void WaitFor(Operation operation)
         {
-            lock (_gate)
+            for (uint seen = _changes.Count; !operation.IsCompleted;)
             {
-                while (!operation.IsCompleted)
-                {
-                    default(Deadline).Wait(_gate);
-                }
+                _changes.Wait(ref seen, default);
+            }
+        }
+
+        private SocketError TrySendInTurn(ReadOnlySpan<byte> data, HawserSocketAddress to, ref int sent)
+        {
+            if (_sender is null ? _sends.Count > 0 : _sender != Thread.CurrentThread)
+            {
+                return SocketError.WouldBlock;
+            }
+
+            SocketError error = TrySend(data, to, ref sent);
+            _isConnected |= error == SocketError.Success;
+            _sender = error == SocketError.WouldBlock ? Thread.CurrentThread : _sender;
+            return error;
+        }
+
+        // For clean-up, which an interrupt must not cut short. Nobody waits while holding the lock.
+        private void EnterWithoutInterrupt()
+        {
+            while (!Monitor.TryEnter(_gate))
+            {
+                Thread.Yield();
             }
         }
     }

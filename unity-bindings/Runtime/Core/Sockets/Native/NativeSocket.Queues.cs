@@ -2,8 +2,8 @@
 
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using System.Net.Sockets;
-using Hawser.Interop;
 
 namespace Hawser.Sockets
 {
@@ -17,6 +17,21 @@ namespace Hawser.Sockets
         // Connects and disconnects keep their places among the sends.
         private readonly LinkedList<Operation> _sends = new();
 
+        internal bool IsConnecting
+        {
+            get
+            {
+                lock (_gate)
+                {
+                    return _sends.Any(operation => operation.Kind == OperationKind.Connect)
+                        || ReadState().connection == (int)SocketError.WouldBlock;
+                }
+            }
+        }
+
+        // The native socket is idle while a connect waits for its lookups, and has failed between two addresses.
+        private bool IsConnectFirst => _sends.First?.Value.Kind == OperationKind.Connect;
+
         internal void Start(Operation operation)
         {
             lock (_gate)
@@ -25,6 +40,12 @@ namespace Hawser.Sockets
                 if (queue.Count == MaxQueued)
                 {
                     throw SocketErrors.For(SocketError.NoBufferSpaceAvailable, $"{MaxQueued} calls are pending");
+                }
+
+                if (operation.Kind == OperationKind.Connect && IsConnecting)
+                {
+                    operation.Complete(SocketError.AlreadyInProgress);
+                    return;
                 }
 
                 // An abort waits for the end of a finally block.
@@ -57,8 +78,8 @@ namespace Hawser.Sockets
         {
             lock (_gate)
             {
-                Advance(_sends);
-                Advance(_receives);
+                Serve(_sends);
+                Serve(_receives);
                 Announce();
             }
         }
@@ -66,9 +87,9 @@ namespace Hawser.Sockets
         private LinkedList<Operation> QueueOf(Operation operation) =>
             operation.Kind is OperationKind.Receive or OperationKind.Accept ? _receives : _sends;
 
-        private void Advance(LinkedList<Operation> queue)
+        private void Serve(LinkedList<Operation> queue)
         {
-            while (queue.First?.Value is Operation operation && (_isClosed || queue == _receives || !_isSending))
+            while (queue.First?.Value is Operation operation && (_isClosed || queue == _receives || _sender is null))
             {
                 SocketError error = _isClosed ? SocketError.OperationAborted : Step(operation);
                 if (error == SocketError.WouldBlock)
@@ -77,7 +98,7 @@ namespace Hawser.Sockets
                 }
 
                 queue.RemoveFirst();
-                operation.Complete(error);
+                operation.Complete(SocketErrors.Final(error));
             }
         }
 
@@ -90,7 +111,7 @@ namespace Hawser.Sockets
                 case OperationKind.Receive:
                     return TryReceive(operation.Buffer.Span, operation.Peeks, out operation.Count, out operation.Peer);
                 case OperationKind.Send:
-                    return TrySend(operation.Buffer.Span, operation.Peer, ref operation.Count);
+                    return StepSend(operation);
                 case OperationKind.Accept:
                     SocketError error = TryAccept(out NativeSocket? accepted);
                     operation.Accepted = accepted is null ? null : new Socket(operation.Owner, accepted);
@@ -102,31 +123,46 @@ namespace Hawser.Sockets
             }
         }
 
-        private SocketError StepDatagram(Operation operation)
+        private SocketError StepSend(Operation operation)
         {
-            HawserSocketState state = ReadState();
-            if (state.is_readable == 0)
+            SocketError error = operation.IsPreparing
+                ? SocketError.WouldBlock
+                : TrySend(operation.Buffer.Span, operation.Peer, ref operation.Count);
+            if (error != SocketErrors.TokenNeeded || operation.Tries++ > 0)
             {
-                return SocketError.WouldBlock;
+                return error;
             }
 
-            operation.Datagram = new byte[state.available];
+            operation.IsPreparing = true;
+            operation.Owner.RenewTokenFor(operation);
+            return SocketError.WouldBlock;
+        }
+
+        private SocketError StepDatagram(Operation operation)
+        {
+            SocketError error = TryReceive(default, peeks: true, out _, out _);
+            if (error != SocketError.Success)
+            {
+                return error;
+            }
+
+            operation.Datagram = new byte[ReadState().available];
             return TryReceive(operation.Datagram, peeks: false, out operation.Count, out operation.Peer);
         }
 
-        // Tries each address in turn. Count is how many have been tried.
+        // Tries each address in turn.
         private SocketError StepConnect(Operation operation)
         {
-            if (operation.Addresses is null)
+            if (operation.IsPreparing)
             {
                 return SocketError.WouldBlock;
             }
 
-            SocketError error = operation.Count == 0 ? SocketError.HostNotFound : (SocketError)ReadState().connection;
+            SocketError error = operation.Tries == 0 ? SocketError.HostNotFound : (SocketError)ReadState().connection;
             while (error is not (SocketError.Success or SocketError.WouldBlock)
-                && operation.Count < operation.Addresses.Length)
+                && operation.Tries < operation.Addresses.Length)
             {
-                error = TryConnect(operation.Addresses[operation.Count++]);
+                error = TryConnect(operation.Addresses[operation.Tries++]);
             }
 
             return error;

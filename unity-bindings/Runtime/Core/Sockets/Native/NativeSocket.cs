@@ -3,7 +3,6 @@
 using System;
 using System.Net;
 using System.Net.Sockets;
-using System.Threading;
 using Hawser.Interop;
 using static Hawser.Interop.NativeMethods;
 
@@ -15,28 +14,25 @@ namespace Hawser.Sockets
     /// </summary>
     internal sealed unsafe partial class NativeSocket
     {
-        // Longer than the gateway's endpoint can take to close.
-        private const int ExitMilliseconds = 10_000;
-
         private readonly object _gate = new object();
         private readonly SocketSet _set;
         private readonly uint _id;
+        private readonly Signal _changes;
         private volatile bool _isClosed;
         private volatile bool _isConnected;
         private volatile bool _isConnecting;
-        private bool _isClosedByOwner;
+        private volatile bool _isClosedByOwner;
+
+        // What a failure's message calls it. A datagram socket may have several at once.
+        private string _gateway = "";
 
         // A datagram socket's error that a look at its state has taken, for the next receive.
         private SocketError _heldError;
 
         internal NativeSocket(SocketSet set, uint id, bool isStream, bool isClosed) =>
-            (_set, _id, IsStream, _isClosed) = (set, id, isStream, isClosed);
+            (_set, _id, _changes, IsStream, _isClosed) = (set, id, new Signal(id), isStream, isClosed);
 
         internal bool IsStream { get; }
-
-        internal bool IsClosed => _isClosed;
-
-        internal bool IsClosedByShutdown => _isClosed && !_isClosedByOwner;
 
         /// <summary>As of the last connect, send or receive.</summary>
         internal bool IsConnected
@@ -55,49 +51,24 @@ namespace Hawser.Sockets
         /// <summary>Whether a datagram socket keeps quiet about a closed port at the other end.</summary>
         internal bool IgnoresResets { get; set; }
 
-        /// <summary>Counts the failures of a datagram socket, after each of which its tokens may be spent.</summary>
-        internal int FailureCount { get; private set; }
+        /// <summary>The address of the last connect that has not failed at once.</summary>
+        internal HawserSocketAddress Remote { get; private set; }
 
-        internal void ThrowIfClosed()
-        {
-            if (_isClosed)
-            {
-                HoldDuringExit();
-                throw IsClosedByShutdown
-                    ? new ObjectDisposedException(typeof(Socket).FullName, "Hawser has shut down and closed it.")
-                    : new ObjectDisposedException(typeof(Socket).FullName);
-            }
-        }
-
-        internal void ThrowIfFailed(SocketError error)
-        {
-            if (error != SocketError.Success)
-            {
-                HoldDuringExit();
-                throw Explain(error);
-            }
-        }
-
-        internal SocketException Explain(SocketError error) => SocketErrors.For(
-            error,
-            error == SocketError.WouldBlock
-                ? ""
-                : NativeText.Read((buffer, size) => hawser_socket_failure(_set.Handle, _id, buffer, size)));
-
-        internal void Bind(HawserSocketAddress address) => Require(hawser_socket_bind(_set.Handle, _id, &address));
+        internal void Bind(HawserSocketAddress address) =>
+            ThrowIfFailed(SocketErrors.From(hawser_socket_bind(_set.Handle, _id, &address)));
 
         internal void Listen(int backlog) => Require(hawser_socket_listen(_set.Handle, _id, backlog));
 
         internal IPEndPoint? ReadAddress(bool isRemote)
         {
-            HawserSocketAddress address;
+            HawserSocketAddress address = default;
             Require(hawser_socket_address(_set.Handle, _id, isRemote ? 1u : 0u, &address));
             return address.ToEndPoint();
         }
 
         internal int GetOption(uint option)
         {
-            int value;
+            int value = 0;
             Require(hawser_socket_option(_set.Handle, _id, option, &value));
             return value;
         }
@@ -116,11 +87,13 @@ namespace Hawser.Sockets
         internal void SetMembership(HawserSocketAddress group, HawserSocketAddress local, bool isMember) => Require(
             hawser_socket_set_membership(_set.Handle, _id, &group, local.IsNone ? null : &local, isMember ? 1u : 0u));
 
-        internal void SetRoute(HawserSocketAddress server, byte[] gateway, ConnectToken? token)
+        internal void SetRoute(HawserSocketAddress server, GatewayRoute route)
         {
+            ConnectToken? token = route.FetchToken();
+            _gateway = IsStream ? $"the gateway {route.GatewayPlace}" : "a gateway";
             GatewayEndpoint.AttachTo(_set);
             ReadOnlySpan<byte> ticket = token is null ? default : token.Bytes;
-            fixed (byte* text = gateway, bytes = ticket)
+            fixed (byte* text = route.Gateway, bytes = ticket)
             {
                 int status = hawser_socket_route(_set.Handle, _id, &server, text, bytes, (uint)ticket.Length);
                 if (status == HAWSER_ERR_INVALID_ARGUMENT)
@@ -162,7 +135,11 @@ namespace Hawser.Sockets
                     _ = hawser_socket_state(_set.Handle, _id, &state);
                 }
 
-                if (_heldError != SocketError.Success)
+                if (IsConnectFirst)
+                {
+                    state.is_readable = state.is_writable = state.has_error = 0;
+                }
+                else if (_heldError != SocketError.Success)
                 {
                     state.is_readable = state.has_error = 1;
                 }
@@ -194,6 +171,7 @@ namespace Hawser.Sockets
                 SocketError error = SocketErrors.From(hawser_socket_connect(_set.Handle, _id, &address));
                 _isConnecting |= error == SocketError.WouldBlock;
                 _isConnected |= error == SocketError.Success;
+                Remote = error is SocketError.Success or SocketError.WouldBlock ? address : Remote;
                 return error;
             }
         }
@@ -212,34 +190,13 @@ namespace Hawser.Sockets
             {
                 // Pending receives end as if the server had closed.
                 _ = hawser_socket_shutdown(_set.Handle, _id, (uint)SocketShutdown.Both);
-                Advance(_receives);
-                SocketError error = IsStream ? SocketErrors.From(hawser_socket_reopen(_set.Handle, _id)) : default;
+                Serve(_receives);
+                SocketError error = SocketErrors.From(hawser_socket_reopen(_set.Handle, _id));
                 _isConnected = _isConnecting = false;
+                Remote = default;
                 _disconnects++;
                 Announce();
                 return error;
-            }
-        }
-
-        internal void Close(bool isByOwner)
-        {
-            // An abort waits for the end of a finally block.
-            try
-            {
-            }
-            finally
-            {
-                lock (_gate)
-                {
-                    _isClosedByOwner |= isByOwner;
-                    _isClosed = true;
-
-                    // It fails only if the socket is closed already.
-                    _ = hawser_socket_close(_set.Handle, _id);
-                    Advance();
-                }
-
-                _set.Forget(_id);
             }
         }
 
@@ -260,14 +217,18 @@ namespace Hawser.Sockets
         {
             HawserSocketAddress sender = default;
             uint size = 0;
-            SocketError error = _heldError;
+            SocketError error = IsConnectFirst ? SocketError.WouldBlock : _heldError;
             _heldError = SocketError.Success;
-            fixed (byte* bytes = buffer)
+            if (error == SocketError.Success)
             {
-                for (bool tries = error == SocketError.Success; tries; tries = IsIgnored(error))
+                fixed (byte* bytes = buffer)
                 {
-                    error = SocketErrors.From(hawser_socket_receive(
-                        _set.Handle, _id, bytes, (uint)buffer.Length, peeks ? 1u : 0u, &sender, &size));
+                    do
+                    {
+                        error = SocketErrors.From(hawser_socket_receive(
+                            _set.Handle, _id, bytes, (uint)buffer.Length, peeks ? 1u : 0u, &sender, &size));
+                    }
+                    while (IsIgnored(error));
                 }
             }
 
@@ -276,7 +237,7 @@ namespace Hawser.Sockets
             return Note(error);
         }
 
-        /// <summary>Sends what follows the first <paramref name="sent"/> bytes, until it is all sent or must wait.</summary>
+        /// <summary>Sends what follows the first <paramref name="sent"/> bytes, as far as there is room.</summary>
         private SocketError TrySend(ReadOnlySpan<byte> data, HawserSocketAddress to, ref int sent)
         {
             SocketError error;
@@ -300,36 +261,18 @@ namespace Hawser.Sockets
 
         private SocketError Note(SocketError error)
         {
-            if (error != SocketError.WouldBlock)
+            if (error is not (SocketError.Success or SocketError.WouldBlock or SocketErrors.TokenNeeded))
             {
-                _isConnected = error == SocketError.Success;
-                FailureCount += _isConnected ? 0 : 1;
+                _isConnected = false;
             }
 
             return error;
         }
 
-        private void Require(int status) => ThrowIfFailed(SocketErrors.From(status));
-
-        // A program that exits with a reader blocked expects no exception there. Unhandled, one would crash the exit.
-        private void HoldDuringExit()
-        {
-            if (SocketSet.IsExitingElsewhere)
-            {
-                var deadline = Deadline.AfterMilliseconds(ExitMilliseconds);
-                lock (_gate)
-                {
-                    while (IsClosedByShutdown && deadline.Wait(_gate))
-                    {
-                    }
-                }
-            }
-        }
-
         private void Announce()
         {
-            Monitor.PulseAll(_gate);
-            SocketSet.Changes.Raise();
+            _changes.Raise();
+            Signal.Any.Raise();
         }
     }
 }

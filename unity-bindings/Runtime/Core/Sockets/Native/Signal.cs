@@ -1,34 +1,45 @@
 #nullable enable
 
 using System.Threading;
+using static Hawser.Interop.NativeMethods;
 
 namespace Hawser.Sockets
 {
-    /// <summary>Counts changes, so that a thread can look at sockets with no lock held and still miss none.</summary>
-    internal sealed class Signal
+    /// <summary>
+    /// What a blocked call waits for. It reads <see cref="Count"/>, tries, and waits for the count to move on.
+    /// </summary>
+    /// <remarks>
+    /// The wait is native, because Mono can crash if a thread in a managed wait is interrupted and then aborted.
+    /// </remarks>
+    internal readonly struct Signal
     {
-        private readonly object _gate = new object();
-        private int _count;
+        /// <summary>The longest native wait. A runtime can abort or interrupt a thread only between two.</summary>
+        internal const uint SliceMilliseconds = 100;
 
-        internal int Count => Volatile.Read(ref _count);
+        private readonly uint _key;
 
-        internal void Raise()
-        {
-            lock (_gate)
-            {
-                _count++;
-                Monitor.PulseAll(_gate);
-            }
-        }
+        internal Signal(uint socket) => _key = socket;
 
-        /// <summary>Waits unless the count has moved on from <paramref name="seen"/>.</summary>
+        /// <summary>Raised whenever any socket may have changed.</summary>
+        internal static Signal Any => default;
+
+        internal uint Count => hawser_signal_wait(_key, 0, 0);
+
+        internal void Raise() => hawser_signal_raise(_key);
+
+        /// <summary>Waits for a while, and brings <paramref name="seen"/> up to date.</summary>
         /// <returns>False if the deadline had passed already.</returns>
-        internal bool Wait(int seen, Deadline deadline)
+        internal bool Wait(ref uint seen, Deadline deadline)
         {
-            lock (_gate)
+            uint slice = deadline.MillisecondsLeft(SliceMilliseconds);
+            uint before = seen;
+            seen = hawser_signal_wait(_key, seen, slice);
+            if (seen == before && slice == SliceMilliseconds)
             {
-                return _count != seen ? !deadline.HasPassed : deadline.Wait(_gate);
+                Thread.Sleep(0); // Throws if the thread has been interrupted.
             }
+
+            return slice > 0;
         }
     }
 }

@@ -14,9 +14,6 @@ namespace Hawser.Sockets
     {
         private const uint BatchSize = 256;
 
-        // A runtime can abort the thread only between two waits.
-        private const uint WaitMilliseconds = 1000;
-
         private static readonly object s_gate = new object();
         private static SocketSet? s_current;
         private static volatile Thread? s_exitingThread;
@@ -29,18 +26,23 @@ namespace Hawser.Sockets
         {
             Handle = CreateNative();
             AppDomain.CurrentDomain.ProcessExit += HandleExit;
-            AppDomain.CurrentDomain.DomainUnload += HandleExit;
+            AppDomain.CurrentDomain.DomainUnload += HandleUnload;
             _thread = new Thread(Run) { IsBackground = true, Name = "Hawser sockets" };
             _thread.Start();
         }
 
-        /// <summary>Raised whenever any socket may have changed.</summary>
-        internal static Signal Changes { get; } = new Signal();
+        internal static SocketSet? Current => Volatile.Read(ref s_current);
 
         /// <summary>Whether another thread is ending the process or the script domain.</summary>
         internal static bool IsExitingElsewhere => s_exitingThread is Thread thread && thread != Thread.CurrentThread;
 
+        /// <summary>Set while an unload closes the sockets. Their callbacks would only log a lost connection.</summary>
+        internal static bool IsUnloading { get; private set; }
+
         internal ulong Handle { get; }
+
+        /// <summary>What reaches gateways, once a socket has had a route.</summary>
+        internal RawEndpoint? Endpoint { get; set; }
 
         internal static ulong CreateNative()
         {
@@ -57,14 +59,16 @@ namespace Hawser.Sockets
                 SocketSet set = s_current ??= new SocketSet();
                 uint id;
                 int status = hawser_socket_open(set.Handle, isV6 ? 6u : 4u, isStream ? 0u : 1u, &id);
-                return status == HAWSER_OK ? set.Adopt(id, isStream) : throw SocketErrors.For(SocketErrors.From(status));
+                return status == HAWSER_OK
+                    ? set.Adopt(id, isStream)
+                    : throw SocketErrors.For(SocketErrors.From(status));
             }
         }
 
         /// <summary>Closes every socket, wakes all who wait and ends the thread.</summary>
         internal static void CloseAll()
         {
-            if (Volatile.Read(ref s_current) is SocketSet set)
+            if (Current is SocketSet set)
             {
                 set.Close();
                 set._thread.Join();
@@ -87,18 +91,26 @@ namespace Hawser.Sockets
             }
         }
 
-        // The system delivers what a plain socket has sent. For a routed one, only the gateway's endpoint can.
+        // The system closes plain sockets and delivers what they have sent, so they stay usable to the last.
         private void HandleExit(object? sender, EventArgs e)
         {
             s_exitingThread = Thread.CurrentThread;
+            Endpoint?.Dispose();
+        }
+
+        private void HandleUnload(object? sender, EventArgs e)
+        {
+            s_exitingThread = Thread.CurrentThread;
+            IsUnloading = true;
             Close();
             _thread.Join();
-            GatewayEndpoint.Close();
+            IsUnloading = false;
+            Endpoint?.Dispose();
         }
 
         private void Run()
         {
-            while (Pump(WaitMilliseconds))
+            while (Pump(Signal.SliceMilliseconds))
             {
             }
 
@@ -139,7 +151,7 @@ namespace Hawser.Sockets
             }
 
             AppDomain.CurrentDomain.ProcessExit -= HandleExit;
-            AppDomain.CurrentDomain.DomainUnload -= HandleExit;
+            AppDomain.CurrentDomain.DomainUnload -= HandleUnload;
             NativeSocket[] open;
             lock (_sockets)
             {

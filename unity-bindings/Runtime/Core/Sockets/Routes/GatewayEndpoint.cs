@@ -1,7 +1,6 @@
 #nullable enable
 
 using System;
-using System.Net.Sockets;
 using static Hawser.Interop.NativeMethods;
 
 namespace Hawser.Sockets
@@ -10,29 +9,21 @@ namespace Hawser.Sockets
     internal static class GatewayEndpoint
     {
         private static readonly object s_gate = new object();
-        private static RawEndpoint? s_endpoint;
-        private static SocketSet? s_user;
         private static SimulatedLink? s_link;
 
         internal static void AttachTo(SocketSet set)
         {
             lock (s_gate)
             {
-                if (s_user == set)
+                if (set.Endpoint is null)
                 {
-                    return;
+                    set.Endpoint = Create();
+                    if (hawser_sockets_attach(set.Handle, set.Endpoint.Handle) != HAWSER_OK)
+                    {
+                        // Hawser has shut down, and the set has gone.
+                        set.Endpoint.Dispose();
+                    }
                 }
-
-                s_endpoint = Create();
-                int status = hawser_sockets_attach(set.Handle, s_endpoint.Handle);
-                if (status != HAWSER_OK)
-                {
-                    // Hawser is shutting down, and the set has gone.
-                    s_endpoint.Dispose();
-                    throw SocketErrors.For(SocketError.Interrupted);
-                }
-
-                s_user = set;
             }
         }
 
@@ -40,9 +31,9 @@ namespace Hawser.Sockets
         {
             lock (s_gate)
             {
-                if (s_endpoint is { IsDisposed: false })
+                if (SocketSet.Current?.Endpoint is { IsDisposed: false } endpoint)
                 {
-                    s_endpoint.SimulateLink(link);
+                    endpoint.SimulateLink(link);
                 }
                 else if (link != null)
                 {
@@ -55,18 +46,6 @@ namespace Hawser.Sockets
             }
         }
 
-        internal static void NetworkChanged() => Current()?.NetworkChanged();
-
-        internal static void Close() => Current()?.Dispose();
-
-        private static RawEndpoint? Current()
-        {
-            lock (s_gate)
-            {
-                return s_endpoint;
-            }
-        }
-
         private static RawEndpoint Create()
         {
             var endpoint = new RawEndpoint(new EndpointSettings
@@ -75,6 +54,9 @@ namespace Hawser.Sockets
                 Timeout = TimeSpan.FromSeconds(60),
                 ConnectTimeout = TimeSpan.FromSeconds(10),
                 ReceiveQueueSize = 1 << 20,
+
+                // More than every socket's queues can hold, so that a stalled one never starves another.
+                MemoryLimit = 8L << 30,
 
                 // Once the process has gone, nobody is left to send the last bytes again.
                 Linger = TimeSpan.FromSeconds(2),

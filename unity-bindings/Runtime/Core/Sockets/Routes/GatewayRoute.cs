@@ -15,6 +15,8 @@ namespace Hawser.Sockets
     /// <summary>One server, the gateway that stands before it, and the addresses by which it is known.</summary>
     internal sealed class GatewayRoute : IDisposable
     {
+        internal const byte PlaceholderNetwork = 240;
+
         private const int MaxAddresses = 1024;
 
         private readonly Func<ConnectToken>? _token;
@@ -25,7 +27,12 @@ namespace Hawser.Sockets
         internal GatewayRoute(bool isStream, string server, string gateway, Func<ConnectToken>? token)
         {
             (string host, int port) = Split(PastedText.Clean(Check.NotNull(server, nameof(server))));
+
+            // The gateway prints its address after this word.
+            gateway = PastedText.Clean(Check.NotNull(gateway, nameof(gateway)))
+                .Replace("connect=", "", StringComparison.Ordinal);
             (IsStream, Port, Gateway, _token) = (isStream, port, Verify(gateway), token);
+            GatewayPlace = gateway.Split('#')[0];
             if (IPAddress.TryParse(host, out IPAddress? literal))
             {
                 _addresses.Add(Canonical(literal));
@@ -37,7 +44,8 @@ namespace Hawser.Sockets
 
             Host = Name ?? _addresses[0].ToString();
             int hash = Host.Aggregate(0, (sum, letter) => unchecked((sum * 1_000_003) ^ letter));
-            Placeholder = new IPAddress(new byte[] { 240, (byte)(hash >> 16), (byte)(hash >> 8), (byte)hash });
+            Placeholder = new IPAddress(
+                new byte[] { PlaceholderNetwork, (byte)(hash >> 16), (byte)(hash >> 8), (byte)hash });
         }
 
         internal bool IsStream { get; }
@@ -50,10 +58,13 @@ namespace Hawser.Sockets
         /// <summary>The name or the address, in one spelling.</summary>
         internal string Host { get; }
 
-        /// <summary>Stands for the host on every port. It is from the reserved 240.0.0.0/8, so it leads nowhere.</summary>
+        /// <summary>Stands for the host on every port. It is from 240.0.0.0/8, which is reserved.</summary>
         internal IPAddress Placeholder { get; }
 
         internal byte[] Gateway { get; }
+
+        /// <summary>The gateway's address without its key, for messages.</summary>
+        internal string GatewayPlace { get; }
 
         public void Dispose() => GatewayRoutes.Remove(this);
 
@@ -64,7 +75,7 @@ namespace Hawser.Sockets
             address = Canonical(address);
             lock (_addresses)
             {
-                return address.Equals(Placeholder) || _addresses.Contains(address);
+                return address.Equals(Placeholder) || _addresses.Exists(known => AreAlike(known, address));
             }
         }
 
@@ -84,16 +95,25 @@ namespace Hawser.Sockets
                     + "this is that server");
             }
 
-            lock (_addresses)
+            Learn(found);
+        }
+
+        internal void Inherit(GatewayRoute replaced)
+        {
+            lock (replaced._addresses)
             {
-                _addresses.AddRange(found.Select(Canonical).Except(_addresses).ToArray());
-                _addresses.RemoveRange(0, Math.Max(0, _addresses.Count - MaxAddresses));
+                Learn(replaced._addresses);
             }
         }
 
         internal ConnectToken? FetchToken() => _token is null
             ? null
             : _token() ?? throw new InvalidOperationException("The route's token function returned null.");
+
+        // On a network with NAT64, a lookup gives an IPv4 server as an IPv6 address that ends with its own.
+        private static bool AreAlike(IPAddress one, IPAddress other) => one.AddressFamily == other.AddressFamily
+            ? one.Equals(other)
+            : one.GetAddressBytes().TakeLast(4).SequenceEqual(other.GetAddressBytes().TakeLast(4));
 
         // Domain names ignore case and a final dot, and may be written in Unicode or in Punycode.
         [SuppressMessage("Globalization", "CA1308", Justification = "It is ASCII, and messages show it.")]
@@ -151,6 +171,15 @@ namespace Hawser.Sockets
             finally
             {
                 _ = hawser_sockets_destroy(set);
+            }
+        }
+
+        private void Learn(IEnumerable<IPAddress> addresses)
+        {
+            lock (_addresses)
+            {
+                _addresses.AddRange(addresses.Select(Canonical).Except(_addresses).ToArray());
+                _addresses.RemoveRange(0, Math.Max(0, _addresses.Count - MaxAddresses));
             }
         }
     }

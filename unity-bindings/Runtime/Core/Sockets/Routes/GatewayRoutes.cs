@@ -25,9 +25,14 @@ namespace Hawser.Sockets
         {
             lock (s_gate)
             {
-                GatewayRoute[] all = s_all
-                    .Where(old => (old.IsStream, old.Host, old.Port) != (route.IsStream, route.Host, route.Port))
-                    .Prepend(route).ToArray();
+                GatewayRoute? replaced = s_all.FirstOrDefault(
+                    old => (old.IsStream, old.Host, old.Port) == (route.IsStream, route.Host, route.Port));
+                if (replaced != null)
+                {
+                    route.Inherit(replaced);
+                }
+
+                GatewayRoute[] all = s_all.Where(old => old != replaced).Prepend(route).ToArray();
                 s_all = all.Length <= MaxRoutes
                     ? all
                     : throw new InvalidOperationException($"There are {MaxRoutes} routes already.");
@@ -65,24 +70,42 @@ namespace Hawser.Sockets
         internal static GatewayRoute? Find(bool isStream, IPAddress[] addresses, int port)
         {
             GatewayRoute[] routes = s_all.Where(route => route.IsStream == isStream && route.Port == port).ToArray();
-            GatewayRoute? found = routes.FirstOrDefault(Matches);
+            GatewayRoute? known = routes.FirstOrDefault(Matches);
+            if (known != null || addresses.All(IsGroup))
+            {
+                return known;
+            }
+
             SocketException? doubt = null;
-            foreach (GatewayRoute route in routes.Where(route => found is null && route.Name != null))
+            foreach (GatewayRoute route in routes.Where(route => route.Name != null))
             {
                 try
                 {
                     route.LookUp();
-                    found = Matches(route) ? route : null;
                 }
                 catch (SocketException error)
                 {
                     doubt = error;
                 }
+
+                if (Matches(route))
+                {
+                    return route;
+                }
             }
 
-            return found ?? (doubt is null ? null : throw doubt);
+            return doubt is null ? null : throw doubt;
 
             bool Matches(GatewayRoute route) => addresses.Any(route.IsKnownAs);
         }
+
+        /// <summary>The host that a placeholder stands for, or null for a real address.</summary>
+        internal static string? HostBehind(IPAddress address) => s_all.FirstOrDefault(
+            route => route.Placeholder.Equals(address) || route.Placeholder.MapToIPv6().Equals(address))?.Host;
+
+        // No server has a broadcast or multicast address, so finding games on a LAN needs no lookup.
+        private static bool IsGroup(IPAddress address) => address.AddressFamily == AddressFamily.InterNetwork
+            ? address.Equals(IPAddress.Broadcast) || address.GetAddressBytes()[0] is >= 224 and < 240
+            : address.IsIPv6Multicast;
     }
 }

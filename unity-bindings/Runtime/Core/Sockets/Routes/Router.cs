@@ -19,120 +19,94 @@ namespace Hawser.Sockets
         private readonly NativeSocket _socket;
         private readonly bool _isV6;
 
-        // The addresses that a datagram socket has decided on, while the routes and its failures are as below.
-        private readonly HashSet<HawserSocketAddress> _decided = new();
+        // Where datagrams for each address go, under these routes.
+        private readonly Dictionary<HawserSocketAddress, HawserSocketAddress> _decided = new();
         private GatewayRoute[]? _routes;
-        private int _failureCount;
-
-        private byte[]? _lastGateway;
 
         internal Router(NativeSocket socket, bool isV6) => (_socket, _isV6) = (socket, isV6);
 
-        internal static IPAddress[] Resolve(string host) =>
-            IPAddress.TryParse(host, out IPAddress? literal) ? new[] { literal } : GatewayRoutes.Resolve(host);
+        /// <summary>The addresses of a host. A route's own name gives its placeholder, with no lookup.</summary>
+        internal static IPAddress[] Resolve(bool isStream, string host, int port) =>
+            IPAddress.TryParse(host, out IPAddress? literal) ? new[] { literal }
+            : GatewayRoutes.Find(isStream, host, port) is GatewayRoute route ? new[] { route.Placeholder }
+            : GatewayRoutes.Resolve(host);
 
-        /// <summary>The addresses to try for a name. With a route there is only one, so none can go plain.</summary>
-        internal HawserSocketAddress[] Plan(string host, int port, bool isDual) =>
-            GatewayRoutes.Find(_socket.IsStream, host, port) is GatewayRoute route
-                ? new[] { Follow(route, HawserSocketAddress.From(route.Placeholder, port, _isV6)) }
-                : Plan(Resolve(host), port, isDual);
-
+        /// <summary>The addresses for a connect to try. With a route there is only one, so none can go plain.</summary>
         internal HawserSocketAddress[] Plan(IPAddress[] addresses, int port, bool isDual)
         {
-            if (GatewayRoutes.Find(_socket.IsStream, addresses, port) is GatewayRoute route)
+            GatewayRoute[] routes = GatewayRoutes.All;
+            HawserSocketAddress[] plan = Decide(addresses, port, isDual, out GatewayRoute? route);
+            if (route != null)
             {
-                return new[] { Follow(route, Choose(route, addresses)) };
+                _socket.SetRoute(plan[0], route);
             }
 
-            if (_socket.IsStream && _lastGateway != null)
-            {
-                // The native socket keeps its route for the next connect. Nobody connects to port 0.
-                _socket.SetRoute(HawserSocketAddress.From(IPAddress.Any, 0, _isV6), _lastGateway, null);
-            }
-
-            return Usable(addresses, port, isDual);
+            Remember(plan[0], plan[0], routes);
+            return plan;
         }
 
-        /// <summary>Where a datagram for a name goes. Unlike a plan, it asks for no token.</summary>
-        internal HawserSocketAddress Locate(string host, int port, bool isDual)
-        {
-            if (GatewayRoutes.Find(isStream: false, host, port) is GatewayRoute named)
-            {
-                return HawserSocketAddress.From(named.Placeholder, port, _isV6);
-            }
+        /// <summary>The address of a datagram for a name, which still has to be prepared.</summary>
+        internal HawserSocketAddress Locate(string host, int port, bool isDual) =>
+            Decide(Resolve(isStream: false, host, port), port, isDual, out _)[0];
 
-            IPAddress[] addresses = Resolve(host);
-            return GatewayRoutes.Find(isStream: false, addresses, port) is GatewayRoute route
-                ? Choose(route, addresses)
-                : Usable(addresses, port, isDual)[0];
-        }
-
-        /// <summary>Call it before each datagram. For an address that it has seen, it allocates nothing.</summary>
-        internal void Prepare(HawserSocketAddress to)
+        /// <summary>Where a datagram goes. For an address that it has seen, it allocates nothing.</summary>
+        internal HawserSocketAddress Prepare(HawserSocketAddress to, bool isDual)
         {
-            if (_socket.IsStream || !GatewayRoutes.Cover(isStream: false, to.port) || IsDecided(to))
+            if (!GatewayRoutes.Cover(isStream: false, to.port) && to.FirstV4Byte != GatewayRoute.PlaceholderNetwork)
             {
-                return;
+                return to;
             }
 
             GatewayRoute[] routes = GatewayRoutes.All;
-            if (GatewayRoutes.Find(isStream: false, new[] { to.ToAddress() }, to.port) is GatewayRoute route)
+            HawserSocketAddress target;
+            lock (_decided)
             {
-                Follow(route, to);
+                if (_routes == routes && _decided.TryGetValue(to, out target))
+                {
+                    return target;
+                }
             }
-            else
-            {
-                Remember(to, routes);
-            }
+
+            target = Plan(new[] { to.ToAddress() }, to.port, isDual)[0];
+            Remember(to, target, routes);
+            return target;
         }
+
+        /// <summary>Gives the route of a datagram's address a new token.</summary>
+        internal void RenewToken(HawserSocketAddress to) => Plan(new[] { to.ToAddress() }, to.port, isDual: true);
 
         private static bool IsV6(IPAddress address) => address.AddressFamily == AddressFamily.InterNetworkV6;
 
-        private HawserSocketAddress[] Usable(IPAddress[] addresses, int port, bool isDual)
+        private HawserSocketAddress[] Decide(IPAddress[] addresses, int port, bool isDual, out GatewayRoute? route)
         {
-            HawserSocketAddress[] usable = addresses.Where(address => isDual || IsV6(address) == _isV6)
-                .Select(address => HawserSocketAddress.From(address, port, _isV6)).ToArray();
-            return usable.Length > 0 ? usable : throw SocketErrors.For(SocketError.AddressFamilyNotSupported);
+            // A game may take the address from one socket's RemoteEndPoint, and use it with a port that has no route.
+            addresses = addresses.SelectMany(address => GatewayRoutes.HostBehind(address) is string host
+                ? Resolve(_socket.IsStream, host, port)
+                : new[] { address }).ToArray();
+            route = GatewayRoutes.Find(_socket.IsStream, addresses, port);
+
+            // The gateway dials the server, so even an IPv4 socket can reach one that has only IPv6.
+            IEnumerable<IPAddress> usable = route is null
+                ? addresses.Where(address => isDual || IsV6(address) == _isV6)
+                : addresses.Where(route.IsKnownAs).Where(address => _isV6 || !IsV6(address))
+                    .Append(route.Placeholder).Take(1);
+            HawserSocketAddress[] plan =
+                usable.Select(address => HawserSocketAddress.From(address, port, _isV6)).ToArray();
+            return plan.Length > 0 ? plan : throw SocketErrors.For(SocketError.AddressFamilyNotSupported);
         }
 
-        // The gateway dials the server, so even an IPv4 socket can reach one that has only IPv6.
-        private HawserSocketAddress Choose(GatewayRoute route, IPAddress[] addresses) => HawserSocketAddress.From(
-            addresses.FirstOrDefault(address => route.IsKnownAs(address) && (_isV6 || !IsV6(address)))
-                ?? route.Placeholder,
-            route.Port,
-            _isV6);
-
-        private HawserSocketAddress Follow(GatewayRoute route, HawserSocketAddress server)
-        {
-            GatewayRoute[] routes = GatewayRoutes.All;
-            _socket.SetRoute(server, route.Gateway, route.FetchToken());
-            _lastGateway = route.Gateway;
-            Remember(server, routes);
-            return server;
-        }
-
-        private bool IsDecided(HawserSocketAddress address)
+        private void Remember(HawserSocketAddress address, HawserSocketAddress target, GatewayRoute[] routes)
         {
             lock (_decided)
             {
-                return IsCurrent(GatewayRoutes.All) && _decided.Contains(address);
-            }
-        }
-
-        private void Remember(HawserSocketAddress address, GatewayRoute[] routes)
-        {
-            lock (_decided)
-            {
-                if (!IsCurrent(routes) || _decided.Count == MaxRemembered)
+                if (_routes != routes || _decided.Count == MaxRemembered)
                 {
                     _decided.Clear();
-                    (_routes, _failureCount) = (routes, _socket.FailureCount);
+                    _routes = routes;
                 }
 
-                _decided.Add(address);
+                _decided[address] = target;
             }
         }
-
-        private bool IsCurrent(GatewayRoute[] routes) => _routes == routes && _failureCount == _socket.FailureCount;
     }
 }
