@@ -133,3 +133,16 @@ fn a_paused_peer_can_be_disconnected_and_is_then_unknown() {
         pair.client.resume(pair.peer).unwrap();
     }
 }
+
+#[test]
+fn drained_does_not_come_while_a_queue_is_being_filled() {
+    for config in configs() {
+        let mut pair = Pair::dialling(config.clone(), config, link(10, 0.0));
+        fill(&pair.client, pair.peer, 0);
+        assert!(!pair.client.watch_queue(pair.peer, QUEUE_SIZE / 2).unwrap());
+        pair.run(ms(5));
+        assert_eq!(pair.client.count(EventKind::Drained), 0);
+        pair.run(ms(500));
+        assert_eq!(pair.client.count(EventKind::Drained), 1);
+    }
+}

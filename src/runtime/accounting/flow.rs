@@ -9,14 +9,15 @@ use crate::base::event::Events;
 use crate::base::peer::PeerId;
 use crate::base::report::Report;
 
-/// Each has at most one entry for an account.
+/// Each map has at most one entry for an account.
 #[derive(Debug, Default)]
 pub struct Flow {
     /// What each paused peer has had polled, of which its wire has not been told.
     withheld: FxHashMap<PeerId, Amount>,
     /// The size that each send queue is to shrink to.
     watches: FxHashMap<PeerId, usize>,
-    drained: Vec<PeerId>,
+    /// The watched peers that the notices in hand have spoken of.
+    changed: Vec<PeerId>,
 }
 
 impl Flow {
@@ -33,22 +34,15 @@ impl Flow {
     }
 
     #[inline]
-    pub(super) fn handle_queue_size(&mut self, peer: PeerId, size: impl FnOnce() -> usize) {
-        if !self.watches.is_empty() && self.watches.get(&peer).is_some_and(|&it| size() <= it) {
-            self.watches.remove(&peer);
-            self.drained.push(peer);
+    pub(super) fn handle_queue_changed(&mut self, peer: PeerId) {
+        if !self.watches.is_empty() && self.watches.contains_key(&peer) {
+            self.changed.push(peer);
         }
     }
 
     pub(super) fn forget(&mut self, peer: PeerId) {
         self.withheld.remove(&peer);
         self.watches.remove(&peer);
-        self.drained.retain(|&drained| drained != peer);
-    }
-
-    #[inline]
-    pub(super) fn raise_drained(&mut self, events: &mut Events) {
-        self.drained.drain(..).for_each(|peer| events.raise(peer, Report::Drained));
     }
 }
 
@@ -66,11 +60,22 @@ impl SendAccounting {
 
     /// Says whether the queue is that small already.
     pub fn watch_queue(&mut self, peer: PeerId, size: usize) -> Result<bool, Error> {
-        let queue = &self.connected(peer)?.queue;
-        let is_drained = queue.waiting + queue.sending <= size;
+        let is_drained = self.connected(peer)?.queue.unconfirmed() <= size;
         if !is_drained {
             self.flow.watches.insert(peer, size);
         }
         Ok(is_drained)
+    }
+
+    /// Only a peer's last notice counts, as the ones before may show a queue half filled.
+    pub(super) fn raise_drained(&mut self, events: &mut Events) {
+        while let Some(peer) = self.flow.changed.pop() {
+            if let Some(&size) = self.flow.watches.get(&peer)
+                && self.accounts.get(&peer).is_some_and(|it| it.queue.unconfirmed() <= size)
+            {
+                self.flow.watches.remove(&peer);
+                events.raise(peer, Report::Drained);
+            }
+        }
     }
 }

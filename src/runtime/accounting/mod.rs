@@ -179,7 +179,7 @@ impl SendAccounting {
 
     pub fn handle_notices(&mut self, notices: &mut Vec<Notice>, events: &mut Events) {
         notices.drain(..).for_each(|notice| self.handle_notice(notice));
-        self.flow.raise_drained(events);
+        self.raise_drained(events);
     }
 
     pub fn handle_notice(&mut self, notice: Notice) {
@@ -196,8 +196,7 @@ impl SendAccounting {
             }
             Notice::Holding { peer, sending, receiving } => {
                 self.set_holding(peer, sending, receiving);
-                let waiting = || self.accounts.get(&peer).map_or(0, |it| it.queue.waiting);
-                self.flow.handle_queue_size(peer, || sending + waiting());
+                self.flow.handle_queue_changed(peer);
             }
             Notice::Queued(peer, queue_use) => {
                 self.change(peer, |account| account.queue.in_wire = queue_use)

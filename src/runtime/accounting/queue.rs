@@ -34,7 +34,12 @@ pub struct SendQueue {
 impl SendQueue {
     #[inline(always)]
     pub fn len(&self) -> usize {
-        self.waiting + self.sending + self.receipts * OVERHEAD
+        self.unconfirmed() + self.receipts * OVERHEAD
+    }
+
+    #[inline(always)]
+    pub fn unconfirmed(&self) -> usize {
+        self.waiting + self.sending
     }
 
     /// What the wire holds for this peer alone.
