@@ -63,6 +63,11 @@ pub trait StreamWire {
     /// While this is false the stream is not read, and TCP holds the sender back.
     fn wants_input(&mut self, id: StreamId) -> bool;
 
+    /// The most that the next read should bring. It is never 0.
+    fn read_limit(&self, _cx: &Context) -> usize {
+        usize::MAX
+    }
+
     /// Whether the system should hold little that it has not sent, so that newer data can overtake.
     fn wants_short_buffers(&self) -> bool {
         false

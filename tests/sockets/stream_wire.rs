@@ -177,3 +177,20 @@ fn drained_comes_when_the_peer_has_read() {
         node.expect(EventKind::Drained);
     });
 }
+
+#[test]
+fn many_peers_with_empty_messages_stay_within_the_memory_limit() {
+    let (peers, lines) = (16, [b'\n'; 16 << 10]);
+    let mut config = settings(Framing::Delimiter(b"\n".into()));
+    // Without a thread, one turn finds all the bytes. As events they would take twice the limit.
+    (config.threadless, config.memory_limit) = (true, 4 << 20);
+    let (mut server, port) = Node::listening(config, "127.0.0.1");
+    let sockets = Vec::from_iter((0..peers).map(|_| {
+        let socket = TcpStream::connect(("127.0.0.1", port)).unwrap();
+        server.expect(EventKind::Connected);
+        socket
+    }));
+    sockets.iter().for_each(|mut socket| socket.write_all(&lines).unwrap());
+    (0..peers * lines.len()).for_each(|_| _ = server.expect(EventKind::Message));
+    assert_eq!(server.stats().unwrap().peers, peers as u32);
+}

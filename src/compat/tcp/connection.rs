@@ -193,9 +193,8 @@ impl Connection {
     /// The allowance is worked out once a turn, so what this turn has read counts too. Either way
     /// the peer has messages waiting, and is visited again when they are polled.
     fn check_backlog(&mut self, cx: &Context) {
-        let is_turn_full = cx.events.size() as u64 > cx.config.memory_limit / 8;
         self.is_held_back =
-            self.backlog.is_over(if is_turn_full { 0 } else { cx.receive_allowance });
+            self.backlog.is_over(if is_turn_full(cx) { 0 } else { cx.receive_allowance });
     }
 
     pub fn handle_received(&mut self, cx: &mut Context, bytes: &[u8]) {
@@ -366,6 +365,10 @@ impl Connection {
             ..self.stats
         }
     }
+}
+
+pub fn is_turn_full(cx: &Context) -> bool {
+    cx.events.size() as u64 > cx.config.memory_limit / 8
 }
 
 pub fn describe(cx: &Context, address: SocketAddr) -> PeerInfo {

@@ -13,9 +13,10 @@ mod splitter;
 mod tests;
 
 use admission::Waiting;
-use connection::{Connection, Requests};
+use connection::{Connection, Requests, is_turn_full};
 pub use frame::check as check_frame;
 
+use crate::base::config::Framing;
 use crate::base::datagrams::Path;
 use crate::base::message::Message;
 use crate::base::peer::PeerId;
@@ -24,6 +25,10 @@ use crate::base::stats::Stats;
 use crate::base::stream::{Request, StreamEvent, StreamId, StreamWire};
 use crate::base::time::Time;
 use crate::base::wire::{Context, Input, PeerInput, Wire};
+
+/// A peer with nothing waiting always gets one read, and tiny frames take many times their size as
+/// events. So while memory is short, a read has room for no more than this many.
+const FRAMES_PER_SHORT_READ: usize = 512;
 
 #[derive(Default)]
 pub struct TcpWire {
@@ -140,6 +145,15 @@ impl StreamWire for TcpWire {
 
     fn wants_input(&mut self, id: StreamId) -> bool {
         self.table.get(PeerId(id.0)).is_some_and(Connection::wants_input)
+    }
+
+    fn read_limit(&self, cx: &Context) -> usize {
+        let is_short = cx.is_short_of_memory() || is_turn_full(cx);
+        match &cx.config.framing {
+            Framing::LengthField(it) if is_short => FRAMES_PER_SHORT_READ * it.shortest_frame(),
+            Framing::Delimiter(it) if is_short => FRAMES_PER_SHORT_READ * it.len(),
+            _ => usize::MAX,
+        }
     }
 
     fn output(&mut self, id: StreamId) -> &[u8] {

@@ -75,7 +75,8 @@ impl Stream {
             if !self.is_readable || !wire.wants_input(id) {
                 return Ok(has_more_to_write);
             }
-            match self.socket.read(buffer) {
+            let limit = wire.read_limit(cx).min(buffer.len());
+            match self.socket.read(&mut buffer[..limit]) {
                 Ok(0) if self.failure.is_none() && wire.handle_input_ended(cx, id) => {
                     self.has_input_ended = true;
                     break;
