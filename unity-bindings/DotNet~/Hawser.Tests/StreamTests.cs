@@ -23,6 +23,21 @@ namespace Hawser.Tests
         }
 
         [Test]
+        internal static void AClientDoesNotGoAroundARoute()
+        {
+            using var server = new HawserServer(new EndpointSettings(Wire.Stream));
+            using var client = new HawserClient(new EndpointSettings(Wire.Stream));
+            int port = server.Listen("127.0.0.1", 0);
+            using (Hawser.Sockets.Gateway.Route($"127.0.0.1:{port}", "127.0.0.1:1"))
+            {
+                Assert.Throws<InvalidOperationException>(() => client.Connect("127.0.0.1", port), "plain text");
+                Assert.Throws<InvalidOperationException>(() => client.Connect($" 127.0.0.1:{port}"), "plain text");
+            }
+
+            client.ConnectAsync("127.0.0.1", port).GetAwaiter().GetResult();
+        }
+
+        [Test]
         internal static void EachSideFinishesByItself()
         {
             var settings = new EndpointSettings(Wire.Stream) { Framing = Framing.Delimiter(";"), HalfOpen = true };

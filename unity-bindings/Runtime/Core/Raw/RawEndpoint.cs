@@ -109,6 +109,7 @@ namespace Hawser
             uint peer;
             fixed (byte* text = NativeText.Encode(host, nameof(host)))
             {
+                Sockets.PlainConnects.Check(Wire, host, port);
                 Require(options is null
                     ? hawser_connect(_handle, text, Check.Port(port), &peer)
                     : ConnectWith(text, Check.Port(port), options, &peer));
