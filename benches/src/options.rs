@@ -12,7 +12,7 @@ use crate::scenarios::lockstep::host::HostOptions;
 /// Measures Hawser beside other game transports, over loopback.
 ///
 /// Progress goes to stderr and a Markdown report to stdout. HAWSER_LIBRARY names the shared
-/// library to measure.
+/// library to measure, and HAWSER_CLI the hawser-cli whose gateway H measures.
 #[derive(Parser)]
 pub struct Options {
     /// The scenarios to run, separated by commas [default: all]

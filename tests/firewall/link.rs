@@ -1,4 +1,6 @@
 //! A thread that passes the packets of two TUN devices through the link model. Not every kernel has netem.
+//!
+//! The benchmark uses this file too.
 
 use std::fs::File;
 use std::io::{Read, Write};

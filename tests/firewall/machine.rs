@@ -1,4 +1,6 @@
 //! A network namespace. It has no name, so the kernel removes it with its last user.
+//!
+//! The benchmark uses this file too.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -46,6 +48,17 @@ impl Machine {
         let mut child = spawned.unwrap_or_else(|error| panic!("{program}: {error}"));
         writeln!(child.stdin.take().unwrap(), "{script}").unwrap();
         assert!(child.wait().unwrap().success(), "{program} failed on:\n{script}");
+    }
+
+    /// Gives it an address on a new TUN device, by which all its traffic leaves.
+    pub fn plug_in(&self, address: &str) -> File {
+        let tun = self.open_tun();
+        self.ip(&[
+            &format!("address add {address}/24 dev {TUN}"),
+            &format!("link set {TUN} up"),
+            &format!("route add default dev {TUN}"),
+        ]);
+        tun
     }
 
     /// Each read or write of the file is one IP packet.

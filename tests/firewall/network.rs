@@ -93,11 +93,6 @@ fn set_address(client: &Machine, address: &str) {
 
 fn attach_server(router_tun: &File, config: LinkConfig) -> (Arc<Machine>, Link) {
     let server = Machine::new();
-    let tun = server.open_tun();
-    server.ip(&[
-        &format!("address add {SERVER}/24 dev {TUN}"),
-        &format!("link set {TUN} up"),
-        &format!("route add default dev {TUN}"),
-    ]);
+    let tun = server.plug_in(SERVER);
     (Arc::new(server), Link::new([router_tun.try_clone().unwrap(), tun], config))
 }

@@ -1,4 +1,4 @@
-//! Runs the benchmark on the library as it is shipped.
+//! Runs the benchmark on the library and the command line as they are shipped.
 
 use anyhow::Result;
 use xshell::cmd;
@@ -18,7 +18,11 @@ pub fn run(workspace: &Workspace, args: &[String]) -> Result<()> {
     sh.set_var("HAWSER_MONO", mono);
     sh.set_var("HAWSER_DEMO", demo);
     // Keeps the benchmark's build beside its results.
-    sh.set_var("CARGO_TARGET_DIR", workspace.target.join("bench"));
+    let target = workspace.target.join("bench");
+    sh.set_var("CARGO_TARGET_DIR", &target);
+    // There it cannot replace the library, which has other features.
+    cmd!(sh, "cargo build --release --package hawser --bin hawser-cli").run()?;
+    sh.set_var("HAWSER_CLI", target.join("release/hawser-cli"));
     Ok(cmd!(
         sh,
         "cargo run --profile peers --package hawser-bench --features all-peers -- {args...}"

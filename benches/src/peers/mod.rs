@@ -2,10 +2,10 @@
 
 mod bare_udp;
 mod batch_socket;
+pub mod byte_stream;
 mod enet;
 mod hawser;
 mod kcp;
-#[cfg(not(feature = "all-peers"))]
 mod left_out;
 #[cfg(feature = "all-peers")]
 mod quinn;
@@ -13,6 +13,7 @@ mod quinn;
 mod renet;
 #[cfg_attr(not(feature = "all-peers"), allow(dead_code))]
 mod settings;
+pub mod tcp;
 
 use std::fmt;
 
@@ -20,8 +21,9 @@ use anyhow::Result;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-pub use self::hawser::lockstep;
+pub use self::hawser::{connect_natively, lockstep, sockets};
 pub use batch_socket::granted_socket_buffer_size;
+use left_out::LeftOut;
 pub use settings::{Settings, Variant};
 
 /// What Hawser asks for, each way.
@@ -35,6 +37,8 @@ pub enum Peer {
     Kcp,
     Quinn,
     Renet,
+    /// The kernel's own, in H
+    Tcp,
     /// Batched datagrams with no protocol: a floor, not a rival
     BareUdp,
 }
@@ -50,7 +54,8 @@ impl Peer {
             #[cfg(feature = "all-peers")]
             Self::Renet => &renet::Renet,
             #[cfg(not(feature = "all-peers"))]
-            Self::Quinn | Self::Renet => &left_out::LeftOut,
+            Self::Quinn | Self::Renet => &LeftOut("this peer needs the feature `all-peers`"),
+            Self::Tcp => &LeftOut("TCP takes part only in H"),
             Self::BareUdp => &bare_udp::BareUdp,
         }
     }
@@ -62,7 +67,7 @@ impl Peer {
     /// Never empty. A scenario adds its own settings, such as the window, to each.
     pub fn variants(self) -> Vec<Variant> {
         match self {
-            Self::Hawser | Self::Enet | Self::BareUdp => vec![Variant::new("", |_| ())],
+            Self::Hawser | Self::Enet | Self::Tcp | Self::BareUdp => vec![Variant::new("", |_| ())],
             Self::Kcp => vec![
                 Variant::new("resend 1", |settings| settings.kcp_resend = Some(1)),
                 Variant::new("resend 2", |settings| settings.kcp_resend = Some(2)),
@@ -97,6 +102,7 @@ impl fmt::Display for Peer {
             Self::Kcp => "KCP",
             Self::Quinn => "quinn",
             Self::Renet => "renet",
+            Self::Tcp => "TCP",
             Self::BareUdp => "Bare UDP",
         })
     }
@@ -124,6 +130,9 @@ pub trait Transport: Sync {
     /// Starts to connect, and returns at once.
     fn connect(&self, port: u16, settings: Settings) -> Result<(Box<dyn Endpoint>, Connection)>;
 }
+
+/// A client's endpoint, and its connection.
+pub type Client = (Box<dyn Endpoint>, Connection);
 
 pub type OnMessage<'a> = &'a mut dyn FnMut(Connection, &[u8]) -> Result<()>;
 

@@ -1,7 +1,9 @@
 //! What is measured. Each scenario runs its peers in turn and returns figures for the report.
 
+mod crowd;
 pub mod echo;
 mod flow;
+mod gateway;
 mod load;
 pub mod lockstep;
 mod loss;
@@ -49,6 +51,9 @@ pub enum Scenario {
     F1,
     /// The bytes that a lockstep player receives
     F2,
+    /// A TCP game's round trips through the gateway (H1), and the gateway's CPU and memory (H2)
+    #[value(aliases = ["h1", "h2"])]
+    H,
     /// Hawser's p99 beside KCP's for many kinds of traffic and link, under virtual time
     Sweep,
 }
@@ -67,6 +72,7 @@ impl Scenario {
             Self::D3 => relayed::transfer::run_beside_messages(options),
             Self::F1 => lockstep::host_cost::run(options),
             Self::F2 => lockstep::bandwidth::run(options),
+            Self::H => gateway::run(options),
             Self::Sweep => sweep::run(options),
         }
     }

@@ -1,9 +1,11 @@
 //! A server in a child process: starting it, and reading its costs from outside.
 
 use std::io::{BufRead, BufReader, Write};
-use std::os;
+use std::net::{IpAddr, SocketAddr};
+use std::os::unix::process::CommandExt;
 use std::process::{self, Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
+use std::{env, os};
 
 use anyhow::{Context, Result, ensure};
 use nix::sys::prctl;
@@ -58,12 +60,33 @@ impl ServerProcess {
         // Unlike the program's path, this link survives a rebuild during the run.
         let mut command = Command::new("/proc/self/exe");
         command.args(role).arg(process::id().to_string());
-        command.stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut child = KillOnDrop(command.spawn().context("cannot start the server")?);
-
-        let mut output = BufReader::new(child.0.stdout.take().context("the server has no output")?);
+        let (child, mut output) = spawn(&mut command).context("cannot start the server")?;
         let ready = read_line(&mut output).context("the server did not start")?;
         Ok(Self { child, output, ready })
+    }
+
+    /// Runs a command of `hawser-cli` on a free port, and returns the `host:port#KEY` that it prints.
+    /// Its memory is counted from that moment.
+    pub fn start_cli(args: &[&str], ip: IpAddr) -> Result<(Self, String)> {
+        let program = env::var_os("HAWSER_CLI")
+            .context("set HAWSER_CLI to the path of hawser-cli, or run `cargo xtask bench`")?;
+        let mut command = Command::new(&program);
+        // It would take settings from the environment.
+        command.env_clear().args(args).args(["--quiet", "--listen", &format!("{ip}:0")]);
+        // SAFETY: this is one system call, which is allowed after a fork.
+        unsafe { command.pre_exec(|| Ok(prctl::set_pdeathsig(Signal::SIGKILL)?)) };
+        let (child, mut output) =
+            spawn(&mut command).with_context(|| format!("cannot start {}", program.display()))?;
+
+        let mut line = String::new();
+        output.read_line(&mut line)?;
+        let field = |name| {
+            let value = line.split_whitespace().find_map(|field| field.strip_prefix(name));
+            value.context("hawser-cli did not start")
+        };
+        let port = field("address=")?.parse::<SocketAddr>()?.port();
+        let ready = Ready { port, baseline_resident_bytes: procfs::resident_bytes(child.0.id())? };
+        Ok((Self { child, output, ready }, field("connect=")?.to_owned()))
     }
 
     /// Waits for the server's next line.
@@ -88,11 +111,17 @@ impl ServerProcess {
         Ok(clock_getcpuclockid(pid)?.now()?.into())
     }
 
-    /// Resident bytes gained since just before the endpoint was made.
+    /// Resident bytes gained since the baseline.
     pub fn memory_growth(&self) -> Result<u64> {
         let resident = procfs::resident_bytes(self.child.0.id()).context("the server has died")?;
         Ok(resident.saturating_sub(self.ready.baseline_resident_bytes))
     }
+}
+
+fn spawn(command: &mut Command) -> Result<(KillOnDrop, BufReader<ChildStdout>)> {
+    let mut child = KillOnDrop(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?);
+    let output = child.0.stdout.take().context("the server has no output")?;
+    Ok((child, BufReader::new(output)))
 }
 
 fn read_line<T: DeserializeOwned>(output: &mut impl BufRead) -> Option<T> {

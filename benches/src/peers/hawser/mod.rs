@@ -2,8 +2,9 @@
 
 mod api;
 pub mod lockstep;
+pub mod sockets;
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 use std::mem::MaybeUninit;
 use std::thread;
 use std::time::Duration;
@@ -14,7 +15,7 @@ use hawser::ffi::{
     HawserConfig, HawserEvent, HawserHandle, HawserMessage,
 };
 
-use super::{Connection, Endpoint, OnMessage, Settings, Transport};
+use super::{Client, Connection, Endpoint, OnMessage, Settings, Transport};
 use api::Api;
 
 const LOOPBACK: &CStr = c"127.0.0.1";
@@ -41,6 +42,13 @@ impl Transport for Hawser {
         let connection = endpoint.connect(port)?;
         Ok((Box::new(endpoint), connection))
     }
+}
+
+/// Starts to connect to `host:port#KEY`, and returns at once.
+pub fn connect_natively(address: &str) -> Result<Client> {
+    let endpoint = HawserEndpoint::create(1, CLIENT_EVENTS_PER_POLL, Settings::default())?;
+    let connection = endpoint.connect_to(&CString::new(address)?, 0)?;
+    Ok((Box::new(endpoint), connection))
 }
 
 fn config_for(wire: u32, settings: Settings) -> Result<HawserConfig> {
@@ -94,6 +102,13 @@ impl HawserEndpoint {
         Ok(port)
     }
 
+    fn connect_to(&self, host: &CStr, port: u16) -> Result<Connection> {
+        let (api, mut peer) = (self.api, 0);
+        // SAFETY: the host is NUL-terminated, and the peer outlives the call.
+        api.check(unsafe { (api.connect)(self.handle, host.as_ptr(), port, &mut peer) })?;
+        Ok(Connection(peer))
+    }
+
     fn send_on(&self, channel: u8, connection: Connection, message: &[u8]) -> Result<bool> {
         let header = HawserMessage { peer: connection.0, channel, ..HawserMessage::default() };
         let (data, length) = (message.as_ptr(), message.len() as u32);
@@ -145,10 +160,7 @@ impl Endpoint for HawserEndpoint {
     }
 
     fn connect(&mut self, port: u16) -> Result<Connection> {
-        let (api, mut peer) = (self.api, 0);
-        // SAFETY: the host is NUL-terminated, and the peer outlives the call.
-        api.check(unsafe { (api.connect)(self.handle, LOOPBACK.as_ptr(), port, &mut peer) })?;
-        Ok(Connection(peer))
+        self.connect_to(LOOPBACK, port)
     }
 
     fn flush(&mut self) -> Result<()> {

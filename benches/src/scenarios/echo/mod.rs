@@ -22,15 +22,15 @@ const ENTRANTS: &[Peer] =
 const CPU_TIMES_BEST: f64 = 0.9;
 const MAX_KILOBYTES: f64 = 5.0;
 
-struct Effort {
-    warm_up: Duration,
-    run: Duration,
-    runs: usize,
+pub struct Effort {
+    pub warm_up: Duration,
+    pub run: Duration,
+    pub runs: usize,
 }
 
-const FULL: Effort =
+pub const FULL: Effort =
     Effort { warm_up: Duration::from_secs(1), run: Duration::from_secs(3), runs: 3 };
-const QUICK: Effort =
+pub const QUICK: Effort =
     Effort { warm_up: Duration::from_millis(500), run: Duration::from_secs(2), runs: 1 };
 
 struct Sample {
@@ -110,7 +110,7 @@ fn measure(peer: Peer, client_count: u32, effort: &Effort) -> Result<Sample> {
     })
 }
 
-fn raise_descriptor_limit() -> Result<()> {
+pub fn raise_descriptor_limit() -> Result<()> {
     let (_, hard) = getrlimit(Resource::RLIMIT_NOFILE)?;
     setrlimit(Resource::RLIMIT_NOFILE, hard, hard).context("cannot raise the descriptor limit")
 }

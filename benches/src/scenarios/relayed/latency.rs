@@ -14,9 +14,9 @@ use crate::scenarios::flow::{self, Traffic};
 use crate::scenarios::loss::Loss;
 
 pub const TRAFFIC: Traffic = Traffic { rate_hz: 60, message_size: 64 };
-const WARM_UP: Duration = Duration::from_secs(5);
+pub const WARM_UP: Duration = Duration::from_secs(5);
 /// A peer that is this far behind at the end has collapsed.
-const DRAIN_LIMIT: Duration = Duration::from_secs(5);
+pub const DRAIN_LIMIT: Duration = Duration::from_secs(5);
 
 /// Each with Hawser's targets at 60 Hz: the p99 in ms, and the bytes per message.
 const LINKS: [(Loss, [f64; 2]); 4] = [
@@ -43,13 +43,13 @@ const PACES: [Pace; 2] = [
     },
 ];
 
-struct Effort {
-    run: Duration,
-    seeds: u64,
+pub struct Effort {
+    pub run: Duration,
+    pub seeds: u64,
 }
 
-const FULL: Effort = Effort { run: Duration::from_secs(45), seeds: 3 };
-const QUICK: Effort = Effort { run: Duration::from_secs(10), seeds: 1 };
+pub const FULL: Effort = Effort { run: Duration::from_secs(45), seeds: 3 };
+pub const QUICK: Effort = Effort { run: Duration::from_secs(10), seeds: 1 };
 
 /// One variant of one peer in one cell.
 struct Entry {

@@ -13,4 +13,4 @@ use crate::peers::Peer;
 
 const ENTRANTS: &[Peer] = &[Peer::Hawser, Peer::Enet, Peer::Kcp, Peer::Quinn, Peer::Renet];
 /// Each way.
-const DELAY: Duration = Duration::from_millis(50);
+pub const DELAY: Duration = Duration::from_millis(50);
