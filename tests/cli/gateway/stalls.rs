@@ -176,3 +176,29 @@ fn a_reset_follows_what_a_stalled_player_has_yet_to_read() {
     assert_eq!(player.expect_end().0.tag, Reason::Reset as u32);
     site.gateway.metrics_with("hawser_server_resets_total 1");
 }
+
+#[test]
+fn a_whole_stream_reaches_a_slow_server_though_its_player_then_times_out() {
+    let mut site = Site::start(&["--timeout=2s"]);
+    let (player, mut socket) = site.join(TCP_PAYLOAD);
+    let sent = fill_backlog(&site, &player);
+    player.send_fin();
+    eventually(|| player.client.endpoint.watch_queue(player.peer, 0).unwrap().then_some(()));
+    let mut outage = hawser::LinkConfig::default();
+    outage.loss = 1.0;
+    player.client.endpoint.set_link(Some(outage)).unwrap();
+    site.gateway.logs("disconnected");
+    assert!(read_all(&mut socket) == (sent, None));
+}
+
+#[test]
+fn a_player_who_only_sends_hears_of_a_reset_in_the_end() {
+    let site = Site::start(&["--linger=200ms"]);
+    let (player, mut socket) = site.join(TCP_PAYLOAD);
+    fill_window(&mut socket);
+    player.send(b"unread");
+    socket.peek(&mut [0]).unwrap();
+    drop(socket);
+    let message = hawser::Message::to(player.peer);
+    eventually(|| player.client.endpoint.send(&message, b"more").err());
+}

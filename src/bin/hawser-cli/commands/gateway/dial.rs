@@ -102,10 +102,13 @@ impl Dial {
 
 impl Attempt {
     fn is_connected(&self, now: Instant) -> io::Result<bool> {
-        if self.socket.peer_addr().is_ok() {
+        // A server that has said its piece and reset already has no address any more.
+        let has_spoken = || rustix::io::ioctl_fionread(&self.socket).is_ok_and(|count| count > 0);
+        if self.socket.peer_addr().is_ok() || has_spoken() {
             check_not_itself(self.socket.local_addr()?, self.address)?;
-            self.socket.set_nodelay(true)?;
-            SockRef::from(&self.socket).set_tcp_keepalive(&KEEPALIVE)?;
+            // These can fail after a reset, which a read then reports.
+            let _ = self.socket.set_nodelay(true);
+            let _ = SockRef::from(&self.socket).set_tcp_keepalive(&KEEPALIVE);
             return Ok(true);
         }
         let timeout = (now >= self.until).then(|| ErrorKind::TimedOut.into());

@@ -70,6 +70,8 @@ pub struct Stream {
     has_error: bool,
     /// A write has taken the news of a reset, so the end that a read finds is no FIN.
     is_reset: bool,
+    /// When the player first sent what could not be passed on.
+    in_vain_since: Option<Instant>,
 }
 
 impl Stream {
@@ -101,6 +103,7 @@ impl Stream {
             is_writable: true,
             has_error: false,
             is_reset: false,
+            in_vain_since: None,
         }
     }
 
@@ -119,10 +122,17 @@ impl Stream {
                 self.player = Player::Connected;
             }
             (EventKind::Message, _) => self.handle_message(cx, event, data),
-            (EventKind::Disconnected, _) if is_orderly(event) => self.linger(cx),
+            (EventKind::Disconnected, _) if self.has_all_after(event) => self.linger(cx),
             (EventKind::Disconnected | EventKind::RequestEnded, _) => self.player = Player::Lost,
             _ => {}
         }
+    }
+
+    /// Whether the player's stream is whole, though its connection has ended in this way.
+    fn has_all_after(&self, end: &Event) -> bool {
+        let is_orderly = matches!(end.reason, Some(Reason::ClosedByPeer | Reason::PeerShutDown));
+        (is_orderly || matches!(self.to_server, Flow::Ending | Flow::Ended))
+            && end.tag != Reason::Reset as u32
     }
 
     fn handle_message(&mut self, cx: &mut Context, event: &Event, data: &[u8]) {
@@ -132,6 +142,12 @@ impl Stream {
             self.player = Player::Lost;
         } else if self.to_server != Flow::Open {
             cx.traffic.abandoned_bytes += data.len() as u64;
+            // A player that never reads up to the reset must not send into the void for ever.
+            if cx.now > *self.in_vain_since.get_or_insert(cx.now) + cx.linger {
+                let _ =
+                    cx.endpoint.kick(self.peer, Reason::Reset as u32, &Reason::Reset.to_string());
+                self.player = Player::Lost;
+            }
         } else if self.knows_half_close && data.is_empty() && event.msg_id == END_MSG_ID {
             self.to_server = Flow::Ending;
         } else {
@@ -328,9 +344,4 @@ impl Stream {
             _ => Next::At(until),
         }
     }
-}
-
-fn is_orderly(end: &Event) -> bool {
-    matches!(end.reason, Some(Reason::ClosedByPeer | Reason::PeerShutDown))
-        && end.tag != Reason::Reset as u32
 }
