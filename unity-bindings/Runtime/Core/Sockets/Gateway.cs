@@ -13,7 +13,7 @@ namespace Hawser.Sockets
         /// <summary>Routes the later TCP connects to a server. It replaces any route for the same server.</summary>
         /// <param name="server">As <c>host:port</c>. What resolves to the same address matches too.</param>
         /// <param name="gateway">
-        /// As <c>host:port#KEY</c>, which the gateway prints when it starts. A token or a local address needs no key.
+        /// As <c>host:port#KEY</c>, with the key that the gateway prints. A token or a local address needs no key.
         /// </param>
         /// <param name="token">
         /// Gives a new token for each connection, if the gateway asks for them. It may be called on any thread.

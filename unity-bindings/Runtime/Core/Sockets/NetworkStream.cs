@@ -185,7 +185,7 @@ namespace Hawser.Sockets
         private static bool IsFromSocket(Exception error) => error is SocketException or ObjectDisposedException;
 
         private static IOException Wrap(Exception error, bool isRead) => new(
-            $"Unable to {(isRead ? "read data from" : "write data to")} the transport connection: {error.Message}.",
+            $"Unable to {(isRead ? "read data from" : "write data to")} the transport connection: {error.Message}",
             error);
 
         private static int Read(Socket socket, Span<byte> buffer)

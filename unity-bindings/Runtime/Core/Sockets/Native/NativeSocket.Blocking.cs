@@ -25,8 +25,9 @@ namespace Hawser.Sockets
             SocketError error;
             do
             {
-                lock (_gate)
+                using (var hold = new Hold(_gate))
                 {
+                    hold.Enter();
                     if (disconnects != _disconnects)
                     {
                         return SocketError.Success;
@@ -50,8 +51,9 @@ namespace Hawser.Sockets
             {
                 do
                 {
-                    lock (_gate)
+                    using (var hold = new Hold(_gate))
                     {
+                        hold.Enter();
                         error = disconnects == _disconnects ? TrySendInTurn(data, to, ref sent) : SocketError.Shutdown;
                     }
                 }
@@ -61,10 +63,12 @@ namespace Hawser.Sockets
             {
                 if (_sender != null && _sender == Thread.CurrentThread)
                 {
-                    EnterWithoutInterrupt();
-                    _sender = null;
-                    Advance();
-                    Monitor.Exit(_gate);
+                    using (var hold = new Hold(_gate))
+                    {
+                        hold.Enter();
+                        _sender = null;
+                        Advance();
+                    }
                 }
             }
 
@@ -130,15 +134,6 @@ namespace Hawser.Sockets
             _isConnected |= error == SocketError.Success;
             _sender = error == SocketError.WouldBlock ? Thread.CurrentThread : _sender;
             return error;
-        }
-
-        // For clean-up, which an interrupt must not cut short. Nobody waits while holding the lock.
-        private void EnterWithoutInterrupt()
-        {
-            while (!Monitor.TryEnter(_gate))
-            {
-                Thread.Yield();
-            }
         }
     }
 }

@@ -2,7 +2,6 @@
 
 using System;
 using System.Net.Sockets;
-using System.Threading;
 using Hawser.Interop;
 using static Hawser.Interop.NativeMethods;
 
@@ -72,15 +71,18 @@ namespace Hawser.Sockets
             }
             finally
             {
-                EnterWithoutInterrupt();
-                _isClosedByOwner |= isByOwner;
-                _isClosed = true;
+                using (var hold = new Hold(_gate))
+                {
+                    hold.Enter();
+                    _isClosedByOwner |= isByOwner;
+                    _isClosed = true;
 
-                // These fail only if there is nothing left to end.
-                _ = shutsDown ? hawser_socket_shutdown(_set.Handle, _id, (uint)SocketShutdown.Both) : HAWSER_OK;
-                _ = hawser_socket_close(_set.Handle, _id);
-                Advance();
-                Monitor.Exit(_gate);
+                    // These fail only if there is nothing left to end.
+                    _ = shutsDown ? hawser_socket_shutdown(_set.Handle, _id, (uint)SocketShutdown.Both) : HAWSER_OK;
+                    _ = hawser_socket_close(_set.Handle, _id);
+                    Advance();
+                }
+
                 _set.Forget(_id);
             }
         }

@@ -21,8 +21,9 @@ namespace Hawser.Sockets
         {
             get
             {
-                lock (_gate)
+                using (var hold = new Hold(_gate))
                 {
+                    hold.Enter();
                     return _sends.Any(operation => operation.Kind == OperationKind.Connect)
                         || ReadState().connection == (int)SocketError.WouldBlock;
                 }
@@ -34,8 +35,9 @@ namespace Hawser.Sockets
 
         internal void Start(Operation operation)
         {
-            lock (_gate)
+            using (var hold = new Hold(_gate))
             {
+                hold.Enter();
                 LinkedList<Operation> queue = QueueOf(operation);
                 if (queue.Count == MaxQueued)
                 {
@@ -63,8 +65,9 @@ namespace Hawser.Sockets
         /// <summary>Ends an operation early, unless it has ended already.</summary>
         internal void Fail(Operation operation, Exception failure)
         {
-            lock (_gate)
+            using (var hold = new Hold(_gate))
             {
+                hold.Enter();
                 if (QueueOf(operation).Remove(operation))
                 {
                     operation.Fail(failure);
@@ -76,8 +79,9 @@ namespace Hawser.Sockets
         /// <summary>Does all that can be done without waiting, and wakes the threads that are blocked.</summary>
         internal void Advance()
         {
-            lock (_gate)
+            using (var hold = new Hold(_gate))
             {
+                hold.Enter();
                 Serve(_sends);
                 Serve(_receives);
                 Announce();

@@ -109,8 +109,9 @@ namespace Hawser.Sockets
         internal HawserSocketState ReadState()
         {
             HawserSocketState state;
-            lock (_gate)
+            using (var hold = new Hold(_gate))
             {
+                hold.Enter();
                 if (hawser_socket_state(_set.Handle, _id, &state) != HAWSER_OK)
                 {
                     return new HawserSocketState
@@ -151,8 +152,9 @@ namespace Hawser.Sockets
         /// <summary>Why the last connect failed, or else the error that the next receive would give.</summary>
         internal SocketError TakeError()
         {
-            lock (_gate)
+            using (var hold = new Hold(_gate))
             {
+                hold.Enter();
                 HawserSocketState state = ReadState();
                 var error = (SocketError)state.connection;
                 if (state.has_error != 0 && error is SocketError.Success or SocketError.NotConnected)
@@ -166,8 +168,9 @@ namespace Hawser.Sockets
 
         internal SocketError TryConnect(HawserSocketAddress address)
         {
-            lock (_gate)
+            using (var hold = new Hold(_gate))
             {
+                hold.Enter();
                 SocketError error = SocketErrors.From(hawser_socket_connect(_set.Handle, _id, &address));
                 _isConnecting |= error == SocketError.WouldBlock;
                 _isConnected |= error == SocketError.Success;
@@ -186,8 +189,9 @@ namespace Hawser.Sockets
         /// <summary>Leaves the socket able to connect again.</summary>
         internal SocketError Disconnect()
         {
-            lock (_gate)
+            using (var hold = new Hold(_gate))
             {
+                hold.Enter();
                 // Pending receives end as if the server had closed.
                 _ = hawser_socket_shutdown(_set.Handle, _id, (uint)SocketShutdown.Both);
                 Serve(_receives);
