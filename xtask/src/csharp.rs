@@ -30,11 +30,17 @@ pub fn test(workspace: &Workspace) -> Result<()> {
     let sdk @ Sdk { sh, dotnet, .. } = &Sdk::set_up(workspace)?;
     let mono = mono::require(workspace)?;
     Library::build(workspace)?.add_to_loader_path(sh)?;
+    let cli = cli::build(workspace)?;
     sdk.build_solution(workspace)?;
     for (runtime, framework) in [(dotnet, DOTNET_FRAMEWORK), (&mono, MONO_FRAMEWORK)] {
         for project in TEST_PROGRAMS {
             let tests = sdk.program(project, framework);
             cmd!(sh, "{runtime} {tests}").run()?;
+        }
+        // What it expects of the runtimes' own sockets is what they do on Linux.
+        if cfg!(target_os = "linux") {
+            let comparison = sdk.program("Hawser.Sockets.Tests", framework);
+            cmd!(sh, "{runtime} {comparison}").env("HAWSER_CLI", &cli).run()?;
         }
     }
     let engine_tests = sdk.program("Hawser.Engine.Tests", MONO_FRAMEWORK);
