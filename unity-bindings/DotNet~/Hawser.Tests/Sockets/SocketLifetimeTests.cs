@@ -112,7 +112,16 @@ namespace Hawser.Tests.Sockets
             for (int round = 0; round < 500; round++)
             {
                 using var socket = new Socket(AddressFamily.InterNetwork, SocketType.Dgram, ProtocolType.Udp);
-                var reader = new Blocked(() => socket.Receive(new byte[1]), pause: 1);
+                socket.Bind(new IPEndPoint(IPAddress.Loopback, 0));
+                EndPoint itself = socket.LocalEndPoint!;
+                var reader = new Blocked(() => ReadForEver(socket), pause: 1);
+
+                // With traffic, the reader may be waiting for the socket's lock instead.
+                for (int sent = 0; sent < round % 4; sent++)
+                {
+                    socket.SendTo(new byte[1], itself);
+                }
+
                 reader.Thread.Interrupt();
                 reader.Thread.Abort();
                 socket.Close();
@@ -125,6 +134,13 @@ namespace Hawser.Tests.Sockets
             }
 
             return 0;
+        }
+
+        private static void ReadForEver(Socket socket)
+        {
+            while (socket.Receive(new byte[1]) > 0)
+            {
+            }
         }
 #endif
 
