@@ -48,6 +48,7 @@ fn feed(payloads: &[Vec<u8>]) -> Events {
         info: PeerInfo::default(),
         payload: Vec::new(),
         service: 0,
+        sole_player: None,
     };
     let (mut connection, mut peer) =
         (Connection::accept(&mut cx, PeerId(1), admission), session(1));
