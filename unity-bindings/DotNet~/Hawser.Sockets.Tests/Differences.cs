@@ -35,6 +35,7 @@ namespace Hawser.Tests
             AsNet("Blocking.ReceiveTimeout", "socket.Read()", "WouldBlock", "TimedOut"),
             AsNet("Datagrams.NothingToRead", "socket.Read()", "WouldBlock", "TimedOut"),
             AsNet("Ending.CloseWakesAReader", "socket.Connected", "True|False", "False"),
+            AsNet("Ending.NothingToReadAfterAFailedSend", "socket.Connected", "True", "False"),
             AsNet("Ending.ShutdownOfReceiving", "socket.ReadToEnd()", "Interrupted", "early"),
             AsNet("Ending.ShutdownWakesAReader", "reader.Result()", "Interrupted", "0"),
             AsNet("Options.IOControl", "DataWaiting()", "NotSocket", "3"),

@@ -45,6 +45,16 @@ namespace Hawser.Tests.Scenarios
             s.Note(() => socket.Shutdown(SocketShutdown.Both));
         }
 
+        internal static void NothingToReadAfterAFailedSend(Stage s)
+        {
+            (Socket socket, _) = s.Connect();
+            socket.Shutdown(SocketShutdown.Send);
+            s.Expect("Shutdown", () => socket.Send(Bytes("a")));
+            socket.Blocking = false;
+            s.Expect("WouldBlock", () => socket.Read());
+            s.Expect(false, () => socket.Connected);
+        }
+
         internal static void ShutdownWakesAReader(Stage s)
         {
             (Socket socket, Server server) = s.Connect();
