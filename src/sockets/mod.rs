@@ -163,8 +163,12 @@ impl SocketSet {
         let _ = poll.poll(found, Some(timeout));
         let mut state = self.state.lock();
         let state = state.as_mut().ok_or(Error::Closed)?;
-        let ids = found.iter().map(|event| crate::PeerId(event.token().0 as u32));
-        state.cx.changed.extend(ids.filter(|id| state.sockets.contains_key(id)));
+        for event in found.iter() {
+            let id = crate::PeerId(event.token().0 as u32);
+            if state.sockets.get(&id).is_some_and(|socket| socket.is_awaited(event)) {
+                state.cx.changed.insert(id);
+            }
+        }
         state.poll_tunnels();
         state.cx.tunnels.end_stalled();
         state.cx.changed.extract_if(|_| true).take(limit).for_each(report);

@@ -1,5 +1,6 @@
 //! The calls of a socket of either kind.
 
+use std::cell::Cell;
 use std::net::{IpAddr, Shutdown, SocketAddr};
 
 use socket2::SockRef;
@@ -26,6 +27,9 @@ pub struct Socket {
     options: Options,
     /// Why its last connection to a gateway ended.
     pub failure: String,
+    /// Whether a call has found it not readable, or not writable, since the system last said it was.
+    awaits_read: Cell<bool>,
+    awaits_write: Cell<bool>,
 }
 
 impl Socket {
@@ -35,13 +39,27 @@ impl Socket {
             true => Kind::Udp(Udp::open(cx, id, &options)?),
             false => Kind::Tcp(Tcp::open(cx, id, &options)?),
         };
-        Ok(Self { kind, options, failure: String::new() })
+        Ok(Self::new(kind, options))
+    }
+
+    fn new(kind: Kind, options: Options) -> Self {
+        let (failure, awaits_read, awaits_write) = Default::default();
+        Self { kind, options, failure, awaits_read, awaits_write }
+    }
+
+    /// Whether a caller is waiting for this. Windows repeats "writable" after every receive that would
+    /// block, and the reverse, so passing all on would make a blocked call spin.
+    pub fn is_awaited(&self, event: &mio::event::Event) -> bool {
+        let may_read = (event.is_readable() || event.is_read_closed()) && self.awaits_read.take();
+        let may_write =
+            (event.is_writable() || event.is_write_closed()) && self.awaits_write.take();
+        may_read || may_write || event.is_error()
     }
 
     pub fn accept(&self, cx: &Context, id: SocketId) -> Result<Self> {
         let Kind::Tcp(listener) = &self.kind else { return Err(SocketError::NOT_SUPPORTED) };
-        let kind = Kind::Tcp(listener.accept(cx, id)?);
-        Ok(Self { kind, options: self.options.clone(), failure: String::new() })
+        let accepted = note_block(listener.accept(cx, id), &self.awaits_read)?;
+        Ok(Self::new(Kind::Tcp(accepted), self.options.clone()))
     }
 
     pub fn system(&self) -> SockRef<'_> {
@@ -71,7 +89,7 @@ impl Socket {
             Kind::Tcp(tcp) => tcp.connect(cx, &self.options, to),
             Kind::Udp(udp) => udp.connect(cx, &self.options, to),
         };
-        result.map_err(|error| self.explain(error))
+        note_block(result, &self.awaits_write).map_err(|error| self.explain(error))
     }
 
     fn explain(&mut self, error: SocketError) -> SocketError {
@@ -131,7 +149,7 @@ impl Socket {
             Kind::Tcp(tcp) => tcp.send(cx, data),
             Kind::Udp(udp) => udp.send(cx, &self.options, data, to),
         };
-        result.map_err(|error| self.explain(error))
+        note_block(result, &self.awaits_write).map_err(|error| self.explain(error))
     }
 
     pub fn receive(
@@ -141,10 +159,11 @@ impl Socket {
         peeks: bool,
     ) -> Result<(usize, Option<SocketAddr>)> {
         self.forget_failure();
-        match &mut self.kind {
+        let result = match &mut self.kind {
             Kind::Tcp(tcp) => tcp.receive(cx, buffer, peeks).map(|size| (size, None)),
             Kind::Udp(udp) => udp.receive(cx, buffer, peeks).map(|(size, from)| (size, Some(from))),
-        }
+        };
+        note_block(result, &self.awaits_read)
     }
 
     pub fn shut_down(&mut self, cx: &Context, how: Shutdown) -> Result<()> {
@@ -155,10 +174,13 @@ impl Socket {
     }
 
     pub fn readiness(&mut self, cx: &mut Context) -> Result<Readiness> {
-        match &mut self.kind {
-            Kind::Tcp(tcp) => tcp.readiness(cx),
-            Kind::Udp(udp) => Ok(udp.readiness(cx)),
-        }
+        let found = match &mut self.kind {
+            Kind::Tcp(tcp) => tcp.readiness(cx)?,
+            Kind::Udp(udp) => udp.readiness(cx),
+        };
+        *self.awaits_read.get_mut() |= !found.is_readable;
+        *self.awaits_write.get_mut() |= !found.is_writable;
+        Ok(found)
     }
 
     pub fn option(&self, option: SocketOption) -> Result<i32> {
@@ -195,4 +217,8 @@ impl Socket {
             Kind::Udp(mut udp) => udp.release(cx),
         }
     }
+}
+
+fn note_block<T>(result: Result<T>, awaits: &Cell<bool>) -> Result<T> {
+    result.inspect_err(|&error| awaits.set(awaits.get() || error == SocketError::WOULD_BLOCK))
 }

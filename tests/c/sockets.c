@@ -103,16 +103,19 @@ static void a_wait_names_the_socket_that_has_news(void) {
     HawserSocket hearer = open_socket(true), ready = 0;
     HawserSocketAddress address = bind_socket(hearer);
     uint32_t count;
-    do {
+    // That it is writable is no news to a reader.
+    for (int tries = 0; tries < 3; tries++) {
         CHECK_EQUAL(hawser_socket_receive(set, hearer, buffer, 1, 0, NULL, &count),
                     HAWSER_SOCKET_WOULD_BLOCK);
         CHECK_OK(hawser_sockets_wait(set, WAIT_MS, &ready, 1, &count));
-    } while (count > 0);
+        CHECK_EQUAL(count, 0);
+    }
     say(open_socket(true), "ahoy", &address);
+    int early = 0;
     do {
         CHECK_OK(hawser_sockets_wait(set, PATIENCE_MS, &ready, 1, &count));
-        CHECK_EQUAL(count, 1);
-    } while (ready != hearer);
+    } while (count == 0 && ++early < 3);
+    CHECK_EQUAL(ready, hearer);
     CHECK_EQUAL(state_of(hearer).available, 4);
     CHECK_OK(hawser_socket_receive(set, hearer, buffer, 1, 0, NULL, &count));
     CHECK(count == 4 && buffer[0] == 'a' && !state_of(hearer).is_readable);
