@@ -278,6 +278,13 @@ static void last_bytes_that_are_never_taken_are_given_up(void) {
     BLOCKING(stats_of(it.gateway.handle, 0).peers == 0 ? HAWSER_OK : HAWSER_SOCKET_WOULD_BLOCK);
 }
 
+static void a_signal_counts_its_raises(void) {
+    uint32_t seen = hawser_signal_wait(UINT32_MAX, 0, 0);
+    CHECK_EQUAL(hawser_signal_wait(UINT32_MAX, seen, 1), seen);
+    hawser_signal_raise(UINT32_MAX);
+    CHECK_EQUAL(hawser_signal_wait(UINT32_MAX, seen, UINT32_MAX), seen + 1);
+}
+
 static void mistakes_are_refused_and_a_destroyed_set_is_stale(void) {
     CHECK_OK(hawser_sockets_create(&set));
     HawserSocket socket = open_socket(false);
@@ -315,6 +322,7 @@ void run_socket_tests(void) {
     RUN(a_second_route_keeps_the_first_and_an_impossible_option_is_explained);
     RUN(a_udp_socket_that_is_reopened_sends_again);
     RUN(last_bytes_that_are_never_taken_are_given_up);
+    RUN(a_signal_counts_its_raises);
     RUN(mistakes_are_refused_and_a_destroyed_set_is_stale);
 #endif
 }
