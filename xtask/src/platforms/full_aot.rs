@@ -12,13 +12,14 @@ use crate::tools::mono;
 use crate::workspace::Workspace;
 
 /// What the tests load of Mono's own assemblies, and what those refer to.
-const FRAMEWORK: [&str; 11] = [
+const FRAMEWORK: [&str; 12] = [
     "mscorlib.dll",
     "Facades/netstandard.dll",
     "Mono.Security.dll",
     "System.dll",
     "System.Configuration.dll",
     "System.Core.dll",
+    "System.Net.Http.dll",
     "System.Numerics.dll",
     "System.Runtime.Serialization.dll",
     "System.Security.dll",
