@@ -139,12 +139,12 @@ namespace Hawser.Tests.Scenarios
         {
             (Socket socket, Server server) = s.Connect();
             var reader = Worker.Blocked(() => socket.Read());
-    #if NETSTANDARD
+#if NETSTANDARD
             reader.Thread.Abort();
             s.Expect("ThreadAbortException", () => reader.Result());
             s.Expect(true, () => reader.Thread.Join(PatienceMs));
             reader = new Worker(() => socket.Read());
-    #endif
+#endif
             server.Send("a");
             s.Expect("a", () => reader.Result());
             socket.Close();
