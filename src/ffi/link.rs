@@ -61,6 +61,7 @@ impl From<HawserLink> for LinkConfig {
             bits_per_second: (link.rate_kbps != 0).then(|| u64::from(link.rate_kbps) * 1000),
             queue: ms_or(link.queue_ms, defaults.queue),
             max_packet_size: (link.max_packet_size != 0).then_some(link.max_packet_size as usize),
+            ..defaults
         }
     }
 }

@@ -32,6 +32,12 @@ pub struct LinkConfig {
     pub bits_per_second: Option<u64>,
     /// How long a packet may queue for that rate before it is dropped.
     pub queue: Duration,
+    /// Enforces the rate by a token bucket of this many bytes, which drops and never queues.
+    pub policer: Option<usize>,
+    /// How long the link holds every packet, before it lets them all go.
+    pub stall_length: Duration,
+    /// The time from the end of one stall to the end of the next. The first ends this long from now.
+    pub stall_interval: Duration,
     /// Larger UDP payloads vanish.
     pub max_packet_size: Option<usize>,
 }
@@ -50,6 +56,9 @@ impl Default for LinkConfig {
             outage_length: millis(100),
             bits_per_second: None,
             queue: millis(100),
+            policer: None,
+            stall_length: Duration::ZERO,
+            stall_interval: millis(10_000),
             max_packet_size: None,
         }
     }
@@ -71,8 +80,13 @@ impl LinkConfig {
             ("reorder_delay", self.reorder_delay, Duration::ZERO),
             ("the length of an outage", self.outage_length, millis(1)),
             ("queue", self.queue, Duration::ZERO),
+            ("the length of a stall", self.stall_length, Duration::ZERO),
+            ("the interval between stalls", self.stall_interval, self.stall_length + millis(1)),
         ] {
             Error::check_range(name, span, shortest..=millis(60_000))?;
+        }
+        if self.policer.is_some() && self.bits_per_second.is_none() {
+            return Err(Error::InvalidArgument("a policer needs a rate".into()));
         }
         Error::check_range("bits_per_second", self.bits_per_second.unwrap_or(1), 1..=u64::MAX)
     }

@@ -1,6 +1,8 @@
 //! A seeded model of one direction of a bad link, for tests and for users.
 
 mod config;
+#[cfg(feature = "testing")]
+pub mod trace;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -25,8 +27,12 @@ pub struct Link {
     config: LinkConfig,
     random: Rng,
     outages: Outages,
-    /// When the rate limit has worked off its queue.
+    configured_at: Time,
+    /// When the rate limit has worked off its queue, or the policer's bucket is full again.
     idle_at: Time,
+    /// Stands in for the rate limit.
+    #[cfg(feature = "testing")]
+    pub trace: Option<trace::Playback>,
     /// Jitter never lets a datagram arrive before this one.
     last_arrival: Time,
     /// Arrival, a tie-breaker that keeps the order, and a place in `slots`.
@@ -47,7 +53,10 @@ impl Link {
             config,
             outages: Outages { random: random.fork(), start: now, end: now },
             random,
+            configured_at: now,
             idle_at: now,
+            #[cfg(feature = "testing")]
+            trace: None,
             last_arrival: now,
             arrivals: BinaryHeap::new(),
             slots: Vec::new(),
@@ -62,6 +71,7 @@ impl Link {
     pub fn reconfigure(&mut self, config: LinkConfig, direction: u64, now: Time) {
         let Self { config, random, outages, .. } = Self::new(config, direction, now);
         (self.config, self.random, self.outages) = (config, random, outages);
+        self.configured_at = now;
     }
 
     pub fn send(&mut self, now: Time, path: &Path, datagram: &[u8]) {
@@ -73,7 +83,7 @@ impl Link {
             return;
         };
         let delay = self.config.delay + self.config.jitter.mul_f64(self.random.f64());
-        self.last_arrival = self.last_arrival.max(departure + delay);
+        self.last_arrival = self.last_arrival.max(self.after_stall(departure) + delay);
         let copies = if self.happens(self.config.duplicate) { 2 } else { 1 };
         for _ in 0..copies {
             let mut arrival = self.last_arrival;
@@ -115,13 +125,29 @@ impl Link {
         {
             return None;
         }
-        let Some(rate) = self.config.bits_per_second else { return Some(now) };
-        if self.idle_at - now > self.config.queue {
-            return None;
+        let size = size + HEADER_SIZE;
+        #[cfg(feature = "testing")]
+        if let Some(trace) = &mut self.trace {
+            return trace.admit(now, size);
         }
-        let bits = (size + HEADER_SIZE) as f64 * 8.0;
-        self.idle_at = self.idle_at.max(now) + Duration::from_secs_f64(bits / rate as f64);
-        Some(self.idle_at)
+        let Some(rate) = self.config.bits_per_second else { return Some(now) };
+        let time_for = |bytes: usize| {
+            Duration::try_from_secs_f64(bytes as f64 * 8.0 / rate as f64).unwrap_or(Duration::MAX)
+        };
+        let idle_at = self.idle_at.max(now) + time_for(size);
+        let departure = match self.config.policer {
+            Some(bucket) => (idle_at - now <= time_for(bucket)).then_some(now),
+            None => (self.idle_at - now <= self.config.queue).then_some(idle_at),
+        }?;
+        self.idle_at = idle_at;
+        Some(departure)
+    }
+
+    fn after_stall(&self, departure: Time) -> Time {
+        let interval = self.config.stall_interval.as_nanos() as u64;
+        let phase = (departure.as_nanos() - self.configured_at.as_nanos()) % interval;
+        let left = Duration::from_nanos(interval - phase);
+        if left <= self.config.stall_length { departure + left } else { departure }
     }
 
     fn hold(&mut self, arrival: Time, path: &Path, datagram: &[u8]) {

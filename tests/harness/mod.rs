@@ -21,6 +21,8 @@ use parking_lot::Mutex;
 use crate::base::datagrams::Path;
 use crate::base::key::Entropy;
 use crate::base::time::Time;
+use crate::link::trace::Playback;
+pub use crate::link::trace::Trace;
 pub use crate::runtime::seam::Call;
 use crate::{Config, Endpoint, LinkConfig, SecretKey, TokenRequest};
 
@@ -95,6 +97,12 @@ impl World {
     /// Sets the conditions of everything that travels to `address`.
     pub fn set_link_to(&self, address: SocketAddr, config: LinkConfig) {
         self.network.lock().set_link_to(address, config);
+    }
+
+    /// From now on, the capacity of the link to `address` follows `trace`.
+    pub fn follow_trace_to(&self, address: SocketAddr, trace: Trace) {
+        let network = &mut *self.network.lock();
+        network.machine(address).link.trace = Some(Playback::new(trace, network.now));
     }
 
     /// Silently drops what travels to or from `address` and is larger than `size`.

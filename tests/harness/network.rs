@@ -27,7 +27,7 @@ const WORLD_BEGINS: Duration = Duration::from_secs(1_800_000_000);
 
 pub struct Machine {
     /// What travels to it.
-    link: Link,
+    pub link: Link,
     moved_to: Option<SocketAddr>,
     pub largest_datagram: usize,
     pub firewall: Firewall,

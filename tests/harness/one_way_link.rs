@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::network::FIRST_PORT;
 use crate::base::datagrams::Path;
 use crate::base::time::Time;
+use crate::link::trace::{Playback, Trace};
 use crate::link::{Link, LinkConfig};
 
 /// One direction of a bad link. Times count from its start.
@@ -16,6 +17,11 @@ impl OneWayLink {
     /// `receiver`, counted from 0.
     pub fn new(config: LinkConfig, receiver: u16) -> Self {
         Self(Link::new(config, u64::from(FIRST_PORT) + u64::from(receiver), Time::START))
+    }
+
+    /// From `now` on, its capacity follows `trace`.
+    pub fn follow(&mut self, now: Duration, trace: Trace) {
+        self.0.trace = Some(Playback::new(trace, Time::START + now));
     }
 
     /// Offers a datagram to the link.

@@ -5,9 +5,12 @@ const COUNT: u32 = 50_000;
 
 /// Sends a numbered 97-byte datagram each millisecond, and returns each arrival's number and delay.
 fn run(config: LinkConfig) -> Vec<(u32, Duration)> {
+    run_on(Link::new(config, 0, Time::START))
+}
+
+fn run_on(mut link: Link) -> Vec<(u32, Duration)> {
     let path = Path::to(([127, 0, 0, 1], 1).into());
     let sent_at = |number: u32| Time::START + millis(number.into());
-    let mut link = Link::new(config, 0, Time::START);
     for number in 0..COUNT {
         link.send(sent_at(number), &path, &[&number.to_le_bytes()[..], &[0; 93]].concat());
     }
@@ -59,6 +62,44 @@ fn a_rate_limit_queues_and_then_drops() {
     assert_share(arrivals.len(), 0.5, 0.01);
     let longest = arrivals.iter().map(|arrival| arrival.1).max().unwrap();
     assert!((millis(100)..=millis(102)).contains(&longest));
+}
+
+#[test]
+fn a_policer_lets_a_burst_through_and_then_drops_without_delay() {
+    let policed =
+        LinkConfig { bits_per_second: Some(500_000), policer: Some(12_500), ..Default::default() };
+    let arrivals = run(policed);
+    assert_share(arrivals.len(), 0.5, 0.01);
+    assert!(arrivals.iter().all(|(_, delay)| delay.is_zero()));
+    let first_gap = arrivals.iter().zip(0..).position(|(arrival, number)| arrival.0 != number);
+    assert_eq!(first_gap, Some(199));
+}
+
+#[test]
+fn a_stall_holds_everything_and_then_lets_go() {
+    let arrivals = run(LinkConfig { stall_length: millis(3000), ..Default::default() });
+    assert!(arrivals.iter().map(|arrival| arrival.0).eq(0..COUNT));
+    let delays = [6999, 7000, 9999, 10_000, 18_000].map(|number| arrivals[number].1);
+    assert_eq!(delays, [0, 3000, 1, 0, 2000].map(millis));
+}
+
+#[test]
+fn a_trace_gives_its_chances_lap_after_lap() {
+    let follow = |milliseconds: &[u32], queue_bytes, start| {
+        let trace = trace::Trace::new(milliseconds, queue_bytes, millis(start)).unwrap();
+        let mut link = Link::new(LinkConfig::default(), 0, Time::START);
+        link.trace = Some(trace::Playback::new(trace, Time::START));
+        run_on(link)
+    };
+    let roomy = follow(&[4, 10], 1 << 20, 3);
+    let delays = [0, 1, 2, 7, 8, 12].map(|number| roomy[number].1);
+    assert_eq!((roomy.len(), delays), (COUNT as usize, [1, 0, 5, 0, 3, 5].map(millis)));
+
+    // Twelve datagrams fit in a chance, and 24 in the queue.
+    let narrow = follow(&[48], 3000, 0);
+    assert_share(narrow.len(), 0.25, 0.01);
+    assert!(narrow.iter().all(|(_, delay)| *delay <= millis(96)));
+    assert!(trace::Trace::new(&[2, 1], 0, millis(0)).is_none());
 }
 
 #[test]
