@@ -661,6 +661,12 @@ typedef struct HawserConfig {
     uint32_t delimiter_size;
     /// Delimiter: what follows each message.
     uint8_t delimiter[8];
+    /// The most bytes a second to send to each peer, from 1,000 up, or 0 for no cap. Every packet
+    /// with message data counts whole, without IP and UDP or TCP headers. Other packets, such as
+    /// bare acks, neither count nor wait. Only the native and the lockstep wire have caps.
+    uint32_t max_send_rate;
+    /// The same for all peers together. Those that want more than there is get equal shares.
+    uint32_t max_total_send_rate;
 } HawserConfig;
 
 /// Names an endpoint. Zero, a destroyed handle and a made-up one are all `HAWSER_ERR_INVALID_HANDLE`.
@@ -676,6 +682,22 @@ typedef struct HawserAbandoned {
 
 /// Names one connection of one endpoint. Peers count up from 1 and fit an `int32_t`.
 typedef uint32_t HawserPeer;
+
+/// How far a reliable message of 4,096 bytes or more has got. It is all zero if there is none.
+typedef struct HawserProgress {
+    /// The bytes from the body's start that have arrived with no gap, as far as this end knows.
+    uint32_t done;
+    /// The size of the body.
+    uint32_t total;
+    /// The message's label.
+    uint16_t service;
+    /// The message's label.
+    uint16_t msg_id;
+    /// The message's label.
+    uint32_t tag;
+    /// The `HAWSER_DELIVERY_` value that it travels with.
+    uint32_t delivery;
+} HawserProgress;
 
 /// What a connect token says.
 typedef struct HawserTokenRequest {
@@ -1191,6 +1213,32 @@ HawserStatus hawser_watch_queue(HawserHandle h,
                                 HawserPeer peer,
                                 uint32_t size,
                                 uint32_t *is_drained);
+
+/// Replaces `max_send_rate` for one peer, also after a reconnect. With 0 only
+/// `max_total_send_rate` applies to it.
+///
+/// Fails with `HAWSER_ERR_UNSUPPORTED` on a wire that has no caps.
+HawserStatus hawser_set_max_send_rate(HawserHandle h, HawserPeer peer, uint32_t bytes_per_second);
+
+/// Reads how much a peer has confirmed of the oldest large reliable message that is on its way
+/// there on a channel. Pass `sizeof(HawserProgress)` as `size`. A message shows from when the I/O
+/// thread has taken it. If the channel has one in each reliable mode, this is the ordered one.
+///
+/// Like `hawser_stats` it may wait for one batch of packets. Fails with `HAWSER_ERR_UNSUPPORTED`
+/// on any but the native and the lockstep wire.
+HawserStatus hawser_send_progress(HawserHandle h,
+                                  HawserPeer peer,
+                                  uint8_t channel,
+                                  struct HawserProgress *out,
+                                  uint32_t size);
+
+/// Like `hawser_send_progress`, for a message from the peer. It shows from when its first packet
+/// has come until it is whole.
+HawserStatus hawser_receive_progress(HawserHandle h,
+                                     HawserPeer peer,
+                                     uint8_t channel,
+                                     struct HawserProgress *out,
+                                     uint32_t size);
 
 /// Ends sending on the stream wire, after what is queued, and goes on receiving. Later sends find
 /// no such peer. `HAWSER_EVENT_DISCONNECTED` comes when the peer has ended its side too, and no

@@ -57,6 +57,7 @@ pub use base::event::{Event, EventKind, Events};
 pub use base::key::{KEY_SIZE, PublicKey, SecretKey};
 pub use base::message::{CHANNELS, Delivery, Message};
 pub use base::peer::{ConnectOptions, PeerId, PeerInfo};
+pub use base::progress::Progress;
 pub use base::reason::Reason;
 pub use base::stats::{Abandoned, Stats};
 pub use link::LinkConfig;

@@ -17,6 +17,8 @@ use super::handover::Handover;
 use super::memory::{SharedBody, UploadSlots};
 use super::message::Message;
 use super::peer::{ConnectOptions, PeerId, PeerIds, PeerInfo};
+use super::progress::{Direction, Progress};
+use super::rate_cap::TotalCap;
 use super::reason::CloseReason;
 use super::report::Report;
 use super::routes::Routes;
@@ -68,6 +70,10 @@ pub trait Wire: Any + Send {
         None
     }
 
+    fn peer_progress(&self, _peer: PeerId, _channel: u8, _way: Direction) -> Option<Progress> {
+        None
+    }
+
     /// Set for a wire that runs over TCP.
     fn as_streams(&mut self) -> Option<&mut dyn StreamWire> {
         None
@@ -100,6 +106,8 @@ pub enum PeerInput<'a> {
     Answer(Result<(), CloseReason>),
     /// The game has taken this much of its messages.
     Polled(Amount),
+    /// Replaces the peer's `max_send_rate`. Only the native protocol is asked.
+    MaxSendRate(u32),
     /// One of a service's own calls, in order with the game's sends.
     Call { kind: u8, data: &'a [u8] },
     /// End our direction of a stream after what it has accepted. Only the stream wire is asked.
@@ -182,6 +190,7 @@ pub struct Context {
     /// while memory is short, and otherwise `usize::MAX`.
     pub receive_allowance: usize,
     pub upload_slots: UploadSlots,
+    pub total_cap: TotalCap,
     /// False while the game says that the machine has no network.
     pub is_reachable: bool,
     pub peer_ids: PeerIds,
@@ -205,6 +214,7 @@ pub struct Context {
 impl Context {
     pub fn new(config: Config, peer_ids: PeerIds) -> Self {
         Self {
+            total_cap: TotalCap::new(&config),
             config,
             now: Time::START,
             unix_time: Duration::ZERO,

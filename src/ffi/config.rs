@@ -168,6 +168,12 @@ pub struct HawserConfig {
     pub delimiter_size: u32,
     /// Delimiter: what follows each message.
     pub delimiter: [u8; 8],
+    /// The most bytes a second to send to each peer, from 1,000 up, or 0 for no cap. Every packet
+    /// with message data counts whole, without IP and UDP or TCP headers. Other packets, such as
+    /// bare acks, neither count nor wait. Only the native and the lockstep wire have caps.
+    pub max_send_rate: u32,
+    /// The same for all peers together. Those that want more than there is get equal shares.
+    pub max_total_send_rate: u32,
 }
 
 impl Input for HawserConfig {
@@ -193,6 +199,8 @@ impl HawserConfig {
             send_queue_size: config.send_queue_size,
             receive_queue_size: config.receive_queue_size,
             memory_limit: config.memory_limit,
+            max_send_rate: config.max_send_rate,
+            max_total_send_rate: config.max_total_send_rate,
             timeout_ms: ms(config.timeout),
             connect_timeout_ms: ms(config.connect_timeout),
             keepalive_ms: ms(config.keepalive),
@@ -292,6 +300,8 @@ impl HawserConfig {
             send_queue_size: self.send_queue_size,
             receive_queue_size: self.receive_queue_size,
             memory_limit: self.memory_limit,
+            max_send_rate: self.max_send_rate,
+            max_total_send_rate: self.max_total_send_rate,
             timeout: ms(self.timeout_ms),
             connect_timeout: ms(self.connect_timeout_ms),
             keepalive: ms(self.keepalive_ms),

@@ -18,6 +18,7 @@ use crate::base::memory::SharedBody;
 use crate::base::message::Message;
 use crate::base::peer::{ConnectOptions, PeerId};
 use crate::base::peer_table::PeerTable;
+use crate::base::progress::{Direction, Progress};
 use crate::base::reason::CloseReason;
 use crate::base::stats::Stats;
 use crate::base::time::Time;
@@ -33,12 +34,22 @@ pub struct NativeWire {
     stats: Stats,
     /// Lent to each packet as it is built.
     sent_frames: Vec<SentFrame>,
+    /// When the endpoint's cap next gives a peer its turn.
+    next_turn: Time,
 }
 
 impl NativeWire {
     pub fn new(identity: SecretKey, entropy: Box<dyn Entropy>) -> Self {
         let (connections, stats, sent_frames) = Default::default();
-        Self { identity, entropy, acceptor: None, connections, stats, sent_frames }
+        Self {
+            identity,
+            entropy,
+            acceptor: None,
+            connections,
+            stats,
+            sent_frames,
+            next_turn: Time::NEVER,
+        }
     }
 
     #[inline(always)]
@@ -143,6 +154,25 @@ impl NativeWire {
 
     pub fn peer_copies(&mut self, cx: &Context, peer: PeerId) -> Option<(usize, Duration)> {
         self.connections.table.get_mut(peer)?.copies(cx)
+    }
+
+    fn visit_due(&mut self, cx: &mut Context) {
+        for _ in 0..self.connections.table.wake_due(cx.now) {
+            if cx.datagrams.is_full() {
+                break;
+            }
+            let table = &mut self.connections.table;
+            // Those who wait for an answer to their close must not crowd out newcomers.
+            let has_room = table.len() <= cx.config.max_peers as usize + 32;
+            if let Some(mut ended) = table.visit_next(|connection| {
+                let next = connection.poll_transmit(cx, &mut self.sent_frames);
+                next.or_else(|| connection.answers_until(cx.now).filter(|_| has_room))
+            }) {
+                self.stats.add_counters(&ended.stats(cx.now));
+                ended.close_streams(cx);
+                self.connections.forget(&mut ended);
+            }
+        }
     }
 
     /// Says whether the datagram has brought a newcomer.
@@ -264,6 +294,7 @@ impl Wire for NativeWire {
             }
             (PeerInput::Resolved(found, routes), Some(it)) => it.handle_resolved(cx, found, routes),
             (PeerInput::Polled(amount), Some(it)) => it.handle_polled(cx, amount),
+            (PeerInput::MaxSendRate(rate), Some(it)) => it.cap.set_rate(cx.now, peer, rate),
             (PeerInput::Disconnect(close, deadline), Some(it)) => it.disconnect(close, deadline),
             (PeerInput::Abort(close), Some(it)) => it.close(cx, close),
             _ => {}
@@ -305,28 +336,20 @@ impl Wire for NativeWire {
                 }
             }
         }
-        for _ in 0..self.connections.table.wake_due(cx.now) {
-            if cx.datagrams.is_full() {
-                break;
-            }
-            let table = &mut self.connections.table;
-            // Those who wait for an answer to their close must not crowd out newcomers.
-            let has_room = table.len() <= cx.config.max_peers as usize + 32;
-            if let Some(mut ended) = table.visit_next(|connection| {
-                let next = connection.poll_transmit(cx, &mut self.sent_frames);
-                next.or_else(|| connection.answers_until(cx.now).filter(|_| has_room))
-            }) {
-                self.stats.add_counters(&ended.stats(cx.now));
-                ended.close_streams(cx);
-                self.connections.forget(&mut ended);
-            }
+        self.visit_due(cx);
+        while !cx.datagrams.is_full()
+            && let Some(peer) = cx.total_cap.poll_turn(cx.now)
+        {
+            self.connections.table.touch(peer).into_iter().for_each(|it| it.cap.handle_turn());
+            self.visit_due(cx);
         }
+        self.next_turn = cx.total_cap.poll_deadline();
     }
 
     fn poll_deadline(&self) -> Time {
         let acceptor =
             self.acceptor.as_ref().map_or(Time::NEVER, |acceptor| acceptor.poll_deadline());
-        self.connections.table.next_deadline().min(acceptor)
+        self.connections.table.next_deadline().min(acceptor).min(self.next_turn)
     }
 
     fn peer_stats(&mut self, now: Time, peer: PeerId) -> Option<Stats> {
@@ -336,6 +359,10 @@ impl Wire for NativeWire {
 
     fn peer_clock(&self, now: Time, peer: PeerId) -> Option<Time> {
         self.connections.table.get(peer)?.server_clock(now)
+    }
+
+    fn peer_progress(&self, peer: PeerId, channel: u8, way: Direction) -> Option<Progress> {
+        self.connections.table.get(peer)?.progress(channel, way)
     }
 
     fn stats(&mut self, now: Time) -> Stats {

@@ -35,6 +35,7 @@ pub enum Command {
     Disconnect(PeerId, Box<CloseReason>),
     Kick(PeerId, Box<CloseReason>),
     Polled(PeerId, Amount),
+    MaxSendRate(PeerId, u32),
     Change(Setting),
     NetworkChanged,
     /// Its data is the next `length` bytes of the batch.

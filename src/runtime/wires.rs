@@ -12,9 +12,7 @@ use crate::native::token::Envelope;
 #[inline(always)]
 pub fn check_message(config: &Config, message: &Message, data: &[u8]) -> Result<Message, Error> {
     let wire = config.wire;
-    let last_channel =
-        if config.has_services() { usize::from(Config::SERVICE_CHANNEL) } else { CHANNELS } - 1;
-    Error::check_range("channel", usize::from(message.channel), 0..=last_channel)?;
+    check_channel(config, message.channel)?;
     let chosen = match message.delivery {
         Delivery::Default => config.default_delivery,
         chosen => chosen,
@@ -44,6 +42,12 @@ pub fn check_message(config: &Config, message: &Message, data: &[u8]) -> Result<
         check_frame(&config.framing, message, data)?;
     }
     Ok(message.delivery(delivery))
+}
+
+#[inline(always)]
+pub fn check_channel(config: &Config, channel: u8) -> Result<(), Error> {
+    let count = if config.has_services() { usize::from(Config::SERVICE_CHANNEL) } else { CHANNELS };
+    Error::check_range("channel", usize::from(channel), 0..=count - 1)
 }
 
 pub fn check_options(config: &Config, options: &ConnectOptions) -> Result<(), Error> {

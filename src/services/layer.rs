@@ -10,6 +10,7 @@ use crate::base::event::{Event, EventKind, Events};
 use crate::base::memory::SharedBody;
 use crate::base::message::Message;
 use crate::base::peer::PeerId;
+use crate::base::progress::{Direction, Progress};
 use crate::base::reason::CloseReason;
 use crate::base::stats::Stats;
 use crate::base::time::Time;
@@ -188,5 +189,9 @@ impl Wire for Layer {
 
     fn peer_clock(&self, now: Time, peer: PeerId) -> Option<Time> {
         self.wire.peer_clock(now, peer)
+    }
+
+    fn peer_progress(&self, peer: PeerId, channel: u8, way: Direction) -> Option<Progress> {
+        self.wire.peer_progress(peer, channel, way)
     }
 }

@@ -82,7 +82,17 @@ FIELD(HawserConfig, magic_size, 1344, 1348);
 FIELD(HawserConfig, magic, 1348, 1356);
 FIELD(HawserConfig, delimiter_size, 1356, 1360);
 FIELD(HawserConfig, delimiter, 1360, 1368);
-SIZE(HawserConfig, 1368);
+FIELD(HawserConfig, max_send_rate, 1368, 1372);
+FIELD(HawserConfig, max_total_send_rate, 1372, 1376);
+SIZE(HawserConfig, 1376);
+
+FIELD(HawserProgress, done, 0, 4);
+FIELD(HawserProgress, total, 4, 8);
+FIELD(HawserProgress, service, 8, 10);
+FIELD(HawserProgress, msg_id, 10, 12);
+FIELD(HawserProgress, tag, 12, 16);
+FIELD(HawserProgress, delivery, 16, 20);
+SIZE(HawserProgress, 20);
 
 FIELD(HawserAbandoned, messages, 0, 8);
 FIELD(HawserAbandoned, bytes, 8, 16);

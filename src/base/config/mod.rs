@@ -20,6 +20,7 @@ use super::time::millis;
 const KIB: u32 = 1 << 10;
 const MIB: u32 = 1 << 20;
 const MAX_UDP_PAYLOAD: u32 = 65_507;
+const MIN_SEND_RATE: u32 = 1000;
 const HOUR: Duration = Duration::from_secs(3600);
 
 /// The protocol that an endpoint speaks.
@@ -177,6 +178,12 @@ pub struct Config {
     pub receive_queue_size: u32,
     /// How much all peers may hold together. Near it, large sends are refused and senders held back.
     pub memory_limit: u64,
+    /// The most bytes a second to send to each peer, from 1,000 up, or 0 for no cap. Every packet with
+    /// message data counts whole, without IP and UDP or TCP headers. Other packets, such as bare acks,
+    /// neither count nor wait. Only the native and the lockstep wire have caps.
+    pub max_send_rate: u32,
+    /// The same for all peers together. Those that want more than there is get equal shares.
+    pub max_total_send_rate: u32,
     /// How long a peer may be silent on the native wire, or acknowledge nothing on the ack wire, whose
     /// server then waits up to 9 s more. Over TCP, how long a client that has sent nothing is safe
     /// from losing its place to a newcomer of a full server.
@@ -270,6 +277,8 @@ impl Config {
             send_queue_size: 8 * MIB,
             receive_queue_size: 8 * MIB,
             memory_limit: 256 * u64::from(MIB),
+            max_send_rate: 0,
+            max_total_send_rate: 0,
             timeout: millis(10_000),
             connect_timeout: millis(5000),
             keepalive: millis(1000),
@@ -314,6 +323,20 @@ impl Config {
         self.wire.header_size().map_or(framed, |header| self.max_packet_size - header)
     }
 
+    pub(crate) fn check_send_rate(&self, name: &str, rate: u32) -> Result<(), Error> {
+        match rate {
+            0 => Ok(()),
+            _ if !self.wire.is_native() => Err(Error::Unsupported(format!(
+                "{} does not pace its packets, so it cannot keep to {name}",
+                self.wire
+            ))),
+            MIN_SEND_RATE.. => Ok(()),
+            _ => Err(Error::InvalidArgument(format!(
+                "{name} is {rate} bytes a second, but must be at least {MIN_SEND_RATE}, or 0 for no cap"
+            ))),
+        }
+    }
+
     pub(crate) fn validate(&self) -> Result<(), Error> {
         let queue_sizes = Self::MIN_QUEUE_SIZE..=1024 * MIB;
         let packet_sizes = self.wire.packet_sizes();
@@ -325,6 +348,8 @@ impl Config {
         Error::check_range("send_queue_size", self.send_queue_size, queue_sizes.clone())?;
         Error::check_range("receive_queue_size", self.receive_queue_size, queue_sizes)?;
         Error::check_range("memory_limit", self.memory_limit, 64 * u64::from(KIB)..=1 << 40)?;
+        self.check_send_rate("max_send_rate", self.max_send_rate)?;
+        self.check_send_rate("max_total_send_rate", self.max_total_send_rate)?;
         for (name, span, shortest) in [
             ("timeout", self.timeout, millis(10)),
             ("connect_timeout", self.connect_timeout, millis(10)),

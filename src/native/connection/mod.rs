@@ -30,6 +30,8 @@ use crate::base::drain::Drain;
 use crate::base::event::{EventKind, Events};
 use crate::base::message::Message;
 use crate::base::peer::PeerId;
+use crate::base::progress::{Direction, Progress};
+use crate::base::rate_cap::PeerCap;
 use crate::base::reason::{CloseReason, Reason};
 use crate::base::routes::Routes;
 use crate::base::stats::{RateMeter, Stats};
@@ -57,6 +59,7 @@ enum Ending {
 pub struct Connection {
     outgoing: Outgoing,
     ending: Option<Box<Ending>>,
+    pub cap: PeerCap,
     clock: Clock,
     stats: Stats,
     rates: RateMeter,
@@ -113,6 +116,7 @@ impl Connection {
             clock: if is_client { Clock::CLIENT } else { Clock::SERVER },
             stage,
             ending: None,
+            cap: PeerCap::new(cx, peer),
             is_shutting_down: false,
             outgoing: Outgoing::default(),
             incoming: Incoming::new(peer, &cx.config),
@@ -144,6 +148,8 @@ impl Connection {
 
     pub fn shut_down(&mut self, cx: &Context) {
         self.is_shutting_down = true;
+        // The caller is waiting, and would take a wait for the cap for a peer that confirms nothing.
+        self.cap = PeerCap::default();
         self.disconnect(Reason::PeerShutDown.into(), Time::NEVER);
         self.renew_linger(cx);
         if let Some(Ending::Closing(closing)) = self.ending.as_deref_mut() {
@@ -210,6 +216,13 @@ impl Connection {
         self.clock.estimate(now, session.min_rtt())
     }
 
+    pub fn progress(&self, channel: u8, way: Direction) -> Option<Progress> {
+        match way {
+            Direction::Sending => self.outgoing.progress(channel),
+            Direction::Receiving => self.incoming.progress(channel),
+        }
+    }
+
     pub fn stats(&mut self, now: Time) -> Stats {
         self.rates.update(now, &mut self.stats);
         let mut stats = self.stats;
@@ -217,6 +230,7 @@ impl Connection {
         stats.receive_queue_bytes = self.incoming.held_bytes() as u64;
         if let Stage::Open(session) = &self.stage {
             session.measure(now, &mut stats);
+            stats.bandwidth = stats.bandwidth.min(self.cap.rate());
             stats.peers = (!self.has_ended() && !self.peer.is_guest()).into();
         }
         stats

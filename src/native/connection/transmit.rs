@@ -39,17 +39,19 @@ impl Connection {
             && data.len() + ALONE_OVERHEAD <= session.packet_size()
             && !self.outgoing.is_ready()
             && (session.is_settled() || session.release_time(cx.now) <= cx.now)
+            && self.cap.release_time(cx) <= cx.now
         {
             if measures {
                 session.prefetch_recovery();
             }
-            let mut is_sent = false;
+            let (mut is_sent, sent_before) = (false, self.stats.bytes_sent);
             session.send(cx.now, &mut cx.datagrams, &mut self.stats, sent_frames, |draft| {
                 self.clock.write(cx.now, draft);
                 is_sent = Outgoing::write_unqueued(draft, message, data);
                 draft.want_ack(if measures { AckHold::Long } else { AckHold::Forever });
             });
             if is_sent {
+                self.cap.handle_sent(cx, self.stats.bytes_sent - sent_before);
                 self.stats.messages_sent += 1;
                 session.handle_idle();
                 let is_quiet = self.outgoing.is_empty() && !self.is_client;
@@ -178,7 +180,9 @@ impl Connection {
         for _ in 0..PACKETS_PER_VISIT {
             stats.dropped_expired += outgoing.expire(cx.now, &cx.config, &mut cx.events);
             let has_data = outgoing.is_ready();
-            let release = if has_data { session.release_time(cx.now) } else { Time::NEVER };
+            let capped_until = if has_data { self.cap.release_time(cx) } else { Time::NEVER };
+            let release =
+                if capped_until > cx.now { capped_until } else { session.release_time(cx.now) };
             if !has_data {
                 session.handle_idle();
             }
@@ -195,13 +199,15 @@ impl Connection {
                 });
             }
             let (is_probe, prompt_bytes) = (forced == Some(AckHold::None), session.prompt_bytes());
+            let carries_data = release <= cx.now || (is_probe && capped_until <= cx.now);
+            let sent_before = stats.bytes_sent;
             session.send(cx.now, &mut cx.datagrams, stats, sent_frames, |draft| {
                 clock.write(cx.now, draft);
                 incoming.write_credit(draft);
                 if let Some(intake) = pauses.as_mut().and_then(|pauses| pauses.take_due()) {
                     frame::write_intake(&mut draft.writer, intake);
                 }
-                if release <= cx.now || is_probe {
+                if carries_data {
                     outgoing.write(cx.now, draft, prompt_bytes);
                 }
                 draft.want_ack(forced.take().unwrap_or(AckHold::Forever));
@@ -209,6 +215,9 @@ impl Connection {
                     draft.want_ack(AckHold::None);
                 }
             });
+            if carries_data {
+                self.cap.handle_sent(cx, stats.bytes_sent - sent_before);
+            }
         }
         Ok(cx.now)
     }

@@ -1,6 +1,7 @@
 //! From frames to messages, and the receiver's side of flow control.
 
 mod ordered;
+mod progress;
 mod reassembly;
 mod unordered;
 mod unreliable;

@@ -20,6 +20,10 @@ impl OrderedLane {
         self.reorder.held_bytes() + self.partial.len()
     }
 
+    pub fn partial(&self) -> &[u8] {
+        &self.partial
+    }
+
     #[inline]
     pub fn handle_frame(
         &mut self,

@@ -26,6 +26,11 @@ impl UnorderedLane {
         self.assembly_bytes + self.delivered.len().saturating_sub(1) * size_of::<[u64; 2]>()
     }
 
+    /// The starts of the records that are not yet whole, oldest first.
+    pub fn partials(&self) -> impl Iterator<Item = &[u8]> {
+        self.assemblies.values().map(|assembly| &assembly.bytes[..])
+    }
+
     pub fn handle_records(
         &mut self,
         sink: &mut Sink<'_>,

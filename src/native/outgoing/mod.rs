@@ -3,6 +3,7 @@
 mod credit;
 mod lane;
 mod order;
+mod progress;
 mod reliable;
 mod repeats;
 mod ring;

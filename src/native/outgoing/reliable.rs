@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::credit::Credit;
+use super::progress::LargeMessages;
 use super::repeats::{Progress, Repeats};
 use super::ring::{Body, Ring};
 use super::{MIN_FRAME_ROOM, Turn};
@@ -44,6 +45,7 @@ pub struct ReliableLane {
     boundaries: Option<VecDeque<u64>>,
     /// Each message that wants a receipt, with the offset of its end.
     receipts: VecDeque<(u64, Message)>,
+    pub(super) large: LargeMessages,
 }
 
 impl ReliableLane {
@@ -75,7 +77,12 @@ impl ReliableLane {
 
     #[inline]
     pub fn push(&mut self, message: &Message, body: Body<'_>) {
+        let length = match body {
+            Body::Copied(data) => data.len(),
+            Body::Shared(data) => data.len(),
+        };
         self.ring.push(message, body);
+        self.large.note(message, length, self.end());
         if message.receipt != 0 {
             self.receipts.push_back((self.end(), *message));
         }
@@ -186,6 +193,7 @@ impl ReliableLane {
         self.pass_records(front.end);
         self.ring.remove_front((front.end - self.acked) as usize);
         self.acked = front.end;
+        self.large.handle_acked(self.acked);
         while let Some((_, message)) = self.receipts.front().filter(|(end, _)| *end <= self.acked) {
             events.push_receipt(EventKind::Delivered, message);
             self.receipts.pop_front();
@@ -231,6 +239,7 @@ impl ReliableLane {
     pub fn trim(&mut self) {
         self.ring.trim();
         self.receipts.trim();
+        self.large.trim();
         self.cut_records.trim();
         self.boundaries.iter_mut().for_each(Trim::trim);
     }

@@ -52,6 +52,10 @@ impl SendAccounting {
         self.accounts.get(&peer).filter(is_connected).ok_or(Error::UnknownPeer(peer))
     }
 
+    pub fn check_connected(&self, peer: PeerId) -> Result<(), Error> {
+        self.connected(peer).map(drop)
+    }
+
     pub fn pause(&mut self, peer: PeerId) -> Result<(), Error> {
         self.connected(peer)?;
         self.flow.withheld.entry(peer).or_default();

@@ -66,6 +66,9 @@ impl Driver {
                 Command::Polled(peer, amount) => {
                     reconnector.handle_peer(wire, cx, peer, PeerInput::Polled(amount))
                 }
+                Command::MaxSendRate(peer, rate) => {
+                    reconnector.handle_peer(wire, cx, peer, PeerInput::MaxSendRate(rate))
+                }
                 Command::Change(setting) => {
                     match setting {
                         Setting::Uuid(uuid) => cx.config.uuid = uuid,

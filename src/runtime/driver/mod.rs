@@ -20,6 +20,7 @@ use crate::base::carrier::StreamCarrier;
 use crate::base::datagrams::Arrived;
 use crate::base::error::Error;
 use crate::base::peer::PeerId;
+use crate::base::progress::{Direction, Progress};
 use crate::base::reason::Reason;
 use crate::base::stats::{Abandoned, Stats};
 use crate::base::time::Time;
@@ -162,17 +163,23 @@ impl Driver {
     }
 
     pub fn peer_stats(&mut self, peer: PeerId) -> Option<Stats> {
-        self.reconnector.peer_stats(&mut *self.wire, self.platform.now(), peer)
+        let stats = self.reconnector.peer_stats(&mut *self.wire, self.platform.now(), peer)?;
+        Some(self.cx.total_cap.limit_bandwidth(stats, self.cx.peer_count))
+    }
+
+    pub fn peer_progress(&self, peer: PeerId, channel: u8, way: Direction) -> Option<Progress> {
+        self.wire.peer_progress(self.reconnector.connection(peer), channel, way)
     }
 
     pub fn stats(&mut self) -> Stats {
+        let stats = self.reconnector.stats(&mut *self.wire, self.platform.now());
         Stats {
             dropped_by_socket: self.dropped_by_socket,
             dropped_by_link: self
                 .conditioner
                 .as_ref()
                 .map_or(0, |conditioner| conditioner.dropped()),
-            ..self.reconnector.stats(&mut *self.wire, self.platform.now())
+            ..self.cx.total_cap.limit_bandwidth(stats, 1)
         }
     }
 

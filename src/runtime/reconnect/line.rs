@@ -54,6 +54,8 @@ pub struct Line {
     /// It has the game's id.
     target: Lookup,
     options: ConnectOptions,
+    /// What the game has set for this peer. Each new connection gets it.
+    max_send_rate: Option<u32>,
     stage: Stage,
     token: Token,
     backoff: Backoff,
@@ -80,6 +82,7 @@ impl Line {
         let mut line = Self {
             target,
             options,
+            max_send_rate: None,
             stage: Stage::BackingOff { until: cx.now },
             token: Token::Usable,
             backoff: Backoff::default(),
@@ -128,6 +131,9 @@ impl Line {
         cx.start_connect(Lookup { peer: connection, ..self.target.clone() });
         self.stage = Stage::Dialling { connection };
         wire.handle_peer(cx, connection, PeerInput::Connect(self.options.clone()));
+        if let Some(rate) = self.max_send_rate {
+            wire.handle_peer(cx, connection, PeerInput::MaxSendRate(rate));
+        }
     }
 
     /// A message is kept from the wire until it has a connection, or a failed attempt would take
@@ -188,6 +194,7 @@ impl Line {
             }
             PeerInput::Abort(close) if self.connection().is_none() => self.end(cx, close),
             PeerInput::Abort(_) => self.ending = Ending::Begun,
+            PeerInput::MaxSendRate(rate) => self.max_send_rate = Some(*rate),
             // A connection gets credit only for its own messages.
             PeerInput::Polled(polled) => {
                 self.unpolled = self.unpolled.without(*polled);

@@ -37,6 +37,7 @@ namespace Hawser.Tests
             Assert.Equal(CHeader.LayOut(nameof(HawserLink)).Size, sizeof(HawserLink));
             Assert.Equal(CHeader.LayOut(nameof(HawserMessage)).Size, sizeof(HawserMessage));
             Assert.Equal(CHeader.LayOut(nameof(HawserPeerInfo)).Size, sizeof(HawserPeerInfo));
+            Assert.Equal(CHeader.LayOut(nameof(HawserProgress)).Size, sizeof(HawserProgress));
             Assert.Equal(CHeader.LayOut(nameof(HawserStats)).Size, sizeof(HawserStats));
             Assert.Equal(CHeader.LayOut(nameof(HawserTokenRequest)).Size, sizeof(HawserTokenRequest));
             Assert.Equal(CHeader.LayOut(nameof(HawserFrame)).Size, sizeof(HawserFrame));

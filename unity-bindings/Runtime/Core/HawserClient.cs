@@ -186,6 +186,18 @@ namespace Hawser
         /// <returns>True if it is that small now. With no connection it is false, and no event comes.</returns>
         public bool WatchQueue(int size = 0) => Raw.WatchQueue(Server, size);
 
+        /// <summary>Replaces <see cref="EndpointSettings.MaxSendRate"/> until the next <c>Connect</c>.</summary>
+        /// <param name="bytesPerSecond">At least 1,000, or 0 for no cap.</param>
+        /// <returns>False if the client is neither connecting nor connected.</returns>
+        /// <exception cref="HawserException">The rate is too low, or the wire has no caps.</exception>
+        public bool SetMaxSendRate(int bytesPerSecond) => Raw.SetMaxSendRate(Server, bytesPerSecond);
+
+        /// <inheritdoc cref="HawserServer.GetSendProgress"/>
+        public MessageProgress? GetSendProgress(byte channel = 0) => Raw.GetSendProgress(Server, channel);
+
+        /// <inheritdoc cref="HawserServer.GetReceiveProgress"/>
+        public MessageProgress? GetReceiveProgress(byte channel = 0) => Raw.GetReceiveProgress(Server, channel);
+
         /// <summary>Ends sending, after what is queued, and goes on receiving. No reconnect follows.</summary>
         /// <inheritdoc cref="HawserServer.Finish"/>
         public bool Finish() => Raw.Finish(Server);

@@ -177,6 +177,28 @@ namespace Hawser
         /// <returns>True if it is that small now. For a peer that has left it is false, and no event comes.</returns>
         public bool WatchQueue(Peer peer, int size = 0) => Raw.WatchQueue(peer, size);
 
+        /// <summary>Replaces <see cref="EndpointSettings.MaxSendRate"/> for one peer.</summary>
+        /// <param name="peer">Whose cap to change.</param>
+        /// <param name="bytesPerSecond">At least 1,000, or 0 for no cap but the total.</param>
+        /// <returns>False if the peer is not connected.</returns>
+        /// <exception cref="HawserException">The rate is too low, or the wire has no caps.</exception>
+        public bool SetMaxSendRate(Peer peer, int bytesPerSecond) => Raw.SetMaxSendRate(peer, bytesPerSecond);
+
+        /// <summary>How much the peer has confirmed of the oldest large reliable message on a channel.</summary>
+        /// <remarks>
+        /// A message shows from about a millisecond after its send, so ask for a receipt to learn of its end. If the
+        /// channel has one in each reliable mode, this is about the ordered one.
+        /// </remarks>
+        /// <returns>Null if none of 4,096 bytes or more is on its way.</returns>
+        /// <exception cref="HawserException">There is no such channel, or the wire tracks no progress.</exception>
+        public MessageProgress? GetSendProgress(Peer peer, byte channel = 0) => Raw.GetSendProgress(peer, channel);
+
+        /// <summary>How much has arrived of the oldest large reliable message on a channel.</summary>
+        /// <remarks>A message shows from its first packet until it is whole. The next poll then has it.</remarks>
+        /// <inheritdoc cref="GetSendProgress"/>
+        public MessageProgress? GetReceiveProgress(Peer peer, byte channel = 0) =>
+            Raw.GetReceiveProgress(peer, channel);
+
         /// <summary>Ends sending to a peer, after what is queued, and goes on receiving: TCP's half-close.</summary>
         /// <remarks>
         /// Later sends give <see cref="SendResult.NotConnected"/>. <c>Disconnected</c> comes when the peer has ended

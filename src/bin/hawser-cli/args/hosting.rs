@@ -68,6 +68,14 @@ struct PeerLimits {
     #[arg(default_value_t = Config::new(WireKind::Lockstep).memory_limit)]
     #[arg(value_parser = size::parse::<u64>)]
     memory_limit: u64,
+    /// The most bytes a second to send on each connection, or 0 for no cap
+    #[arg(long, env = "HAWSER_MAX_SEND_RATE", value_name = "SIZE", default_value_t = 0)]
+    #[arg(value_parser = size::parse_rate)]
+    max_send_rate: u32,
+    /// The most bytes a second to send on all connections together, or 0 for no cap
+    #[arg(long, env = "HAWSER_MAX_TOTAL_SEND_RATE", value_name = "SIZE", default_value_t = 0)]
+    #[arg(value_parser = size::parse_rate)]
+    max_total_send_rate: u32,
 }
 
 impl Hosting {
@@ -85,6 +93,8 @@ impl Hosting {
         config.max_peers = limits.max_peers;
         config.max_peers_per_address = limits.max_peers_per_address;
         config.memory_limit = limits.memory_limit;
+        config.max_send_rate = limits.max_send_rate;
+        config.max_total_send_rate = limits.max_total_send_rate;
         Ok(config)
     }
 }

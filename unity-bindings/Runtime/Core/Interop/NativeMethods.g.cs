@@ -803,6 +803,33 @@ namespace Hawser.Interop
         internal static extern int hawser_watch_queue(ulong h, uint peer, uint size, uint* is_drained);
 
         /// <summary>
+        ///  Replaces `max_send_rate` for one peer, also after a reconnect. With 0 only
+        ///  `max_total_send_rate` applies to it.
+        ///
+        ///  Fails with `HAWSER_ERR_UNSUPPORTED` on a wire that has no caps.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_set_max_send_rate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_set_max_send_rate(ulong h, uint peer, uint bytes_per_second);
+
+        /// <summary>
+        ///  Reads how much a peer has confirmed of the oldest large reliable message that is on its way
+        ///  there on a channel. Pass `sizeof(HawserProgress)` as `size`. A message shows from when the I/O
+        ///  thread has taken it. If the channel has one in each reliable mode, this is the ordered one.
+        ///
+        ///  Like `hawser_stats` it may wait for one batch of packets. Fails with `HAWSER_ERR_UNSUPPORTED`
+        ///  on any but the native and the lockstep wire.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_send_progress", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_send_progress(ulong h, uint peer, byte channel, HawserProgress* @out, uint size);
+
+        /// <summary>
+        ///  Like `hawser_send_progress`, for a message from the peer. It shows from when its first packet
+        ///  has come until it is whole.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hawser_receive_progress", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int hawser_receive_progress(ulong h, uint peer, byte channel, HawserProgress* @out, uint size);
+
+        /// <summary>
         ///  Ends sending on the stream wire, after what is queued, and goes on receiving. Later sends find
         ///  no such peer. `HAWSER_EVENT_DISCONNECTED` comes when the peer has ended its side too, and no
         ///  reconnect follows.
@@ -1669,6 +1696,48 @@ namespace Hawser.Interop
         ///  Delimiter: what follows each message.
         /// </summary>
         public fixed byte delimiter[8];
+        /// <summary>
+        ///  The most bytes a second to send to each peer, from 1,000 up, or 0 for no cap. Every packet
+        ///  with message data counts whole, without IP and UDP or TCP headers. Other packets, such as
+        ///  bare acks, neither count nor wait. Only the native and the lockstep wire have caps.
+        /// </summary>
+        public uint max_send_rate;
+        /// <summary>
+        ///  The same for all peers together. Those that want more than there is get equal shares.
+        /// </summary>
+        public uint max_total_send_rate;
+    }
+
+    /// <summary>
+    ///  How far a reliable message of 4,096 bytes or more has got. It is all zero if there is none.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct HawserProgress
+    {
+        /// <summary>
+        ///  The bytes from the body's start that have arrived with no gap, as far as this end knows.
+        /// </summary>
+        public uint done;
+        /// <summary>
+        ///  The size of the body.
+        /// </summary>
+        public uint total;
+        /// <summary>
+        ///  The message's label.
+        /// </summary>
+        public ushort service;
+        /// <summary>
+        ///  The message's label.
+        /// </summary>
+        public ushort msg_id;
+        /// <summary>
+        ///  The message's label.
+        /// </summary>
+        public uint tag;
+        /// <summary>
+        ///  The `HAWSER_DELIVERY_` value that it travels with.
+        /// </summary>
+        public uint delivery;
     }
 
     /// <summary>

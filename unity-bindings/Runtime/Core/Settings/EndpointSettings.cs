@@ -201,6 +201,26 @@ namespace Hawser
             set => _native.memory_limit = Check.NotNegative(value, nameof(MemoryLimit));
         }
 
+        /// <summary>The most bytes a second to send to each peer, from 1,000 up. The default, 0, is no cap.</summary>
+        /// <remarks>
+        /// Every packet with message data counts whole, without IP and UDP or TCP headers. Other packets, such as bare
+        /// acks, neither count nor wait. Only the native and the lockstep wire have caps.
+        /// </remarks>
+        public int MaxSendRate
+        {
+            get => (int)_native.max_send_rate;
+            set => _native.max_send_rate = Check.NotNegative(value, nameof(MaxSendRate));
+        }
+
+        /// <summary>
+        /// Like <see cref="MaxSendRate"/>, for all peers together. Those that want more than there is get equal shares.
+        /// </summary>
+        public int MaxTotalSendRate
+        {
+            get => (int)_native.max_total_send_rate;
+            set => _native.max_total_send_rate = Check.NotNegative(value, nameof(MaxTotalSendRate));
+        }
+
         /// <summary>
         /// How long a peer may be silent on the native wire, or acknowledge nothing on the ack wire, whose server then
         /// waits up to 9 s more. Over TCP, how long a client that has sent nothing is safe from losing its place to a
