@@ -29,6 +29,7 @@ fn main() -> ExitCode {
     let options = Options::parse();
     let outcome = match &options.role {
         Some(Role::EchoServer(server)) => scenarios::echo::server::serve(server),
+        Some(Role::SnapshotServer(server)) => scenarios::fan_out::server::serve(server),
         Some(Role::LockstepHost(host)) => scenarios::lockstep::host::serve(host),
         None if options.from.is_empty() => {
             run_scenarios(&options).and_then(|report| publish(&report, &options.json))

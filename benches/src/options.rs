@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand, ValueEnum, value_parser};
 
 use crate::peers::Peer;
-use crate::scenarios::Scenario;
-use crate::scenarios::echo::server::ServerOptions;
 use crate::scenarios::lockstep::host::HostOptions;
+use crate::scenarios::{Scenario, echo, fan_out};
 
 /// Measures Hawser beside other game transports, over loopback.
 ///
@@ -53,7 +52,9 @@ pub struct Options {
 #[derive(Subcommand)]
 pub enum Role {
     #[command(hide = true)]
-    EchoServer(ServerOptions),
+    EchoServer(echo::server::ServerOptions),
+    #[command(hide = true)]
+    SnapshotServer(fan_out::server::ServerOptions),
     #[command(hide = true)]
     LockstepHost(HostOptions),
 }

@@ -2,28 +2,47 @@
 
 use std::sync::LazyLock;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 /// The sequence number and the stream's id.
 const HEADER_SIZE: usize = 12;
-const MAX_BODY_SIZE: usize = 1024;
+pub const MAX_MESSAGE_SIZE: usize = 32 << 10;
 /// A prime, so that bodies don't repeat in step with any window.
 const BODY_OFFSETS: u64 = 4093;
 
 static NOISE: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let mut noise = vec![0; BODY_OFFSETS as usize + MAX_BODY_SIZE];
+    let mut noise = vec![0; BODY_OFFSETS as usize + MAX_MESSAGE_SIZE];
     fastrand::Rng::with_seed(1).fill(&mut noise);
     noise
 });
 
 fn body(stream: u32, sequence: u64, size: usize) -> &'static [u8] {
-    let offset = (sequence + u64::from(stream)) % BODY_OFFSETS;
+    let offset = sequence.wrapping_add(stream.into()) % BODY_OFFSETS;
     &NOISE[offset as usize..][..size - HEADER_SIZE]
 }
 
 /// The stream that a message claims to be of.
 pub fn stream_of(message: &[u8]) -> Option<u32> {
     Some(u32::from_le_bytes(message.get(8..HEADER_SIZE)?.try_into().ok()?))
+}
+
+/// Makes `message` the one with that sequence number in that stream.
+pub fn write(stream: u32, sequence: u64, message: &mut [u8]) {
+    let body = body(stream, sequence, message.len());
+    message[..8].copy_from_slice(&sequence.to_le_bytes());
+    message[8..HEADER_SIZE].copy_from_slice(&stream.to_le_bytes());
+    message[HEADER_SIZE..].copy_from_slice(body);
+}
+
+/// Checks every byte of a message of that stream and size, and returns its sequence number.
+pub fn read(stream: u32, size: usize, message: &[u8]) -> Result<u64> {
+    ensure!(message.len() == size, "a message has {} bytes instead of {size}", message.len());
+    let sequence = u64::from_le_bytes(message[..8].try_into()?);
+    let sender = u32::from_le_bytes(message[8..HEADER_SIZE].try_into()?);
+    ensure!(sender == stream, "stream {stream} received a message of stream {sender}");
+    let is_intact = message[HEADER_SIZE..] == *body(stream, sequence, size);
+    ensure!(is_intact, "message {sequence} is damaged");
+    Ok(sequence)
 }
 
 /// Makes one stream's messages.
@@ -40,10 +59,7 @@ impl Source {
 
     /// Offers the next message to `send`, and moves on only if that accepts it.
     pub fn offer(&mut self, send: impl FnOnce(&[u8]) -> Result<bool>) -> Result<bool> {
-        let body = body(self.stream, self.sent, self.message.len());
-        self.message[..8].copy_from_slice(&self.sent.to_le_bytes());
-        self.message[8..HEADER_SIZE].copy_from_slice(&self.stream.to_le_bytes());
-        self.message[HEADER_SIZE..].copy_from_slice(body);
+        write(self.stream, self.sent, &mut self.message);
         let accepted = send(&self.message)?;
         self.sent += u64::from(accepted);
         Ok(accepted)
@@ -67,15 +83,8 @@ impl Verifier {
     }
 
     pub fn verify(&mut self, message: &[u8]) -> Result<()> {
-        let Self { stream, size, verified: due } = *self;
-        if message.len() != size {
-            bail!("message {due} has {} bytes instead of {size}", message.len());
-        }
-        let sequence = u64::from_le_bytes(message[..8].try_into()?);
-        let sender = u32::from_le_bytes(message[8..HEADER_SIZE].try_into()?);
-        ensure!(sender == stream, "stream {stream} received a message of stream {sender}");
+        let (sequence, due) = (read(self.stream, self.size, message)?, self.verified);
         ensure!(sequence == due, "message {sequence} arrived when {due} was due");
-        ensure!(message[HEADER_SIZE..] == *body(stream, due, size), "message {due} is damaged");
         self.verified += 1;
         Ok(())
     }

@@ -1,17 +1,22 @@
-//! One datagram per message and nothing else: what the kernel alone costs.
+//! Datagrams and nothing else: what the kernel alone costs.
 
 use anyhow::Result;
 
 use super::batch_socket::{BatchSocket, Outbox};
+use super::fragments::{Joiner, Splitter};
 use super::{Connection, Endpoint, OnMessage, Settings, Transport};
+
+/// What fits an IP packet of 1,500 bytes.
+pub const MAX_DATAGRAM_SIZE: usize = 1472;
 
 pub struct BareUdp;
 
 impl Transport for BareUdp {
-    fn listen(&self, _clients: u32, _: Settings) -> Result<(Box<dyn Endpoint>, u16)> {
+    fn listen(&self, _clients: u32, settings: Settings) -> Result<(Box<dyn Endpoint>, u16)> {
         let socket = BatchSocket::bind()?;
         let port = socket.port()?;
-        Ok((Box::new(BareEndpoint { socket, outbox: Outbox::default() }), port))
+        let fragments = settings.has_snapshots().then(Default::default);
+        Ok((Box::new(BareEndpoint { socket, outbox: Outbox::default(), fragments }), port))
     }
 
     fn connect(&self, port: u16, settings: Settings) -> Result<(Box<dyn Endpoint>, Connection)> {
@@ -23,12 +28,25 @@ impl Transport for BareUdp {
 struct BareEndpoint {
     socket: BatchSocket,
     outbox: Outbox,
+    /// Only with snapshots, which may not fit a datagram.
+    fragments: Option<(Splitter, Joiner)>,
 }
 
 impl Endpoint for BareEndpoint {
     fn send(&mut self, connection: Connection, message: &[u8]) -> Result<bool> {
-        self.outbox.push(connection.0.try_into()?, message);
+        let port = connection.0.try_into()?;
+        match &mut self.fragments {
+            Some((splitter, _)) => splitter.split(message, MAX_DATAGRAM_SIZE, |fragment| {
+                self.outbox.push(port, fragment);
+                Ok(())
+            })?,
+            None => self.outbox.push(port, message),
+        }
         Ok(true)
+    }
+
+    fn send_on_second_channel(&mut self, connection: Connection, message: &[u8]) -> Result<bool> {
+        self.send(connection, message)
     }
 
     fn flush(&mut self) -> Result<()> {
@@ -36,6 +54,12 @@ impl Endpoint for BareEndpoint {
     }
 
     fn poll(&mut self, on_message: OnMessage) -> Result<()> {
-        self.socket.receive(|port, datagram| on_message(Connection(port.into()), datagram))
+        self.socket.receive(|port, datagram| {
+            let message = match &mut self.fragments {
+                Some((_, joiner)) => joiner.join(datagram)?,
+                None => Some(datagram),
+            };
+            message.map_or(Ok(()), |message| on_message(Connection(port.into()), message))
+        })
     }
 }

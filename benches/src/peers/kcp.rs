@@ -1,4 +1,5 @@
-//! KCP in its fastest mode, on a batched socket.
+//! KCP in its fastest mode, on a batched socket. It has no channels, so each is a conversation of
+//! its own, and nothing unreliable, so snapshots are sent reliably.
 
 use std::cell::RefCell;
 use std::io::{self, Write};
@@ -10,13 +11,11 @@ use rustc_hash::FxHashMap;
 
 use super::batch_socket::{BatchSocket, Outbox};
 use super::{Connection, Endpoint, OnMessage, Settings, Transport};
+use crate::payload::MAX_MESSAGE_SIZE;
 
-/// Sessions are told apart by port, so one conversation id serves them all.
-const CONVERSATION: u32 = 1;
 const INTERVAL_MS: u32 = 10;
 const DEFAULT_RESEND_AFTER_SKIPS: u8 = 2;
 const DEFAULT_WINDOW: u16 = 128;
-const MAX_MESSAGE_SIZE: usize = 2048;
 
 pub struct Kcp;
 
@@ -29,10 +28,10 @@ impl Transport for Kcp {
         let socket = BatchSocket::bind()?;
         let port = socket.port()?;
         let sessions = Sessions {
-            by_port: FxHashMap::default(),
+            by_key: FxHashMap::default(),
             to_flush: Vec::new(),
             outbox: Rc::default(),
-            window: settings.window.unwrap_or(DEFAULT_WINDOW),
+            settings,
             resend_after_skips: settings.kcp_resend.unwrap_or(DEFAULT_RESEND_AFTER_SKIPS),
             now_ms: 0,
         };
@@ -73,29 +72,33 @@ struct Session {
     needs_flush: bool,
 }
 
+/// The other side's port, and the channel, which is also the conversation's id.
+type Key = (u16, u8);
+
 struct Sessions {
-    by_port: FxHashMap<u16, Box<Session>>,
+    by_key: FxHashMap<Key, Box<Session>>,
     /// So that a flush visits only the sessions that have something to do.
-    to_flush: Vec<u16>,
+    to_flush: Vec<Key>,
     outbox: Rc<RefCell<Outbox>>,
-    window: u16,
+    settings: Settings,
     resend_after_skips: u8,
     now_ms: u32,
 }
 
 impl Sessions {
     /// Finds or starts a session, and lists it for the next flush.
-    fn touch(&mut self, port: u16) -> Result<&mut kcp::Kcp<Output>> {
-        let session = self.by_port.entry(port).or_insert_with(|| {
+    fn touch(&mut self, key @ (port, channel): Key) -> Result<&mut kcp::Kcp<Output>> {
+        let session = self.by_key.entry(key).or_insert_with(|| {
             let output = Output { port, outbox: Rc::clone(&self.outbox) };
-            let mut kcp = kcp::Kcp::new(CONVERSATION, output);
+            let mut kcp = kcp::Kcp::new(channel.into(), output);
             kcp.set_nodelay(true, INTERVAL_MS as i32, self.resend_after_skips.into(), true);
-            kcp.set_wndsize(self.window, self.window);
+            let window = self.settings.window_on(channel).unwrap_or(DEFAULT_WINDOW);
+            kcp.set_wndsize(window, window);
             Box::new(Session { kcp, needs_flush: false })
         });
         if !session.needs_flush {
             session.needs_flush = true;
-            self.to_flush.push(port);
+            self.to_flush.push(key);
             // The only way to tell KCP the time.
             session.kcp.update(self.now_ms)?;
         }
@@ -103,7 +106,7 @@ impl Sessions {
     }
 
     fn resend_overdue(&mut self) -> Result<()> {
-        for session in self.by_port.values_mut().filter(|session| session.kcp.wait_snd() > 0) {
+        for session in self.by_key.values_mut().filter(|session| session.kcp.wait_snd() > 0) {
             session.kcp.update(self.now_ms)?;
             ensure!(!session.kcp.is_dead_link(), "KCP gave up on a connection");
         }
@@ -111,8 +114,8 @@ impl Sessions {
     }
 
     fn flush(&mut self) -> Result<()> {
-        for port in self.to_flush.drain(..) {
-            let session = self.by_port.get_mut(&port).expect("sessions are never removed");
+        for key in self.to_flush.drain(..) {
+            let session = self.by_key.get_mut(&key).expect("sessions are never removed");
             session.needs_flush = false;
             session.kcp.flush()?;
         }
@@ -129,15 +132,25 @@ struct KcpEndpoint {
     message: Vec<u8>,
 }
 
-impl Endpoint for KcpEndpoint {
-    fn send(&mut self, connection: Connection, message: &[u8]) -> Result<bool> {
-        let kcp = self.sessions.touch(connection.0.try_into()?)?;
+impl KcpEndpoint {
+    fn send_on(&mut self, channel: u8, connection: Connection, message: &[u8]) -> Result<bool> {
+        let kcp = self.sessions.touch((connection.0.try_into()?, channel))?;
         // A second window waits in the queue, so that an ack is answered with data at once.
         let has_room = kcp.wait_snd() < 2 * usize::from(kcp.snd_wnd());
         if has_room {
             kcp.send(message)?;
         }
         Ok(has_room)
+    }
+}
+
+impl Endpoint for KcpEndpoint {
+    fn send(&mut self, connection: Connection, message: &[u8]) -> Result<bool> {
+        self.send_on(0, connection, message)
+    }
+
+    fn send_on_second_channel(&mut self, connection: Connection, message: &[u8]) -> Result<bool> {
+        self.send_on(1, connection, message)
     }
 
     fn flush(&mut self) -> Result<()> {
@@ -152,7 +165,7 @@ impl Endpoint for KcpEndpoint {
     fn poll(&mut self, on_message: OnMessage) -> Result<()> {
         self.sessions.now_ms = self.epoch.elapsed().as_millis() as u32;
         self.socket.receive(|port, datagram| {
-            let kcp = self.sessions.touch(port)?;
+            let kcp = self.sessions.touch((port, kcp::get_conv(datagram).try_into()?))?;
             kcp.input(datagram)?;
             loop {
                 match kcp.recv(&mut self.message) {

@@ -4,6 +4,7 @@ mod bare_udp;
 mod batch_socket;
 pub mod byte_stream;
 mod enet;
+mod fragments;
 mod hawser;
 mod kcp;
 mod left_out;
@@ -24,7 +25,7 @@ use serde::{Deserialize, Serialize};
 pub use self::hawser::{connect_natively, lockstep, sockets};
 pub use batch_socket::granted_socket_buffer_size;
 use left_out::LeftOut;
-pub use settings::{Settings, Variant};
+pub use settings::{SecondChannel, Settings, Variant};
 
 /// What Hawser asks for, each way.
 const SOCKET_BUFFER_SIZE: usize = 4 << 20;
@@ -110,6 +111,7 @@ impl fmt::Display for Peer {
 
 /// Names one of an endpoint's connections.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(transparent)]
 pub struct Connection(u32);
 
 /// Makes endpoints on 127.0.0.1, each with a socket of its own.
@@ -142,10 +144,14 @@ pub trait Endpoint {
     /// Queues a reliable ordered message. False means not yet: it is connecting or has no room.
     fn send(&mut self, connection: Connection, message: &[u8]) -> Result<bool>;
 
-    /// Like `send`, for bulk data that should not hold up the first channel. Both channels arrive
-    /// through `poll`. A transport without channels has only its one queue.
-    fn send_on_second_channel(&mut self, connection: Connection, message: &[u8]) -> Result<bool> {
-        self.send(connection, message)
+    /// Like `send`, for what [`Settings::second_channel`] names. Both channels arrive through `poll`.
+    fn send_on_second_channel(&mut self, _: Connection, _message: &[u8]) -> Result<bool> {
+        anyhow::bail!("this transport has one channel")
+    }
+
+    /// Sends one snapshot to many in one call, where the transport has such a call.
+    fn broadcast_snapshot(&mut self, _: &[Connection], _snapshot: &[u8]) -> Result<()> {
+        anyhow::bail!("this transport has no broadcast")
     }
 
     /// Starts another connection from the same socket, where the transport can.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use crate::peers::Peer;
 use crate::statistics::percentile;
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Measurement {
     pub peer: Peer,
     #[serde(deserialize_with = "number")]
@@ -96,6 +96,11 @@ pub enum Goal {
     TimesBest(f64),
     AtMost(f64),
     AtMostTimesFloor(f64),
+    /// Of the lowest figure among these peers.
+    AtMostTimes {
+        factor: f64,
+        peers: Vec<Peer>,
+    },
 }
 
 #[derive(Deserialize, Serialize)]
@@ -136,7 +141,7 @@ impl Figure {
 
     /// Compares Hawser with the best rival.
     pub fn ranked(self, better: Better) -> Self {
-        Self { ratio: self.ratio_to_best(better), ..self }
+        Self { ratio: self.ratio_to_best(better, Peer::is_rival), ..self }
     }
 
     /// Hawser must reach the best rival's figure times `factor`.
@@ -167,12 +172,21 @@ impl Figure {
         Self { target: Some(Target { goal: Goal::AtMostTimesFloor(factor), held }), ..figure }
     }
 
+    /// Hawser may reach `factor` times the lowest figure among `peers`, which must all have run.
+    pub fn at_most_times(self, factor: f64, peers: &[Peer]) -> Self {
+        let ratio = self.ratio_to_best(Better::Lower, |peer| peers.contains(&peer));
+        let have_all_run = peers.iter().all(|&peer| self.measurement(peer).is_some());
+        let held = ratio.as_ref().filter(|_| have_all_run).map(|ratio| ratio.value <= factor);
+        let goal = Goal::AtMostTimes { factor, peers: peers.to_vec() };
+        Self { ratio, target: Some(Target { goal, held }), ..self }
+    }
+
     pub fn measurement(&self, peer: Peer) -> Option<&Measurement> {
         self.measurements.iter().find(|measurement| measurement.peer == peer)
     }
 
-    fn ratio_to_best(&self, better: Better) -> Option<Ratio> {
-        let rivals = self.measurements.iter().filter(|measurement| measurement.peer.is_rival());
+    fn ratio_to_best(&self, better: Better, counts: impl Fn(Peer) -> bool) -> Option<Ratio> {
+        let rivals = self.measurements.iter().filter(|measurement| counts(measurement.peer));
         let best = rivals.max_by(|left, right| {
             better.score(left.median).total_cmp(&better.score(right.median))
         })?;
@@ -219,6 +233,17 @@ mod tests {
         assert_eq!(held(Better::Higher, 0.5, ALL), Some(true));
         assert_eq!(held(Better::Higher, 0.6, ALL), Some(false));
         assert_eq!(held(Better::Lower, 2.0, &ALL[..1]), None);
+    }
+
+    #[test]
+    fn a_target_that_names_peers_needs_them_all_and_takes_the_lowest() {
+        let held = |factor, peers| {
+            let json = serde_json::to_string(&figure(ALL).at_most_times(factor, peers)).unwrap();
+            serde_json::from_str::<Figure>(&json).unwrap().target.unwrap().held
+        };
+        assert_eq!(held(0.5, &[Peer::Enet]), Some(true));
+        assert_eq!(held(1.9, &[Peer::Enet, Peer::Kcp]), Some(false));
+        assert_eq!(held(9.0, &[Peer::Enet, Peer::Quinn]), None);
     }
 
     #[test]

@@ -59,11 +59,15 @@ fn cells(figure: &Figure, peers: &[Peer]) -> Vec<String> {
 }
 
 fn verdict(target: &Target) -> String {
-    let goal = match target.goal {
+    let goal = match &target.goal {
         Goal::TimesBest(factor) => format!("{factor}× the best"),
         Goal::AtMost(limit) => format!("at most {limit}"),
         Goal::AtMostTimesFloor(factor) => {
             format!("at most {}× {}", (factor * 1e3).round() / 1e3, Peer::BareUdp)
+        }
+        Goal::AtMostTimes { factor, peers } => {
+            let names: Vec<_> = peers.iter().map(Peer::to_string).collect();
+            format!("at most {factor}× {}", names.join(" and "))
         }
     };
     let outcome = match target.held {

@@ -2,6 +2,7 @@
 
 mod crowd;
 pub mod echo;
+pub mod fan_out;
 mod flow;
 mod gateway;
 mod load;
@@ -38,6 +39,8 @@ pub enum Scenario {
     C1,
     /// Hawser's server with 100, 1,000 and 10,000 connections at one total rate
     C3,
+    /// A server's CPU to send a snapshot to each of 500 peers
+    C4,
     /// 4 MB over 20 Mbit/s
     D1,
     /// The same at 2% loss
@@ -66,6 +69,7 @@ impl Scenario {
             Self::B2 => throughput::LARGE_MESSAGES.run(options),
             Self::C1 => echo::run(options),
             Self::C3 => echo::scaling::run(options),
+            Self::C4 => fan_out::run(options),
             Self::E1 => send_cost::run(options),
             Self::D1 => relayed::transfer::CLEAN.run(options),
             Self::D2 => relayed::transfer::LOSSY.run(options),

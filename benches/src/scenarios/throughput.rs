@@ -23,7 +23,7 @@ pub const SMALL_MESSAGES: Throughput = Throughput {
     message_size: 32,
     unit: "M/s",
     units_per_message: 1e-6,
-    times_best: 2.0,
+    times_best: 3.0,
     batches_writes: false,
 };
 pub const LARGE_MESSAGES: Throughput = Throughput {
@@ -31,7 +31,7 @@ pub const LARGE_MESSAGES: Throughput = Throughput {
     message_size: 1000,
     unit: "MB/s",
     units_per_message: 1e-3,
-    times_best: 1.0,
+    times_best: 1.1,
     batches_writes: true,
 };
 

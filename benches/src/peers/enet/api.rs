@@ -11,6 +11,8 @@ const LIBRARY_NAME: &str = "libenet.so.7";
 
 pub const MAX_PEERS: u32 = 4095;
 pub const PACKET_FLAG_RELIABLE: u32 = 1;
+/// Without it, a packet that needs fragments is sent reliably.
+pub const PACKET_FLAG_UNRELIABLE_FRAGMENT: u32 = 8;
 pub const SOCKOPT_RCVBUF: c_int = 3;
 pub const SOCKOPT_SNDBUF: c_int = 4;
 pub const EVENT_CONNECT: c_int = 1;
@@ -44,7 +46,7 @@ pub struct Peer {
 
 #[repr(C)]
 pub struct Packet {
-    reference_count: usize,
+    pub reference_count: usize,
     flags: u32,
     pub data: *mut u8,
     pub length: usize,

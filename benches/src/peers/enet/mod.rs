@@ -1,4 +1,4 @@
-//! ENet with no bandwidth limit and no throttling.
+//! ENet with no bandwidth limit, and no throttling unless the settings ask for it.
 
 mod api;
 
@@ -39,15 +39,16 @@ impl Transport for Enet {
         let endpoint = EnetEndpoint::bind(1, settings)?;
         // SAFETY: the host is live, and ENet copies the address.
         let peer = unsafe {
-            (endpoint.api.host_connect)(endpoint.host, &loopback(port), channels(settings), 0)
+            (endpoint.api.host_connect)(
+                endpoint.host,
+                &loopback(port),
+                settings.channels().into(),
+                0,
+            )
         };
         ensure!(!peer.is_null(), "enet_host_connect failed");
         Ok((Box::new(endpoint), Connection(0)))
     }
-}
-
-fn channels(settings: Settings) -> usize {
-    1 + usize::from(settings.second_channel)
 }
 
 fn loopback(port: u16) -> api::Address {
@@ -67,8 +68,9 @@ struct EnetEndpoint {
     host: *mut api::Host,
     /// Null until connected.
     peers: Vec<*mut api::Peer>,
-    window: u32,
-    /// By channel.
+    settings: Settings,
+    /// By channel, as are the counts.
+    windows: [u32; 2],
     unacknowledged: Rc<[Cell<u32>; 2]>,
     has_unflushed_sends: bool,
 }
@@ -79,14 +81,19 @@ impl EnetEndpoint {
         let (api, peers, bandwidth) = (Api::get()?, peers as usize, UNLIMITED_BANDWIDTH);
         // SAFETY: ENet copies the address.
         let host = unsafe {
-            (api.host_create)(&loopback(0), peers, channels(settings), bandwidth, bandwidth)
+            (api.host_create)(&loopback(0), peers, settings.channels().into(), bandwidth, bandwidth)
         };
         ensure!(!host.is_null(), "enet_host_create failed: {}", io::Error::last_os_error());
         let endpoint = Self {
             api,
             host,
             peers: vec![ptr::null_mut(); peers],
-            window: settings.window.map_or(DEFAULT_WINDOW_PER_PEER * peers as u32, u32::from),
+            settings,
+            windows: [0, 1].map(|channel| {
+                settings
+                    .window_on(channel)
+                    .map_or(DEFAULT_WINDOW_PER_PEER * peers as u32, u32::from)
+            }),
             unacknowledged: Rc::default(),
             has_unflushed_sends: false,
         };
@@ -102,7 +109,7 @@ impl EnetEndpoint {
     fn send_on(&mut self, channel: u8, connection: Connection, message: &[u8]) -> Result<bool> {
         let unacknowledged = &self.unacknowledged[usize::from(channel)];
         let peer = self.peers[connection.0 as usize];
-        if peer.is_null() || unacknowledged.get() >= self.window {
+        if peer.is_null() || unacknowledged.get() >= self.windows[usize::from(channel)] {
             return Ok(false);
         }
         // SAFETY: ENet copies the message. The peer lives as long as the host, and owns the packet
@@ -123,6 +130,26 @@ impl EnetEndpoint {
         Ok(true)
     }
 
+    /// The peers share one packet, as with `enet_host_broadcast`.
+    fn send_unreliably(&mut self, connections: &[Connection], message: &[u8]) -> Result<()> {
+        self.has_unflushed_sends = true;
+        // SAFETY: ENet copies the message. The peers live as long as the host, and each send that
+        // succeeds takes a reference to the packet.
+        unsafe {
+            let flags = api::PACKET_FLAG_UNRELIABLE_FRAGMENT;
+            let packet = (self.api.packet_create)(message.as_ptr(), message.len(), flags);
+            ensure!(!packet.is_null(), "enet_packet_create failed");
+            let mut peers = connections.iter().map(|connection| self.peers[connection.0 as usize]);
+            let is_sent =
+                peers.all(|peer| !peer.is_null() && (self.api.peer_send)(peer, 1, packet) == 0);
+            if (*packet).reference_count == 0 {
+                (self.api.packet_destroy)(packet);
+            }
+            ensure!(is_sent, "enet_peer_send failed");
+        }
+        Ok(())
+    }
+
     /// # Safety
     /// This endpoint's host has just filled `event`.
     unsafe fn handle(&mut self, event: &api::Event, on_message: OnMessage) -> Result<()> {
@@ -132,8 +159,10 @@ impl EnetEndpoint {
             api::EVENT_CONNECT => {
                 self.peers[usize::from(index)] = event.peer;
                 let (interval, up, down) = (api::THROTTLE_INTERVAL_MS, api::THROTTLE_SCALE, 0);
-                // SAFETY: the peer is live.
-                unsafe { (self.api.peer_throttle_configure)(event.peer, interval, up, down) };
+                if !self.settings.enet_throttle {
+                    // SAFETY: the peer is live.
+                    unsafe { (self.api.peer_throttle_configure)(event.peer, interval, up, down) };
+                }
                 Ok(())
             }
             // SAFETY: this kind of event gives us a packet, which is freed after its last use.
@@ -154,7 +183,14 @@ impl Endpoint for EnetEndpoint {
     }
 
     fn send_on_second_channel(&mut self, connection: Connection, message: &[u8]) -> Result<bool> {
+        if self.settings.has_snapshots() {
+            return self.send_unreliably(&[connection], message).map(|()| true);
+        }
         self.send_on(1, connection, message)
+    }
+
+    fn broadcast_snapshot(&mut self, connections: &[Connection], snapshot: &[u8]) -> Result<()> {
+        self.send_unreliably(connections, snapshot)
     }
 
     fn flush(&mut self) -> Result<()> {

@@ -19,6 +19,15 @@ pub struct Api {
     pub listen: unsafe extern "C" fn(HawserHandle, *const c_char, u16, *mut u16) -> Status,
     pub connect: unsafe extern "C" fn(HawserHandle, *const c_char, u16, *mut HawserPeer) -> Status,
     pub send: unsafe extern "C" fn(HawserHandle, *const HawserMessage, *const u8, u32) -> Status,
+    pub send_many: unsafe extern "C" fn(
+        HawserHandle,
+        *const HawserMessage,
+        *const HawserPeer,
+        u32,
+        *const u8,
+        u32,
+        *mut Status,
+    ) -> Status,
     pub flush: extern "C" fn(HawserHandle) -> Status,
     pub poll_received:
         unsafe extern "C" fn(HawserHandle, *mut HawserEvent, u32, *mut u8, u32, *mut u32) -> Status,
@@ -49,6 +58,7 @@ impl Api {
                 listen: *library.get("hawser_listen")?,
                 connect: *library.get("hawser_connect")?,
                 send: *library.get("hawser_send")?,
+                send_many: *library.get("hawser_send_many")?,
                 flush: *library.get("hawser_flush")?,
                 poll_received: *library.get("hawser_poll_received")?,
                 destroy: *library.get("hawser_destroy")?,

@@ -6,16 +6,18 @@ pub mod sockets;
 
 use std::ffi::{CStr, CString};
 use std::mem::MaybeUninit;
-use std::thread;
 use std::time::Duration;
+use std::{ptr, thread};
 
 use anyhow::{Result, bail};
 use hawser::ffi::{
-    HAWSER_ERR_QUEUE_FULL, HAWSER_EVENT_DISCONNECTED, HAWSER_EVENT_MESSAGE, HAWSER_WIRE_NATIVE,
-    HawserConfig, HawserEvent, HawserHandle, HawserMessage,
+    HAWSER_DELIVERY_UNRELIABLE_SEQUENCED, HAWSER_ERR_QUEUE_FULL, HAWSER_EVENT_DISCONNECTED,
+    HAWSER_EVENT_MESSAGE, HAWSER_WIRE_NATIVE, HawserConfig, HawserEvent, HawserHandle,
+    HawserMessage,
 };
 
 use super::{Client, Connection, Endpoint, OnMessage, Settings, Transport};
+use crate::payload::MAX_MESSAGE_SIZE;
 use api::Api;
 
 const LOOPBACK: &CStr = c"127.0.0.1";
@@ -60,8 +62,8 @@ fn config_for(wire: u32, settings: Settings) -> Result<HawserConfig> {
         api.check((api.config_init)(config.as_mut_ptr(), size, wire))?;
         config.assume_init()
     };
+    config.threadless = (settings.load_generator || settings.hawser_threadless).into();
     if settings.load_generator {
-        config.threadless = 1;
         // After a failed run, the clients would linger one after another.
         config.linger_ms = 0;
     }
@@ -74,13 +76,19 @@ struct HawserEndpoint {
     handle: HawserHandle,
     events: Vec<HawserEvent>,
     buffer: Vec<u8>,
+    second_channel: HawserMessage,
 }
 
 impl HawserEndpoint {
     fn create(peers: u32, events_per_poll: usize, settings: Settings) -> Result<Self> {
         let mut config = config_for(HAWSER_WIRE_NATIVE, settings)?;
         config.max_peers = config.max_peers.max(peers);
-        Self::with_config(&config, events_per_poll)
+        let mut endpoint = Self::with_config(&config, events_per_poll)?;
+        if settings.has_snapshots() {
+            endpoint.second_channel.delivery = HAWSER_DELIVERY_UNRELIABLE_SEQUENCED;
+            endpoint.buffer = vec![0; events_per_poll * MAX_MESSAGE_SIZE];
+        }
+        Ok(endpoint)
     }
 
     fn with_config(config: &HawserConfig, events_per_poll: usize) -> Result<Self> {
@@ -92,6 +100,7 @@ impl HawserEndpoint {
             handle,
             events: vec![HawserEvent::default(); events_per_poll],
             buffer: vec![0; events_per_poll * BUFFER_SIZE_PER_EVENT],
+            second_channel: HawserMessage { channel: 1, ..HawserMessage::default() },
         })
     }
 
@@ -109,8 +118,13 @@ impl HawserEndpoint {
         Ok(Connection(peer))
     }
 
-    fn send_on(&self, channel: u8, connection: Connection, message: &[u8]) -> Result<bool> {
-        let header = HawserMessage { peer: connection.0, channel, ..HawserMessage::default() };
+    fn send_on(
+        &self,
+        channel: HawserMessage,
+        connection: Connection,
+        message: &[u8],
+    ) -> Result<bool> {
+        let header = HawserMessage { peer: connection.0, ..channel };
         let (data, length) = (message.as_ptr(), message.len() as u32);
         // SAFETY: the header and the data outlive the call, which copies them.
         match unsafe { (self.api.send)(self.handle, &header, data, length) } {
@@ -152,11 +166,21 @@ impl HawserEndpoint {
 
 impl Endpoint for HawserEndpoint {
     fn send(&mut self, connection: Connection, message: &[u8]) -> Result<bool> {
-        self.send_on(0, connection, message)
+        self.send_on(HawserMessage::default(), connection, message)
     }
 
     fn send_on_second_channel(&mut self, connection: Connection, message: &[u8]) -> Result<bool> {
-        self.send_on(1, connection, message)
+        self.send_on(self.second_channel, connection, message)
+    }
+
+    fn broadcast_snapshot(&mut self, connections: &[Connection], snapshot: &[u8]) -> Result<()> {
+        let (peers, count) = (connections.as_ptr().cast(), connections.len() as u32);
+        let (header, data, length) =
+            (&self.second_channel, snapshot.as_ptr(), snapshot.len() as u32);
+        // SAFETY: a connection is laid out as a peer, and all three arguments outlive the call.
+        self.api.check(unsafe {
+            (self.api.send_many)(self.handle, header, peers, count, data, length, ptr::null_mut())
+        })
     }
 
     fn connect(&mut self, port: u16) -> Result<Connection> {

@@ -11,6 +11,8 @@ use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer};
 use crate::peers::Settings;
 
 pub const SERVER_NAME: &str = "localhost";
+/// quinn's default.
+pub const DATAGRAM_BUFFER_SIZE: usize = 1 << 20;
 const CERTIFICATE: &[u8] = include_bytes!("localhost.cert.der");
 const KEY: &[u8] = include_bytes!("localhost.key.der");
 
@@ -33,7 +35,8 @@ fn transport(settings: Settings) -> Arc<TransportConfig> {
     let mut config = TransportConfig::default();
     // Every stream that is allowed costs memory, used or not.
     config.max_concurrent_bidi_streams(0u8.into());
-    config.max_concurrent_uni_streams((1 + u8::from(settings.second_channel)).into());
+    config.max_concurrent_uni_streams(settings.channels().into());
+    config.datagram_send_buffer_size(DATAGRAM_BUFFER_SIZE);
     if settings.quinn_bbr {
         config.congestion_controller_factory(Arc::new(BbrConfig::default()));
     }

@@ -1,6 +1,7 @@
 //! QUIC through `quinn-proto` and `quinn-udp`, with no async runtime and a stream each way.
 
 mod config;
+mod datagrams;
 mod socket;
 mod streams;
 
@@ -13,6 +14,7 @@ use anyhow::{Context, Result, bail};
 use quinn_proto::{ConnectionHandle, DatagramEvent, EcnCodepoint, Event, ServerConfig};
 
 use super::{Connection, Endpoint, OnMessage, Settings, Transport};
+use datagrams::Datagrams;
 use socket::Socket;
 use streams::{PREFIX_SIZE, Reader, Writer};
 
@@ -45,6 +47,7 @@ struct Session {
     /// By channel.
     writers: [Option<Writer>; 2],
     readers: Vec<Reader>,
+    datagrams: Datagrams,
     deadline: Option<Instant>,
     is_touched: bool,
 }
@@ -71,8 +74,9 @@ struct Sessions {
 impl Sessions {
     fn add(&mut self, handle: ConnectionHandle, quic: quinn_proto::Connection) {
         assert_eq!(handle.0, self.by_handle.len(), "sessions are never removed");
-        let (writers, readers) = Default::default();
-        let session = Session { quic, writers, readers, deadline: None, is_touched: false };
+        let (writers, readers, datagrams) = Default::default();
+        let session =
+            Session { quic, writers, readers, datagrams, deadline: None, is_touched: false };
         self.by_handle.push(Box::new(session));
         self.touch(handle.0);
     }
@@ -132,15 +136,18 @@ impl QuinnEndpoint {
     }
 
     fn send_on(&mut self, channel: u8, connection: Connection, message: &[u8]) -> Result<bool> {
-        let Session { quic, writers, .. } = self.sessions.touch(connection.0 as usize);
+        let Session { quic, writers, datagrams, .. } = self.sessions.touch(connection.0 as usize);
         if quic.is_handshaking() {
             return Ok(false);
+        }
+        if channel == 1 && self.settings.has_snapshots() {
+            return datagrams.send(quic, message, self.settings.window);
         }
         let writer = &mut writers[usize::from(channel)];
         if writer.is_none() {
             *writer = Writer::open(quic, -i32::from(channel))?;
             // Streams share this window, so bulk data would shut the first channel out.
-            if let Some(window) = self.settings.window.filter(|_| !self.settings.second_channel) {
+            if let Some(window) = self.settings.window.filter(|_| self.settings.channels() == 1) {
                 quic.set_send_window(u64::from(window) * (PREFIX_SIZE + message.len()) as u64);
             }
         }
@@ -215,6 +222,7 @@ impl Endpoint for QuinnEndpoint {
             for reader in &mut session.readers {
                 reader.read(&mut session.quic, |message| on_message(connection, message))?;
             }
+            session.datagrams.read(&mut session.quic, |message| on_message(connection, message))?;
         }
         Ok(())
     }

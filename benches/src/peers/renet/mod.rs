@@ -2,6 +2,7 @@
 
 mod netcode;
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
@@ -43,8 +44,8 @@ impl Transport for Renet {
     }
 }
 
-fn channels(settings: Settings) -> std::ops::RangeInclusive<u8> {
-    0..=settings.second_channel.into()
+fn reliable_channels(settings: Settings) -> Range<u8> {
+    0..settings.channels() - u8::from(settings.has_snapshots())
 }
 
 fn resend_time(settings: Settings) -> Duration {
@@ -64,12 +65,15 @@ impl Session {
         let channel = |channel_id| ChannelConfig {
             channel_id,
             max_memory_usage_bytes: CHANNEL_MEMORY,
-            send_type: SendType::ReliableOrdered { resend_time: resend_time(settings) },
+            send_type: match reliable_channels(settings).contains(&channel_id) {
+                true => SendType::ReliableOrdered { resend_time: resend_time(settings) },
+                false => SendType::Unreliable,
+            },
         };
         let mut renet = RenetClient::new(ConnectionConfig {
             available_bytes_per_tick: CHANNEL_MEMORY as u64,
-            server_channels_config: channels(settings).map(channel).collect(),
-            client_channels_config: channels(settings).map(channel).collect(),
+            server_channels_config: (0..settings.channels()).map(channel).collect(),
+            client_channels_config: (0..settings.channels()).map(channel).collect(),
         });
         renet.set_connected();
         Self { renet, updated: now, next_tick: now, is_listed: false }
@@ -125,12 +129,12 @@ impl RenetEndpoint {
         let settings = self.settings;
         let session = (self.sessions.entry(connection))
             .or_insert_with(|| Box::new(Session::new(settings, Instant::now())));
-        let window = usize::from(settings.window.unwrap_or(DEFAULT_WINDOW));
+        let window = usize::from(settings.window_on(channel).unwrap_or(DEFAULT_WINDOW));
         if session.unacknowledged_bytes(channel) >= window * message.len() {
             return Ok(false);
         }
         session.renet.send_message(channel, Bytes::copy_from_slice(message));
-        if channel == 0 || !settings.renet_at_60_hz {
+        if channel == 0 || settings.has_snapshots() || !settings.renet_at_60_hz {
             session.list(connection, &mut self.to_transmit);
         }
         Ok(true)
@@ -149,7 +153,8 @@ impl RenetEndpoint {
     fn transmit_resends(&mut self, now: Instant) -> Result<()> {
         for (&connection, session) in &mut self.sessions {
             if now >= session.next_tick
-                && channels(self.settings).any(|channel| session.unacknowledged_bytes(channel) > 0)
+                && reliable_channels(self.settings)
+                    .any(|channel| session.unacknowledged_bytes(channel) > 0)
             {
                 session.transmit(connection, &mut self.netcode, now)?;
             }
@@ -201,7 +206,7 @@ impl Endpoint for RenetEndpoint {
             if !settings.renet_at_60_hz && packet.first() != Some(&ACK_PACKET) {
                 session.list(connection, &mut self.to_transmit);
             }
-            for channel in channels(settings) {
+            for channel in 0..settings.channels() {
                 while let Some(message) = session.renet.receive_message(channel) {
                     on_message(connection, &message)?;
                 }

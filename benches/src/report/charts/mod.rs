@@ -27,7 +27,7 @@ pub fn write_beside(json: &Path, figures: &[Figure]) -> Result<Vec<PathBuf>> {
         ("a", &["A"], scatter::draw),
         ("a5", &["A5"], scatter::draw),
         ("b", &["B1", "B2"], bars::draw),
-        ("c", &["C1", "C2"], bars::draw),
+        ("c", &["C1", "C2", "C4"], bars::draw),
         ("d", &["D1", "D2", "D3"], bars::draw),
     ];
     let stem = json.file_stem().unwrap_or_default().to_string_lossy();

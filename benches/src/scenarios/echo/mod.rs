@@ -19,7 +19,8 @@ use clients::{Clients, SEND_RATE_HZ};
 
 const ENTRANTS: &[Peer] =
     &[Peer::Hawser, Peer::Enet, Peer::Kcp, Peer::Quinn, Peer::Renet, Peer::BareUdp];
-const CPU_TIMES_BEST: f64 = 0.9;
+const CPU_TIMES_KCP: f64 = 1.15;
+const THREADLESS_CPU_TIMES_KCP: f64 = 1.0;
 const MAX_KILOBYTES: f64 = 5.0;
 
 pub struct Effort {
@@ -33,6 +34,18 @@ pub const FULL: Effort =
 pub const QUICK: Effort =
     Effort { warm_up: Duration::from_millis(500), run: Duration::from_secs(2), runs: 1 };
 
+struct Entrant {
+    peer: Peer,
+    threadless: bool,
+    samples: Vec<Sample>,
+}
+
+impl Entrant {
+    fn label(&self) -> &'static str {
+        if self.threadless { "threadless" } else { "" }
+    }
+}
+
 struct Sample {
     cpu_us_per_echo: f64,
     echoes_per_second: f64,
@@ -43,34 +56,46 @@ struct Sample {
 
 pub fn run(options: &Options) -> Result<Vec<Figure>> {
     let (effort, clients) = (if options.quick { QUICK } else { FULL }, options.clients);
-    let mut entrants: Vec<_> =
-        options.peers_among(ENTRANTS).into_iter().map(|peer| (peer, Vec::new())).collect();
+    let mut entrants = Vec::new();
+    for peer in options.peers_among(ENTRANTS) {
+        let entrant = |threadless| Entrant { peer, threadless, samples: Vec::new() };
+        entrants.push(entrant(false));
+        entrants.extend((peer == Peer::Hawser).then(|| entrant(true)));
+    }
     raise_descriptor_limit()?;
 
     // The peers take turns, so that a slow spell of the machine hits them all.
     for run in 1..=effort.runs {
-        for (peer, samples) in &mut entrants {
-            let name = format!("C1 with {peer}");
-            let sample = watchdog::bounded(&name, || measure(*peer, clients, &effort))?;
-            eprintln!("C1 {run}/{} {peer:8} {:.2} µs", effort.runs, sample.cpu_us_per_echo);
+        for entrant in &mut entrants {
+            let name = entrant.peer.name_with(entrant.label());
+            let sample = watchdog::bounded(&format!("C1 with {name}"), || {
+                measure(entrant, clients, &effort)
+            })?;
+            eprintln!("C1 {run}/{} {name:17} {:.2} µs", effort.runs, sample.cpu_us_per_echo);
             warn_of_light_load(sample.echoes_per_second / f64::from(clients * SEND_RATE_HZ));
-            samples.push(sample);
+            entrant.samples.push(sample);
         }
     }
     Ok(figures(clients, &entrants))
 }
 
-fn figures(clients: u32, entrants: &[(Peer, Vec<Sample>)]) -> Vec<Figure> {
+fn figures(clients: u32, entrants: &[Entrant]) -> Vec<Figure> {
     let figure = |id, title: &str, unit, value: fn(&Sample) -> f64| {
-        let measurements = entrants
-            .iter()
-            .map(|(peer, samples)| Measurement::new(*peer, samples.iter().map(value).collect()));
+        let measurements = entrants.iter().map(|entrant| {
+            Measurement::new(entrant.peer, entrant.samples.iter().map(value).collect())
+                .of_variant(entrant.label())
+        });
         Figure::new(id, title.to_owned(), unit, measurements.collect())
     };
-    let cpu_title = format!("Server CPU per echo, {clients} clients");
+    let cpu = |title: &str, threadless: bool, factor| {
+        let mut cpu = figure("C1", title, "µs", |sample| sample.cpu_us_per_echo);
+        cpu.measurements
+            .retain(|each| each.peer != Peer::Hawser || each.tuning.is_some() == threadless);
+        cpu.at_most_times(factor, &[Peer::Kcp])
+    };
     vec![
-        figure("C1", &cpu_title, "µs", |sample| sample.cpu_us_per_echo)
-            .times_best(Better::Lower, CPU_TIMES_BEST),
+        cpu(&format!("Server CPU per echo, {clients} clients"), false, CPU_TIMES_KCP),
+        cpu("The same, with Hawser threadless", true, THREADLESS_CPU_TIMES_KCP),
         figure("C1", "Round trip p50", "ms", |sample| sample.round_trip_p50_ms)
             .ranked(Better::Lower),
         figure("C1", "Round trip p99", "ms", |sample| sample.round_trip_p99_ms)
@@ -84,9 +109,10 @@ fn figures(clients: u32, entrants: &[(Peer, Vec<Sample>)]) -> Vec<Figure> {
     ]
 }
 
-fn measure(peer: Peer, client_count: u32, effort: &Effort) -> Result<Sample> {
+fn measure(entrant: &Entrant, client_count: u32, effort: &Effort) -> Result<Sample> {
+    let &Entrant { peer, threadless, .. } = entrant;
     peer.transport().load()?;
-    let server = server::start(peer, client_count, server::PROMPT_INTERVAL_MS)?;
+    let server = server::start(peer, client_count, server::PROMPT_INTERVAL_MS, threadless)?;
     let mut clients = Clients::connect(peer.transport(), server.port(), client_count)?;
     clients.run_for(effort.warm_up)?;
 

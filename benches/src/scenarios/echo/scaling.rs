@@ -47,7 +47,7 @@ pub fn run(options: &Options) -> Result<Vec<Figure>> {
 /// The microseconds per echo of each run, and the kilobytes per connection after the last.
 fn measure(count: u32, options: &Options) -> Result<(Vec<f64>, f64)> {
     let effort = if options.quick { QUICK } else { FULL };
-    let server = server::start(Peer::Hawser, count, server::PROMPT_INTERVAL_MS)?;
+    let server = server::start(Peer::Hawser, count, server::PROMPT_INTERVAL_MS, false)?;
     let shape =
         Shape { connections: count, echoes_per_second: ECHOES_PER_SECOND, is_byte_stream: false };
     let mut crowd = Crowd::join(server.port(), shape)?;

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 use std::{process, thread};
 
 use anyhow::{Context, Result, ensure};
-use clap::{Args, ValueEnum};
+use clap::{ArgAction, Args, ValueEnum};
 
 use crate::peers::{Endpoint, Peer, Settings};
 use crate::procfs;
@@ -17,16 +17,24 @@ pub struct ServerOptions {
     peer: Peer,
     clients: u32,
     interval_ms: u64,
+    #[arg(action = ArgAction::Set)]
+    threadless: bool,
     parent_pid: u32,
 }
 
-pub fn start(peer: Peer, clients: u32, interval_ms: u64) -> Result<ServerProcess> {
+pub fn start(
+    peer: Peer,
+    clients: u32,
+    interval_ms: u64,
+    threadless: bool,
+) -> Result<ServerProcess> {
     let peer = peer.to_possible_value().context("the peer has no name")?;
     ServerProcess::start(&[
         "echo-server",
         peer.get_name(),
         &clients.to_string(),
         &interval_ms.to_string(),
+        &threadless.to_string(),
     ])
 }
 
@@ -37,7 +45,8 @@ pub fn serve(options: &ServerOptions) -> Result<()> {
     let transport = options.peer.transport();
     transport.load()?;
     let baseline_resident_bytes = procfs::resident_bytes(process::id())?;
-    let (mut endpoint, port) = transport.listen(options.clients, Settings::default())?;
+    let settings = Settings { hawser_threadless: options.threadless, ..Settings::default() };
+    let (mut endpoint, port) = transport.listen(options.clients, settings)?;
     tell_parent(&Ready { port, baseline_resident_bytes })?;
     echo_every(Duration::from_millis(options.interval_ms), &mut *endpoint)
 }

@@ -156,7 +156,7 @@ fn traffic(bots: &Bots) -> Result<PacketCount> {
 }
 
 fn measure_floor(rooms: u32, effort: &Effort, interval_ms: u64) -> Result<Sample> {
-    let server = echo::server::start(Peer::BareUdp, rooms * SEATS, interval_ms)?;
+    let server = echo::server::start(Peer::BareUdp, rooms * SEATS, interval_ms, false)?;
     let mut bots = FloorBots::open(server.port(), rooms)?;
     bots.run_for(effort.warm_up)?;
 

@@ -11,7 +11,7 @@ use super::latency::TRAFFIC;
 use super::trial::{Outcome, Plan};
 use super::{DELAY, ENTRANTS};
 use crate::options::Options;
-use crate::peers::{Peer, Settings};
+use crate::peers::{Peer, SecondChannel, Settings};
 use crate::report::{Better, Figure, Measurement};
 use crate::scenarios::flow;
 use crate::scenarios::loss::Loss;
@@ -214,7 +214,7 @@ fn d3_plan(seed: u64, busy: bool) -> Plan {
     Plan {
         name: format!("D3, seed {seed}"),
         peer: Peer::Hawser,
-        settings: Settings { second_channel: true, ..Settings::default() },
+        settings: Settings { second_channel: Some(SecondChannel::Bulk), ..Settings::default() },
         link: narrow_link(Loss::Percent(0), seed),
         steady: Some((TRAFFIC, D3_WARM_UP..end)),
         bulk: busy.then_some(BulkPlan { bytes: D3_BYTES, not_before: D3_WARM_UP }),

@@ -134,7 +134,7 @@ impl<'a> Trial<'a> {
             flow.send_due(now, |message| known.map_or(Ok(false), |to| endpoint.send(to, message)))?;
         }
         if let (0, Some(bulk), Some(to)) = (side, &mut outcome.bulk, *known) {
-            bulk.send_due(now, |message| match plan.settings.second_channel {
+            bulk.send_due(now, |message| match plan.settings.second_channel.is_some() {
                 true => endpoint.send_on_second_channel(to, message),
                 false => endpoint.send(to, message),
             })?;
