@@ -48,11 +48,11 @@ const DISCARDED: u8 = 5;
 const CLOCK: u8 = 6;
 const CHALLENGE: u8 = 7;
 const RESPONSE: u8 = 8;
-/// These carry their length, so a version that doesn't know one can skip it. Repair symbols
-/// belong here; plain copies need no frame of their own, as reliable frames may overlap.
+/// These carry their length, so a version that doesn't know one can skip it.
 const EXTENSIONS: Range<u8> = 16..32;
 
 const INTAKE: u8 = 16;
+const REPAIR: u8 = 17;
 
 const ACK_DELAY_UNIT_MICROS: u64 = 128;
 
@@ -114,6 +114,7 @@ pub enum Frame<'a> {
         piece: Piece,
         bytes: &'a [u8],
     },
+    Repair(Repair<'a>),
 }
 
 impl<'a> Frame<'a> {
@@ -170,6 +171,7 @@ impl<'a> Frame<'a> {
                 [2] => Self::Intake(Intake::Ended),
                 _ => Self::Nothing,
             },
+            REPAIR => Self::Repair(Repair::read(Reader(reader.counted()?))?),
             _ if EXTENSIONS.contains(&kind) => reader.counted().map(|_| Self::Nothing)?,
             _ => return None,
         })
@@ -254,6 +256,47 @@ impl Piece {
         let length = available.min(writer.room() - varint_size(writer.room() as u64));
         writer.varint(length as u64);
         length
+    }
+}
+
+/// A symbol of the erasure code, which stands in for a lost piece of an unreliable record.
+#[derive(Clone, Copy, Debug)]
+pub struct Repair<'a> {
+    pub channel: u8,
+    /// The id and the total of the record's pieces.
+    pub id: u64,
+    pub total: u64,
+    /// Which of the record's repair symbols it is.
+    pub number: u16,
+    /// The CRC-32 of the record.
+    pub checksum: u32,
+    pub symbol: &'a [u8],
+}
+
+impl<'a> Repair<'a> {
+    /// The most that the frame of a symbol adds to it, be that a repair or a piece.
+    pub const MAX_OVERHEAD: usize = 21;
+
+    fn read(mut reader: Reader<'a>) -> Option<Self> {
+        Some(Self {
+            channel: reader.byte().filter(|&channel| channel < 32)?,
+            id: reader.varint()?,
+            total: reader.varint()?,
+            number: reader.varint_as()?,
+            checksum: u32::from_le_bytes(reader.array()?),
+            symbol: reader.rest(),
+        })
+    }
+
+    pub fn write(&self, writer: &mut Writer<'_>) {
+        let varints = [self.id, self.total, self.number.into()];
+        let length = 1 + varints.map(varint_size).iter().sum::<usize>() + 4 + self.symbol.len();
+        writer.byte(REPAIR);
+        writer.varint(length as u64);
+        writer.byte(self.channel);
+        varints.into_iter().for_each(|value| writer.varint(value));
+        writer.bytes(&self.checksum.to_le_bytes());
+        writer.bytes(self.symbol);
     }
 }
 

@@ -9,6 +9,7 @@ pub mod codec;
 mod connection;
 mod connections;
 pub mod crypto;
+pub mod erasure;
 pub mod frame;
 pub mod handshake;
 mod incoming;

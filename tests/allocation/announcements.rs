@@ -38,6 +38,11 @@ fn record_header(size: u64) -> Vec<u8> {
     varints(&[size + 8])
 }
 
+fn repair(id: u64, size: u64, number: u64) -> Vec<u8> {
+    let bytes = [varints(&[0, id, size, number]), vec![0; 4 + 128]].concat();
+    [varints(&[17, bytes.len() as u64]), bytes].concat()
+}
+
 #[test]
 fn the_largest_messages_and_offsets_cost_only_what_has_arrived_of_them() {
     let (reliable, unreliable) = (4 * MIB, 64 * KIB);
@@ -51,6 +56,8 @@ fn the_largest_messages_and_offsets_cost_only_what_has_arrived_of_them() {
         frame(UNORDERED_PIECE, &[0, reliable, reliable - 1], &[1]),
         frame(UNRELIABLE_PIECE, &[2, unreliable, 0], &record_header(unreliable - 3)),
         frame(UNRELIABLE_PIECE, &[2, unreliable, unreliable - 1], &[1]),
+        repair(2, unreliable, 500),
+        repair(2, HUGE, 0),
     ] {
         assert_eq!(verdict(&frames), [], "{frames:?}");
     }
@@ -67,6 +74,20 @@ fn unfinished_unreliable_messages_do_not_pile_up() {
             served.world.capture();
         }
     });
+    assert_eq!(reasons(&served.server), []);
+}
+
+#[test]
+fn repair_symbols_do_not_pile_up() {
+    let served = Served::new(Config::default());
+    let mut client = Handmade::connect(&served, &[]);
+    let mut send = |frame: Vec<u8>| {
+        client.send(&served, &frame);
+        served.world.advance(Duration::from_micros(100));
+        served.world.capture();
+    };
+    capped(64 * KIB, "one each", || (1..2000).for_each(|id| send(repair(id * 2, 64 * KIB, 0))));
+    capped(CAP, "the same", || (0..2000).for_each(|_| send(repair(4000, 64 * KIB, 0))));
     assert_eq!(reasons(&served.server), []);
 }
 
@@ -103,6 +124,9 @@ fn lengths_offsets_and_ranges_that_cannot_be_true_are_protocol_errors() {
     for frames in [
         frame(UNORDERED_PIECE, &[0, 100, HUGE], &[1]),
         frame(UNRELIABLE_PIECE, &[2, 100, HUGE], &[1]),
+        repair(2, 100, 0),
+        repair(2, 1000, 64),
+        repair(2, 1000, HUGE),
         [vec![UNRELIABLE << 5], record_header(60 * KIB)].concat(),
         varints(&[1, 0, HUGE, HUGE]),
         [varints(&[2, 0, 60, HUGE, 0]), gaps].concat(),

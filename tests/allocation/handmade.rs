@@ -35,6 +35,7 @@ impl Handmade {
             max_reliable_size: 4 * MIB as u32,
             max_unreliable_size: 1 << 16,
             max_packet_size: 1200,
+            takes_repair: true,
         };
         let token = token.get(4 + 32..).unwrap_or_default().to_vec();
         let join = schema::Join { limits: Some(limits), token, ..Default::default() };

@@ -31,6 +31,7 @@ mod receipts;
 mod reconnect;
 mod recording;
 mod redundancy;
+mod repair;
 mod roaming;
 mod slow_peer;
 mod strangers;

@@ -201,6 +201,7 @@ impl Connection {
             let (is_probe, prompt_bytes) = (forced == Some(AckHold::None), session.prompt_bytes());
             let carries_data = release <= cx.now || (is_probe && capped_until <= cx.now);
             let sent_before = stats.bytes_sent;
+            let repair = session.repair_policy(cx.now, &cx.config);
             session.send(cx.now, &mut cx.datagrams, stats, sent_frames, |draft| {
                 clock.write(cx.now, draft);
                 incoming.write_credit(draft);
@@ -208,7 +209,7 @@ impl Connection {
                     frame::write_intake(&mut draft.writer, intake);
                 }
                 if carries_data {
-                    outgoing.write(cx.now, draft, prompt_bytes);
+                    outgoing.write(cx.now, draft, prompt_bytes, repair, &mut cx.events);
                 }
                 draft.want_ack(forced.take().unwrap_or(AckHold::Forever));
                 if self.ending.is_some() && draft.ack_hold != AckHold::Forever {

@@ -33,6 +33,7 @@ impl Limits {
             max_reliable_size: config.max_reliable_size,
             max_unreliable_size: config.max_unreliable_size,
             max_packet_size: config.max_packet_size,
+            takes_repair: true,
         }
     }
 
@@ -45,6 +46,7 @@ impl Limits {
             max_reliable_size: self.max_reliable_size.min(config.max_reliable_size),
             max_unreliable_size: self.max_unreliable_size.min(config.max_unreliable_size),
             max_packet_size: self.max_packet_size.min(config.max_packet_size),
+            takes_repair: self.takes_repair,
         })
     }
 }

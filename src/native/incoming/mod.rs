@@ -1,8 +1,10 @@
 //! From frames to messages, and the receiver's side of flow control.
 
 mod ordered;
+mod pieces;
 mod progress;
 mod reassembly;
+mod unfinished;
 mod unordered;
 mod unreliable;
 
@@ -178,6 +180,7 @@ impl Incoming {
             Frame::UnreliablePiece { channel, piece, bytes } => {
                 return self.unreliable.handle_piece(sink, channel, &piece, bytes);
             }
+            Frame::Repair(repair) => return self.unreliable.handle_repair(sink, &repair),
             _ => return Ok(Outcome::Kept),
         }
         self.unfinished_reliable_bytes = self.ordered.sum(OrderedLane::held_bytes)

@@ -1,45 +1,29 @@
 //! Unreliable messages of all channels.
 //!
 //! Sequenced messages carry no counter. A channel sends them once and in order, so the number of
-//! the packet that a message starts in says how new it is.
+//! the packet that a message starts in says how new it is. If that packet is lost, the next one of
+//! the message does as well, because its repair symbols too leave before the next message.
 
-use std::collections::VecDeque;
-use std::time::Duration;
-
-use super::reassembly::Assembly;
+use super::pieces::Pieces;
+use super::unfinished::Unfinished;
 use super::{Outcome, Sink};
 use crate::base::message::Delivery;
 use crate::base::reason::Reason;
 use crate::base::time::Time;
-use crate::native::frame::Piece;
+use crate::native::frame::{Piece, Repair};
 use crate::native::record::{Header, Record};
-
-/// Every channel can have one under way and one waiting for a straggler.
-const MAX_ASSEMBLIES: usize = 64;
-/// A message that gains no piece for this long has lost one.
-const REASSEMBLY_TIMEOUT: Duration = Duration::from_secs(5);
-
-#[derive(Debug)]
-struct Unfinished {
-    id: u64,
-    assembly: Assembly,
-    first_packet: u64,
-    touched_at: Time,
-}
 
 #[derive(Debug, Default)]
 pub struct UnreliableLanes {
     /// By channel, the packet that the newest sequenced message started in.
     newest: Vec<u64>,
-    /// The least recently touched first.
-    unfinished: VecDeque<Unfinished>,
-    /// No message with an id up to this can be started any more.
-    abandoned_id: u64,
+    /// Made when the first message of several packets comes.
+    unfinished: Option<Box<Unfinished>>,
 }
 
 impl UnreliableLanes {
     pub fn held_bytes(&self) -> usize {
-        self.unfinished.iter().map(|entry| entry.assembly.held_bytes()).sum()
+        self.unfinished.as_ref().map_or(0, |unfinished| unfinished.held_bytes())
     }
 
     pub fn handle_record(
@@ -80,52 +64,66 @@ impl UnreliableLanes {
         piece: &Piece,
         bytes: &[u8],
     ) -> Result<Outcome, Reason> {
-        if piece.total > u64::from(sink.config.max_unreliable_size) + Header::MAX_SIZE as u64 {
+        if is_too_large(sink, piece.total) {
             sink.stats.dropped_too_large += u64::from(piece.position == 0);
             return Ok(Outcome::Discarded);
         }
-        let known = self.unfinished.iter().rposition(|entry| entry.id == piece.id);
-        let mut entry = match known.and_then(|index| self.unfinished.remove(index)) {
-            Some(entry) => entry,
-            None if piece.id <= self.abandoned_id => return Ok(Outcome::Discarded),
-            None => {
-                let assembly = Assembly::new(piece.total);
-                Unfinished {
-                    id: piece.id,
-                    assembly,
-                    first_packet: sink.packet,
-                    touched_at: sink.now,
-                }
-            }
+        let add = &|pieces: &mut Pieces| Some(pieces.add_piece(piece.position as usize, bytes));
+        self.assemble(sink, channel, piece.id, piece.total as usize, add)
+            .ok_or(Reason::ProtocolError)
+    }
+
+    pub fn handle_repair(
+        &mut self,
+        sink: &mut Sink<'_>,
+        repair: &Repair<'_>,
+    ) -> Result<Outcome, Reason> {
+        let &Repair { channel, id, total, .. } = repair;
+        if is_too_large(sink, total) {
+            return Ok(Outcome::Discarded);
+        }
+        let add = &|pieces: &mut Pieces| pieces.add_repair(repair);
+        self.assemble(sink, channel, id, total as usize, add).ok_or(Reason::ProtocolError)
+    }
+
+    /// Adds a part to its record, and delivers that if it is complete. `None` if the parts disagree.
+    fn assemble(
+        &mut self,
+        sink: &mut Sink<'_>,
+        channel: u8,
+        id: u64,
+        total: usize,
+        add: &dyn Fn(&mut Pieces) -> Option<Outcome>,
+    ) -> Option<Outcome> {
+        let mut entry = match self.unfinished().take(sink, channel, id, total) {
+            Ok(entry) => entry,
+            Err(outcome) => return Some(outcome),
         };
-        entry.first_packet = entry.first_packet.min(sink.packet);
-        entry.touched_at = sink.now;
-        if entry.assembly.add(piece, bytes).ok_or(Reason::ProtocolError)? {
-            let record = Record::parse(&entry.assembly.bytes).ok_or(Reason::ProtocolError)?;
-            let sequenced_at = (piece.id % 2 == 1).then_some(entry.first_packet);
-            return Ok(self.handle_record(sink, channel, sequenced_at, &record));
+        if (entry.channel, entry.pieces.total()) != (channel, total) {
+            return None;
         }
-        self.unfinished.push_back(entry);
-        let budget = (sink.config.receive_queue_size as usize).min(sink.receive_allowance);
-        let budget = budget.max(2 * sink.config.max_unreliable_size as usize + 4096);
-        while self.unfinished.len() > MAX_ASSEMBLIES || self.held_bytes() > budget {
-            sink.stats.dropped_stale += 1;
-            self.abandon_oldest();
+        let outcome = add(&mut entry.pieces)?;
+        if !entry.pieces.is_complete() {
+            self.unfinished().put_back(sink, entry);
+            return Some(outcome);
         }
-        Ok(Outcome::Kept)
+        let sequenced_at = (id % 2 == 1).then_some(entry.first_packet);
+        let record = Record::parse(entry.pieces.finish()?)?;
+        let outcome = self.handle_record(sink, channel, sequenced_at, &record);
+        self.unfinished().close(entry, outcome);
+        Some(outcome)
     }
 
-    /// Gives up on the messages that have lost a piece, and counts them.
+    fn unfinished(&mut self) -> &mut Unfinished {
+        self.unfinished.get_or_insert_default()
+    }
+
+    /// Gives up on the messages that have lost too much, and counts them.
     pub fn expire(&mut self, now: Time) -> u64 {
-        let count =
-            self.unfinished.partition_point(|entry| entry.touched_at + REASSEMBLY_TIMEOUT <= now);
-        (0..count).for_each(|_| self.abandon_oldest());
-        count as u64
+        self.unfinished.as_mut().map_or(0, |unfinished| unfinished.expire(now))
     }
+}
 
-    fn abandon_oldest(&mut self) {
-        if let Some(entry) = self.unfinished.pop_front() {
-            self.abandoned_id = self.abandoned_id.max(entry.id);
-        }
-    }
+fn is_too_large(sink: &Sink<'_>, record_size: u64) -> bool {
+    record_size > u64::from(sink.config.max_unreliable_size) + Header::MAX_SIZE as u64
 }

@@ -5,6 +5,7 @@ mod lane;
 mod order;
 mod progress;
 mod reliable;
+mod repair;
 mod repeats;
 mod ring;
 mod schedule;
@@ -24,7 +25,7 @@ use super::frame::Kind;
 use super::record::Header;
 use super::session::{AckOutcome, Draft, Round, SentFrame};
 use crate::base::config::Config;
-use crate::base::event::{EventKind, Events};
+use crate::base::event::Events;
 use crate::base::message::{Delivery, Message};
 use crate::base::time::Time;
 use crate::base::wire::{Context, QueueUse};
@@ -196,11 +197,11 @@ impl Outgoing {
                     AckOutcome::Acked => queue.handle_acked(range, events),
                     AckOutcome::Late => queue.handle_late(range),
                     AckOutcome::Lost | AckOutcome::Overdue => queue.resend(range),
+                    AckOutcome::Discarded => {}
                 }
             }
-            (SentFrame::Watched(id), AckOutcome::Acked) => self.watches.handle_acked(id, events),
-            (SentFrame::Watched(id), AckOutcome::Lost) => {
-                self.watches.close(id, EventKind::Lost, events)
+            (SentFrame::Watched { id, block }, _) => {
+                self.watches.handle_outcome(id, block.into(), outcome, events)
             }
             _ => {}
         }

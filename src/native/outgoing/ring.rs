@@ -85,16 +85,22 @@ impl Ring {
 
     #[inline]
     pub fn copy_to(&self, writer: &mut Writer<'_>, start: usize, length: usize) {
-        let mut copied = 0;
-        while copied < length {
-            let wanted = length - copied;
-            let (front, back) = match self.locate(start + copied) {
+        self.read(start, length, |bytes| writer.bytes(bytes));
+    }
+
+    /// Passes on a stretch, in as many slices as it is stored in.
+    #[inline(always)]
+    pub fn read(&self, start: usize, length: usize, mut take: impl FnMut(&[u8])) {
+        let mut taken = 0;
+        while taken < length {
+            let wanted = length - taken;
+            let (front, back) = match self.locate(start + taken) {
                 Stretch::Shared(rest) => (&rest[..wanted.min(rest.len())], &[][..]),
                 Stretch::Ring { start, length } => self.slices(start, wanted.min(length)),
             };
-            writer.bytes(front);
-            writer.bytes(back);
-            copied += front.len() + back.len();
+            take(front);
+            take(back);
+            taken += front.len() + back.len();
         }
     }
 

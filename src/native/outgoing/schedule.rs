@@ -2,8 +2,9 @@
 
 use super::lane::Queue;
 use super::{MIN_FRAME_ROOM, Outgoing};
+use crate::base::event::Events;
 use crate::base::time::Time;
-use crate::native::session::Draft;
+use crate::native::session::{Draft, RepairPolicy};
 
 /// A lane's chance to write a frame.
 pub struct Turn {
@@ -14,6 +15,9 @@ pub struct Turn {
     pub until: u64,
     /// No other lane has anything for this packet.
     pub is_alone: bool,
+    /// The room that this packet had before any lane wrote to it.
+    pub capacity: usize,
+    pub repair: Option<RepairPolicy>,
     /// The largest record that is better sent whole in the next packet than split now.
     largest_to_defer: usize,
 }
@@ -29,11 +33,18 @@ type Choice = (usize, u64, bool);
 
 impl Outgoing {
     /// Fills a packet. More than `prompt_bytes` waiting to be sent are a backlog.
-    pub fn write(&mut self, now: Time, draft: &mut Draft<'_>, prompt_bytes: usize) {
+    pub fn write(
+        &mut self,
+        now: Time,
+        draft: &mut Draft<'_>,
+        prompt_bytes: usize,
+        repair: Option<RepairPolicy>,
+        events: &mut Events,
+    ) {
         if !self.order.is_empty() && self.fresh_bytes() > prompt_bytes as u64 {
             self.order.clear();
         }
-        let start = draft.writer.len();
+        let (start, capacity) = (draft.writer.len(), draft.writer.room());
         let largest_whole = draft.writer.room().saturating_sub(MIN_FRAME_ROOM / 2);
         let mut deferred = 0u128;
         while let Some((index, until, is_alone)) =
@@ -42,12 +53,25 @@ impl Outgoing {
             let (lane, before) = (&mut self.lanes[index], draft.writer.len());
             let largest_to_defer = if before == start { 0 } else { largest_whole };
             let (number, channel) = (index as u8, lane.channel);
-            let turn = Turn { now, lane: number, channel, until, is_alone, largest_to_defer };
+            let turn = Turn {
+                now,
+                lane: number,
+                channel,
+                until,
+                is_alone,
+                capacity,
+                repair,
+                largest_to_defer,
+            };
             let has_written = match &mut lane.queue {
                 Queue::Reliable(queue) => queue.write(draft, &turn, &mut self.credit),
-                Queue::Unreliable(queue) => {
-                    queue.write(draft, &turn, &mut self.watches, &mut self.records_in_pieces)
-                }
+                Queue::Unreliable(queue) => queue.write(
+                    draft,
+                    &turn,
+                    &mut self.watches,
+                    &mut self.records_in_pieces,
+                    events,
+                ),
             };
             if !has_written && !self.order.is_empty() {
                 break;

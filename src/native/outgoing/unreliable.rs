@@ -4,19 +4,22 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::time::Duration;
 
+use super::repair::{Encoder, Plan};
 use super::ring::{Body, Ring};
 use super::watches::Watches;
 use super::{MIN_FRAME_ROOM, Turn};
 use crate::base::event::{EventKind, Events};
 use crate::base::message::{Delivery, Message};
-use crate::base::time::Time;
+use crate::base::time::{Time, millis};
 use crate::base::trim::Trim;
 use crate::native::frame::{Kind, Piece};
 use crate::native::packet::AckHold;
-use crate::native::session::{Draft, SentFrame};
+use crate::native::session::Draft;
 
 /// How much longer than the last one a message is expected to take.
 const PACE_MARGIN: f32 = 1.5;
+/// Messages that are sent further apart than this belong to different frames of the game.
+const SAME_FRAME: Duration = millis(4);
 
 #[derive(Debug)]
 struct Waiting {
@@ -32,6 +35,8 @@ struct Started {
     piece: Piece,
     at: Time,
     watch: Option<u64>,
+    /// Its pieces are the source symbols of the lane's encoder.
+    is_protected: bool,
 }
 
 #[derive(Debug, Default)]
@@ -45,6 +50,8 @@ pub struct UnreliableLane {
     started: Option<Started>,
     /// The seconds that each byte of the last long message took, until the lane has emptied.
     pace: f32,
+    /// Set while messages get repair.
+    encoder: Option<Box<Encoder>>,
 }
 
 impl UnreliableLane {
@@ -53,7 +60,11 @@ impl UnreliableLane {
     }
 
     pub fn held_bytes(&self) -> usize {
-        self.ring.len() + self.waiting.len() * size_of::<Waiting>()
+        self.ring.len() + self.waiting.len() * size_of::<Waiting>() + self.unsent_repair()
+    }
+
+    fn unsent_repair(&self) -> usize {
+        self.encoder.as_ref().map_or(0, |encoder| encoder.unsent_bytes())
     }
 
     pub fn fresh(&self) -> Range<u64> {
@@ -70,7 +81,7 @@ impl UnreliableLane {
     }
 
     pub fn is_ready(&self) -> bool {
-        !self.waiting.is_empty()
+        !self.waiting.is_empty() || self.unsent_repair() > 0
     }
 
     /// Drops the messages that are past their deadline, and counts them. One that could not be
@@ -118,7 +129,7 @@ impl UnreliableLane {
     /// Removes the first message, and returns its watch if it was started with one.
     fn finish_first(&mut self, now: Time) -> Option<u64> {
         self.waiting.pop_front();
-        let Started { piece, at, watch } = self.started.take()?;
+        let Started { piece, at, watch, .. } = self.started.take()?;
         self.pace = (now - at).as_secs_f32() / piece.position as f32;
         watch
     }
@@ -130,54 +141,106 @@ impl UnreliableLane {
         turn: &Turn,
         watches: &mut Watches,
         records_in_pieces: &mut u64,
+        events: &mut Events,
     ) -> bool {
-        let Some(&Waiting { message, size, .. }) = self.waiting.front() else { return false };
-        let (size, sequenced) = (size as usize, message.delivery == Delivery::UnreliableSequenced);
-        let length = if self.started.is_none() && size < draft.writer.room() {
-            draft
-                .writer
-                .byte(if sequenced { Kind::Sequenced } else { Kind::Unreliable }.on(turn.channel));
-            size
-        } else if draft.writer.room() < MIN_FRAME_ROOM
-            || (self.started.is_none() && turn.should_wait_with(size))
-        {
-            return false;
-        } else {
-            let Started { piece, .. } = self.started.get_or_insert_with(|| {
-                *records_in_pieces += 1;
-                let id = *records_in_pieces * 2 + u64::from(sequenced);
-                let piece = Piece { id, total: size as u64, position: 0 };
-                Started { piece, at: turn.now, watch: None }
-            });
-            let first = Kind::UnreliablePiece.on(turn.channel);
-            let length =
-                piece.write_header(&mut draft.writer, first, size - piece.position as usize);
-            piece.position += length as u64;
-            length
-        };
-        self.ring.copy_to(&mut draft.writer, 0, length);
-        self.ring.remove_front(length);
-
-        let is_finished = self.started.is_none() || self.unsent_of(size as u32) == 0;
-        draft.want_ack(AckHold::Long);
-        if message.receipt != 0 {
-            let watch = match &mut self.started {
-                Some(started) => *started.watch.get_or_insert_with(|| watches.start(message)),
-                None => watches.start(message),
-            };
-            watches.handle_sent(watch, is_finished);
-            draft.sent_frames.push(SentFrame::Watched(watch));
-            draft.is_watched = true;
-            draft.want_ack(AckHold::Short);
+        let room = draft.writer.room();
+        if self.encoder.is_some() {
+            self.review_repair(turn, watches, events);
         }
-        if is_finished {
+        if let Some(encoder) = self.encoder.as_mut().filter(|encoder| encoder.unsent_bytes() > 0) {
+            return encoder.write(draft, turn.channel);
+        }
+        let Some(&Waiting { message, size, queued_at }) = self.waiting.front() else {
+            return false;
+        };
+        let (size, sequenced) = (size as usize, message.delivery == Delivery::UnreliableSequenced);
+        if self.started.is_none() {
+            let mut watch = |plan| (message.receipt != 0).then(|| watches.start(message, plan));
+            if size < room {
+                let kind = if sequenced { Kind::Sequenced } else { Kind::Unreliable };
+                draft.writer.byte(kind.on(turn.channel));
+                if let Some(watch) = watch(None) {
+                    watches.handle_sent(draft, watch, 0, true);
+                }
+                self.move_bytes(draft, size);
+                self.finish_first(turn.now);
+                return true;
+            }
+            let plan = Plan::new(size, turn);
+            let fits = plan.map_or(room >= MIN_FRAME_ROOM, |plan| plan.fits(room));
+            if !fits || turn.should_wait_with(size) {
+                return false;
+            }
+            *records_in_pieces += 1;
+            let (id, watch) = (*records_in_pieces * 2 + u64::from(sequenced), watch(plan));
+            if let Some(plan) = plan {
+                self.encoder.get_or_insert_default().start(plan, id, watch, queued_at);
+            }
+            let piece = Piece { id, total: size as u64, position: 0 };
+            self.started =
+                Some(Started { piece, at: turn.now, watch, is_protected: plan.is_some() });
+        }
+        self.write_piece(draft, turn, watches)
+    }
+
+    fn write_piece(&mut self, draft: &mut Draft<'_>, turn: &Turn, watches: &mut Watches) -> bool {
+        let Some(Started { piece, watch, is_protected, .. }) = &mut self.started else {
+            return false;
+        };
+        let room = draft.writer.room();
+        let (available, block) = match self.encoder.as_mut().filter(|_| *is_protected) {
+            Some(encoder) if encoder.plan().fits(room) => {
+                encoder.add(piece.position as usize, &self.ring)
+            }
+            None if room >= MIN_FRAME_ROOM => ((piece.total - piece.position) as usize, 0),
+            _ => return false,
+        };
+        let first = Kind::UnreliablePiece.on(turn.channel);
+        let length = piece.write_header(&mut draft.writer, first, available);
+        piece.position += length as u64;
+        let is_last = piece.position == piece.total;
+        if let Some(watch) = *watch {
+            watches.handle_sent(draft, watch, block, is_last);
+        }
+        self.move_bytes(draft, length);
+        if is_last {
             self.finish_first(turn.now);
         }
         true
     }
 
+    #[inline(always)]
+    fn move_bytes(&mut self, draft: &mut Draft<'_>, length: usize) {
+        self.ring.copy_to(&mut draft.writer, 0, length);
+        self.ring.remove_front(length);
+        draft.want_ack(AckHold::Long);
+    }
+
+    /// Repair gives way to the state of a later frame, and ends if the packets get too small for it.
+    fn review_repair(&mut self, turn: &Turn, watches: &mut Watches, events: &mut Events) {
+        let Some(encoder) = &mut self.encoder else { return };
+        let is_too_large = !encoder.plan().fits(turn.capacity);
+        // A few small messages replace no snapshot.
+        let is_superseded = self.ring.len() >= encoder.plan().layout.record_size / 2
+            && self
+                .waiting
+                .back()
+                .is_some_and(|last| last.queued_at - encoder.queued_at > SAME_FRAME);
+        match &mut self.started {
+            None if is_too_large || is_superseded => encoder.cancel(watches, events),
+            Some(started) if started.is_protected && is_too_large => {
+                started.is_protected = false;
+                encoder.finish();
+                encoder.cancel(watches, events);
+            }
+            _ => {}
+        }
+    }
+
     pub fn trim(&mut self) {
         self.waiting.trim();
         self.ring.trim();
+        let is_needed = self.started.as_ref().is_some_and(|started| started.is_protected);
+        self.encoder.take_if(|encoder| encoder.poll_idle() && !is_needed);
     }
 }

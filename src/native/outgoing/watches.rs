@@ -1,14 +1,27 @@
 //! Receipts for unreliable messages, which follow the fate of their packets.
 
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
+use super::repair::Plan;
 use crate::base::event::{EventKind, Events};
 use crate::base::message::Message;
+use crate::native::packet::AckHold;
+use crate::native::session::{AckOutcome, Draft, SentFrame};
+
+/// One block of a message's erasure code. A message without repair is one block with none to spare.
+#[derive(Clone, Copy, Debug)]
+struct Block {
+    /// The pieces sent, less the pieces and repair symbols acknowledged.
+    needed: i32,
+    /// The repair symbols planned, less the pieces and repair symbols lost.
+    spare: i32,
+}
 
 #[derive(Debug)]
 struct Watch {
     message: Message,
-    pieces_in_flight: u32,
+    blocks: SmallVec<[Block; 2]>,
     is_fully_sent: bool,
 }
 
@@ -24,24 +37,46 @@ impl Watches {
         self.open.is_empty()
     }
 
-    pub fn start(&mut self, message: Message) -> u64 {
+    pub fn start(&mut self, message: Message, plan: Option<Plan>) -> u64 {
+        let (blocks, rows) = plan.map_or((1, 0), |plan| (plan.layout.blocks, plan.rows));
+        let blocks = smallvec![Block { needed: 0, spare: rows as i32 }; blocks];
         self.started += 1;
-        self.open
-            .insert(self.started, Watch { message, pieces_in_flight: 0, is_fully_sent: false });
+        self.open.insert(self.started, Watch { message, blocks, is_fully_sent: false });
         self.started
     }
 
-    pub fn handle_sent(&mut self, id: u64, is_last_piece: bool) {
+    /// Has the fate of a packet reported to a watch.
+    pub fn follow(draft: &mut Draft<'_>, id: u64, block: usize) {
+        draft.sent_frames.push(SentFrame::Watched { id, block: block as u8 });
+        draft.is_watched = true;
+        draft.want_ack(AckHold::Short);
+    }
+
+    /// `draft` holds the message or a piece of it.
+    pub fn handle_sent(&mut self, draft: &mut Draft<'_>, id: u64, block: usize, is_last: bool) {
+        Self::follow(draft, id, block);
         if let Some(watch) = self.open.get_mut(&id) {
-            watch.pieces_in_flight += 1;
-            watch.is_fully_sent = is_last_piece;
+            watch.blocks[block].needed += 1;
+            watch.is_fully_sent = is_last;
         }
     }
 
-    pub fn handle_acked(&mut self, id: u64, events: &mut Events) {
-        let Some(watch) = self.open.get_mut(&id) else { return };
-        watch.pieces_in_flight -= 1;
-        if watch.pieces_in_flight == 0 && watch.is_fully_sent {
+    pub fn handle_outcome(
+        &mut self,
+        id: u64,
+        block: usize,
+        outcome: AckOutcome,
+        events: &mut Events,
+    ) {
+        let Some(Watch { blocks, is_fully_sent, .. }) = self.open.get_mut(&id) else { return };
+        match outcome {
+            AckOutcome::Acked => blocks[block].needed -= 1,
+            AckOutcome::Lost => blocks[block].spare -= 1,
+            _ => {}
+        }
+        if outcome == AckOutcome::Discarded || blocks[block].spare < 0 {
+            self.close(id, EventKind::Lost, events);
+        } else if *is_fully_sent && blocks.iter().all(|block| block.needed <= 0) {
             self.close(id, EventKind::Delivered, events);
         }
     }

@@ -12,6 +12,7 @@ mod pacer;
 mod paths;
 mod recovery;
 mod redundancy;
+mod repair;
 mod rounds;
 mod rtt;
 
@@ -25,6 +26,7 @@ use liveness::ResumeCheck;
 use recovery::Recovery;
 pub use recovery::{AckOutcome, SentFrame};
 pub use redundancy::{MAX_COPIES, Round};
+pub use repair::RepairPolicy;
 
 use super::codec::Writer;
 use super::crypto::{Opener, Sealer, Secret};

@@ -34,8 +34,11 @@ pub enum SentFrame {
         offset: u64,
         length: u16,
     },
-    /// All or a piece of an unreliable message that has a receipt.
-    Watched(u64),
+    /// All, a piece or a repair symbol of an unreliable message that has a receipt.
+    Watched {
+        id: u64,
+        block: u8,
+    },
     Credit,
 }
 
@@ -43,6 +46,8 @@ pub enum SentFrame {
 pub enum AckOutcome {
     Acked,
     Lost,
+    /// It arrived, but the peer dropped an unreliable message of its packet. `Acked` follows.
+    Discarded,
     /// Unanswered for too long. It is worth sending again, though it may yet be acknowledged.
     Overdue,
     /// Its ack should be here by now. On a link that loses packets, that is reason enough for a copy.
@@ -202,8 +207,8 @@ impl Recovery {
             let frames =
                 self.packets[self.places(range)].iter().flat_map(|packet| self.frames_of(packet));
             frames
-                .filter(|frame| matches!(frame, SentFrame::Watched(_)))
-                .for_each(|frame| report(frame, AckOutcome::Lost));
+                .filter(|frame| matches!(frame, SentFrame::Watched { .. }))
+                .for_each(|frame| report(frame, AckOutcome::Discarded));
         }
         self.mtu.handle_ack(now, &ack.packets);
         let (mut newest, mut ack_end) = (None, 0);

@@ -18,6 +18,16 @@ pub struct Piece {
     pub bytes: Vec<u8>,
 }
 
+/// A repair symbol of such a record.
+#[derive(Debug, PartialEq)]
+pub struct Repair {
+    pub id: u64,
+    pub size: u64,
+    pub number: u64,
+    pub checksum: u32,
+    pub symbol: Vec<u8>,
+}
+
 /// Those that carry messages start with their channel.
 #[derive(Debug)]
 pub enum Frame {
@@ -36,6 +46,7 @@ pub enum Frame {
     Unreliable(u8, Record),
     Sequenced(u8, Record),
     UnreliablePiece(u8, Piece),
+    Repair(u8, Repair),
 }
 
 /// It panics at whatever the specification does not allow.
@@ -78,6 +89,7 @@ impl Reader<'_> {
             6 => Frame::Clock(self.varint()),
             7 => Frame::Challenge(self.take(8)),
             8 => Frame::Response(self.take(8)),
+            17 => Reader(&self.bytes()).repair(),
             16..32 => {
                 self.bytes();
                 Frame::Extension
@@ -100,6 +112,12 @@ impl Reader<'_> {
     fn piece(&mut self) -> Piece {
         let [id, size, position] = [(); 3].map(|()| self.varint());
         Piece { id, size, position, bytes: self.bytes() }
+    }
+
+    fn repair(&mut self) -> Frame {
+        let (channel, [id, size, number]) = (self.byte(), [(); 3].map(|()| self.varint()));
+        let checksum = u32::from_le_bytes(self.take(4).try_into().unwrap());
+        Frame::Repair(channel, Repair { id, size, number, checksum, symbol: self.0.to_vec() })
     }
 
     pub fn record(&mut self) -> Record {

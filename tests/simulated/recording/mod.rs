@@ -6,6 +6,7 @@ mod keys;
 mod messages;
 mod packets;
 mod playback;
+mod repair;
 mod script;
 mod studio;
 mod tape;

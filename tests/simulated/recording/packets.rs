@@ -72,7 +72,7 @@ impl Exchange {
 }
 
 /// No recording has so many packets that the low bits are not the whole number.
-fn open(datagram: &[u8], receiver: u32, secret: &Secret) -> Packet {
+pub fn open(datagram: &[u8], receiver: u32, secret: &Secret) -> Packet {
     let (header, sealed) = datagram.split_at(7);
     assert_eq!((header[0] & 0xf0, &header[1..5]), (0x40, &receiver.to_le_bytes()[..]));
     let number = u16::from_le_bytes([header[5], header[6]]).into();

@@ -6,8 +6,11 @@ use std::time::Duration;
 use super::Puppet;
 use crate::lockstep::LobbyRequest;
 use crate::native::codec::Writer;
+use crate::native::erasure::{self, Layout};
 use crate::native::frame::{Kind, PathChallenge, write_ack};
 use crate::testing::fuzz::script::Script;
+
+const PIECE_SIZE: usize = 150;
 
 /// A frame's first byte, then `numbers` as varints, then `rest`.
 fn frame(first: u8, numbers: &[u64], rest: &[u8]) -> Vec<u8> {
@@ -105,15 +108,31 @@ fn numbers_with_gaps(script: &mut Script<'_>, largest: u64) -> Vec<u8> {
     [varints(&[gaps, largest]), varints(&lengths)].concat()
 }
 
+/// A repair symbol of `record`, which is at least two pieces long.
+fn repair(script: &mut Script<'_>, channel: u8, id: u64, record: &[u8], number: usize) -> Vec<u8> {
+    let layout = Layout::new(record.len(), PIECE_SIZE).expect("the record is long enough");
+    let ((block, row), mut symbol) = (layout.place(number), vec![0; PIECE_SIZE]);
+    for (column, source) in layout.sources_of(block).enumerate() {
+        erasure::add(&mut symbol, row, column, &record[layout.span(source)]);
+    }
+    let fields = [channel.into(), id, record.len() as u64, number as u64].map(|it| script.near(it));
+    let checksum = script.near32(crc32fast::hash(record)).to_le_bytes();
+    frame(17, &[], &counted(&[&varints(&fields)[..], &checksum, &script.garble(symbol)].concat()))
+}
+
 /// How far each stream has come, by the first byte of its frames.
 #[derive(Default)]
-pub struct Lanes(BTreeMap<u8, Lane>);
+pub struct Lanes {
+    lanes: BTreeMap<u8, Lane>,
+    unreliable_records: u64,
+}
 
 #[derive(Default)]
 struct Lane {
     /// Where the current record starts, or for unreliable pieces its id.
     start: u64,
-    /// The record that is being sent in pieces, and those that are still to go.
+    /// The record that is being sent in pieces, and those that are still to go. Positions past its
+    /// end stand for its repair symbols.
     record: Vec<u8>,
     pieces: Vec<usize>,
 }
@@ -128,7 +147,7 @@ impl Lanes {
             Kind::Unordered => Kind::UnorderedPiece,
             _ => return frame(kind.on(channel), &[], &record),
         };
-        let lane = self.0.entry(lane.on(channel)).or_default();
+        let lane = self.lanes.entry(lane.on(channel)).or_default();
         if !lane.pieces.is_empty() {
             return frame(Kind::Unreliable.on(channel), &[], &record);
         }
@@ -140,28 +159,39 @@ impl Lanes {
     pub fn request(&mut self, script: &mut Script<'_>, body: &[u8]) -> Vec<u8> {
         let labels = [LobbyRequest::SERVICE, LobbyRequest::MSG_ID].map(|label| script.near(label));
         let record = [&varints(&[7, labels[0], labels[1], 0, body.len() as u64]), body].concat();
-        let lane = self.0.entry(Kind::Ordered.on(0)).or_default();
+        let lane = self.lanes.entry(Kind::Ordered.on(0)).or_default();
         lane.start += record.len() as u64;
         frame(Kind::Ordered.on(0), &[lane.start - record.len() as u64], &counted(&record))
     }
 
     /// Any piece that is still to go of a long record.
     fn piece(&mut self, script: &mut Script<'_>, kind: Kind, channel: u8) -> Vec<u8> {
-        const SIZE: usize = 150;
-        let lane = self.0.entry(kind.on(channel)).or_default();
+        let lane = self.lanes.entry(kind.on(channel)).or_default();
         if lane.pieces.is_empty() {
             let sizes = if script.one_in(8) { [1500, 60_000] } else { [200, 400] };
-            let body = vec![0; script.pick(&sizes)];
+            let body = Vec::from_iter((0..script.pick(&sizes)).map(|at| (at % 251) as u8));
             lane.record = record(script, &body);
-            lane.pieces = (0..lane.record.len()).step_by(SIZE).rev().collect();
+            lane.pieces = (0..lane.record.len()).step_by(PIECE_SIZE).rev().collect();
+            if kind == Kind::UnreliablePiece {
+                self.unreliable_records += 1;
+                lane.start = 2 * self.unreliable_records + script.below(2) as u64;
+                let (lost, repairs) = (script.below(3), script.below(8));
+                lane.pieces.splice(..0, (0..repairs).map(|number| lane.record.len() + number));
+                for _ in 0..lost.min(repairs) {
+                    lane.pieces.remove(script.below(lane.pieces.len()));
+                }
+            }
         }
         let index = lane.pieces.len() - 1 - script.below(lane.pieces.len().min(3));
         let is_sent_again = script.one_in(8);
         let position = if is_sent_again { lane.pieces[index] } else { lane.pieces.remove(index) };
         let (start, total) = (lane.start, lane.record.len());
-        let bytes = &lane.record[position..total.min(position + SIZE)];
+        if let Some(number) = position.checked_sub(total) {
+            return repair(script, channel, start, &lane.record, number);
+        }
+        let bytes = &lane.record[position..total.min(position + PIECE_SIZE)];
         if lane.pieces.is_empty() {
-            lane.start += if kind == Kind::UnreliablePiece { 1 } else { total as u64 };
+            lane.start += total as u64;
         }
         let offset = script.near(start + position as u64);
         match kind {

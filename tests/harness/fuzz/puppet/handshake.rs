@@ -135,6 +135,7 @@ fn limits(script: &mut Script<'_>) -> Option<Limits> {
         max_reliable_size: script.near32(1 << 20),
         max_unreliable_size: script.near32(64 << 10),
         max_packet_size: script.near32(packet_size),
+        takes_repair: !script.one_in(4),
     };
     (!script.one_in(64)).then_some(limits)
 }
