@@ -744,6 +744,13 @@ typedef struct HawserLink {
     uint32_t max_packet_size;
     /// Must be zero.
     uint32_t reserved;
+    /// Unless 0, a token bucket of this many bytes enforces `rate_kbps`. It drops and never queues.
+    uint64_t policer_size;
+    /// How long the link holds every packet in a stall, before it lets them all go.
+    uint32_t stall_ms;
+    /// The time from the end of one stall to the end of the next. The first ends this long from
+    /// now. 0 means 10 s.
+    uint32_t stall_interval_ms;
 } HawserLink;
 
 /// A match's rules. Zero it, then set what you want: zero picks a field's default. It never changes

@@ -36,6 +36,13 @@ pub struct HawserLink {
     pub max_packet_size: u32,
     /// Must be zero.
     pub reserved: u32,
+    /// Unless 0, a token bucket of this many bytes enforces `rate_kbps`. It drops and never queues.
+    pub policer_size: u64,
+    /// How long the link holds every packet in a stall, before it lets them all go.
+    pub stall_ms: u32,
+    /// The time from the end of one stall to the end of the next. The first ends this long from
+    /// now. 0 means 10 s.
+    pub stall_interval_ms: u32,
 }
 
 impl Input for HawserLink {
@@ -61,7 +68,10 @@ impl From<HawserLink> for LinkConfig {
             bits_per_second: (link.rate_kbps != 0).then(|| u64::from(link.rate_kbps) * 1000),
             queue: ms_or(link.queue_ms, defaults.queue),
             max_packet_size: (link.max_packet_size != 0).then_some(link.max_packet_size as usize),
-            ..defaults
+            policer: (link.policer_size != 0)
+                .then(|| link.policer_size.try_into().unwrap_or(usize::MAX)),
+            stall_length: ms(link.stall_ms),
+            stall_interval: ms_or(link.stall_interval_ms, defaults.stall_interval),
         }
     }
 }

@@ -69,6 +69,10 @@ static void every_call_refuses_handle(HawserHandle h) {
     CHECK_BAD_HANDLE(hawser_kick(h, peer, 0, NULL));
     CHECK_BAD_HANDLE(hawser_set_paused(h, peer, 1));
     CHECK_BAD_HANDLE(hawser_watch_queue(h, peer, 0, &count));
+    CHECK_BAD_HANDLE(hawser_set_max_send_rate(h, peer, 0));
+    CHECK_BAD_HANDLE(hawser_send_progress(h, peer, 0, &(HawserProgress){0}, sizeof(HawserProgress)));
+    CHECK_BAD_HANDLE(
+        hawser_receive_progress(h, peer, 0, &(HawserProgress){0}, sizeof(HawserProgress)));
     CHECK_BAD_HANDLE(hawser_finish(h, peer));
     CHECK_BAD_HANDLE(hawser_close(h, NULL, 0));
 #endif

@@ -122,7 +122,14 @@ FIELD(HawserLink, rate_kbps, 40, 44);
 FIELD(HawserLink, queue_ms, 44, 48);
 FIELD(HawserLink, max_packet_size, 48, 52);
 FIELD(HawserLink, reserved, 52, 56);
+#if HAWSER_ABI_VERSION >= 2
+FIELD(HawserLink, policer_size, 56, 64);
+FIELD(HawserLink, stall_ms, 64, 68);
+FIELD(HawserLink, stall_interval_ms, 68, 72);
+SIZE(HawserLink, 72);
+#else
 SIZE(HawserLink, 56);
+#endif
 
 FIELD(HawserMessage, peer, 0, 4);
 FIELD(HawserMessage, service, 4, 6);

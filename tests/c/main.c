@@ -12,6 +12,7 @@ void run_closing_tests(void);
 void run_message_tests(void);
 void run_credential_tests(void);
 void run_link_tests(void);
+void run_transfer_tests(void);
 void run_wire_tests(void);
 void run_stream_tests(void);
 void run_carrier_tests(void);
@@ -38,6 +39,7 @@ int main(int argc, char **argv) {
     run_message_tests();
     run_credential_tests();
     run_link_tests();
+    run_transfer_tests();
     run_wire_tests();
     run_stream_tests();
     run_carrier_tests();

@@ -49,11 +49,23 @@ fn numbers_choices_and_sizes_are_understood() {
         ("HAWSER_QUIET", "true "),
         ("HAWSER_LOG_FORMAT", "json\r"),
         ("HAWSER_MEMORY_LIMIT", "256MiB\r"),
+        ("HAWSER_MAX_SEND_RATE", "64 kB/s"),
+        ("HAWSER_MAX_TOTAL_SEND_RATE", "10MB\r"),
         ("HAWSER_MAX_HISTORY_SIZE", "1.5Mi"),
     ]));
     let server = Server::start(&[]);
     let outcome = server.ping(&["--size=1KiB", "--verbose\r"]);
     assert_eq!(field(&outcome.stderr, "size"), "1024");
+}
+
+#[test]
+fn a_rate_in_bits_or_too_low_is_explained() {
+    for rate in ["10Mbit", "10 mbps", "10Mb/s"] {
+        run(&["serve", "-l0", "--max-send-rate", rate]).fails_with("in bytes a second");
+    }
+    run(&["serve", "-l0", "--max-send-rate=64"]).fails_with("must be at least 1000");
+    run(&["gateway", "-l0", "--to=tcp://127.0.0.1:9", "--max-total-send-rate=65"])
+        .fails_with("is 65 bytes a second");
 }
 
 #[test]

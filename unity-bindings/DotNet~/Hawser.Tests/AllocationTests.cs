@@ -65,6 +65,20 @@ namespace Hawser.Tests
         }
 
         [Test]
+        internal static void ALoadingBarAllocatesNothing()
+        {
+            using Pair pair = Pair.Connected(new EndpointSettings { MaxSendRate = 1000, Linger = TimeSpan.Zero });
+            pair.Server.Send(pair.Player, new byte[1 << 20]);
+            Wait.Until(() => pair.Client.GetReceiveProgress() != null);
+            bool alwaysShown = true;
+
+            long allocated = Measure(() => alwaysShown &=
+                pair.Client.GetReceiveProgress()?.Fraction < 1 && pair.Server.GetSendProgress(pair.Player)?.Total > 0);
+
+            Assert.Equal((0, true), (allocated, alwaysShown));
+        }
+
+        [Test]
         internal static void RefusedSendsAllocateNothing()
         {
             using Pair pair =

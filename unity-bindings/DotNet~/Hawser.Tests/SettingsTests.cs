@@ -44,6 +44,8 @@ namespace Hawser.Tests
             AssertRefused("send_queue_size is 8", new() { SendQueueSize = 8 });
             AssertRefused("receive_queue_size is 9", new() { ReceiveQueueSize = 9 });
             AssertRefused($"memory_limit is {long.MaxValue}", new() { MemoryLimit = long.MaxValue });
+            AssertRefused("max_send_rate is 64 bytes", new() { MaxSendRate = 64 });
+            AssertRefused("max_total_send_rate is 65 bytes", new() { MaxTotalSendRate = 65 });
             AssertRefused("timeout is 7200s", new() { Timeout = tooLong });
             AssertRefused("connect_timeout is 7200s", new() { ConnectTimeout = tooLong });
             AssertRefused("keepalive is 7200s", new() { KeepAlive = tooLong });

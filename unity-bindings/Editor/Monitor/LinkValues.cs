@@ -10,6 +10,7 @@ namespace Hawser.EditorTools
     internal struct LinkValues
     {
         private const int LongestDelay = 5000;
+        private const int LargestPolicer = 100_000;
 
         [SerializeField] internal int DelayMilliseconds;
         [SerializeField] internal int JitterMilliseconds;
@@ -17,13 +18,16 @@ namespace Hawser.EditorTools
         [SerializeField] internal float DuplicatePercent;
         [SerializeField] internal float ReorderPercent;
         [SerializeField] internal int KilobitsPerSecond;
+        [SerializeField] internal int PolicerKilobytes;
+        [SerializeField] internal int StallMilliseconds;
 
         internal readonly bool IsPerfect => IsSameAs(default);
 
         internal readonly bool IsSameAs(in LinkValues other) =>
             DelayMilliseconds == other.DelayMilliseconds && JitterMilliseconds == other.JitterMilliseconds
             && LossPercent == other.LossPercent && DuplicatePercent == other.DuplicatePercent
-            && ReorderPercent == other.ReorderPercent && KilobitsPerSecond == other.KilobitsPerSecond;
+            && ReorderPercent == other.ReorderPercent && KilobitsPerSecond == other.KilobitsPerSecond
+            && PolicerKilobytes == other.PolicerKilobytes && StallMilliseconds == other.StallMilliseconds;
 
         /// <summary>The nearest values that the simulator takes.</summary>
         internal readonly LinkValues Clamped() => new LinkValues
@@ -34,6 +38,8 @@ namespace Hawser.EditorTools
             DuplicatePercent = ClampPercent(DuplicatePercent),
             ReorderPercent = ClampPercent(ReorderPercent),
             KilobitsPerSecond = Math.Max(KilobitsPerSecond, 0),
+            PolicerKilobytes = KilobitsPerSecond > 0 ? Math.Clamp(PolicerKilobytes, 0, LargestPolicer) : 0,
+            StallMilliseconds = Math.Clamp(StallMilliseconds, 0, LongestDelay),
         };
 
         internal readonly SimulatedLink? ToLink() => IsPerfect ? null : new SimulatedLink
@@ -44,6 +50,8 @@ namespace Hawser.EditorTools
             Duplicate = DuplicatePercent / 100.0,
             Reorder = ReorderPercent / 100.0,
             KilobitsPerSecond = KilobitsPerSecond,
+            PolicerSize = PolicerKilobytes * 1000,
+            StallLength = TimeSpan.FromMilliseconds(StallMilliseconds),
         };
 
         private static float ClampPercent(float percent) => percent > 0 ? Math.Min(percent, 100) : 0;

@@ -27,6 +27,12 @@ namespace Hawser.EditorTools
             link.DuplicatePercent = EditorGUILayout.FloatField("Duplicates (%)", link.DuplicatePercent);
             link.ReorderPercent = EditorGUILayout.FloatField("Reordered (%)", link.ReorderPercent);
             link.KilobitsPerSecond = EditorGUILayout.IntField("kbit/s (0: no limit)", link.KilobitsPerSecond);
+            if (link.KilobitsPerSecond > 0)
+            {
+                link.PolicerKilobytes = EditorGUILayout.IntField("Policer (kB; 0: queue)", link.PolicerKilobytes);
+            }
+
+            link.StallMilliseconds = EditorGUILayout.IntField("Stall every 10 s (ms)", link.StallMilliseconds);
             choice.Values = link.Clamped();
             choice.IsForServers = EditorGUILayout.Popup("Applies to", choice.IsForServers ? 1 : 0, s_ends) == 1;
         }

@@ -150,6 +150,12 @@ namespace Hawser.Tests.Editor
             editor.Tick();
             Assert.Sequence(window.Repaint().Values.Values.Take(7), "Custom", 5000, 5000, 100f, 0f, 0f, 0);
 
+            window.Set("kbit/s (0: no limit)", 1000);
+            window.Repaint().Set("Policer (kB; 0: queue)", int.MaxValue);
+            window.Set("Stall every 10 s (ms)", int.MaxValue);
+            editor.Tick();
+            Assert.Sequence(window.Repaint().Values.Values.Skip(6).Take(3), 1000, 100_000, 5000);
+
             editor.Restart();
             Assert.Equal("Off", editor.OpenWindow(Menu).Repaint().Values["Preset"]);
         }

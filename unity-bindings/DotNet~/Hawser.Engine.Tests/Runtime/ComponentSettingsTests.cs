@@ -51,6 +51,7 @@ namespace Hawser.Engine.Tests
                 ("_host", "127.0.0.1#abc", "the key after #"),
                 ("_port", 70000, "70000"),
                 ("_serverKey", "abc", "64"),
+                ("_maxSendRate", 64, "64 bytes a second"),
             })
             {
                 var failures = new List<string>();
@@ -59,6 +60,17 @@ namespace Hawser.Engine.Tests
                 Assert.Sequence(UnityConsole.Take(LogType.Error), failures.ToArray());
                 Assert.Contains(cause, failures.SingleOrDefault());
             }
+        }
+
+        [Test]
+        internal static void AServersCapsReachItsSettings()
+        {
+            using var player = UnityPlayer.Start();
+            HawserServerBehaviour server = Stage.AddServer().Set("_maxSendRate", 2000).Set("_maxTotalSendRate", 9000);
+            (int, int) caps = default;
+            server.Configuring += settings => caps = (settings.MaxSendRate, settings.MaxTotalSendRate);
+            server.Listen();
+            Assert.Equal((2000, 9000), caps);
         }
 
         [Test]

@@ -58,6 +58,12 @@ namespace Hawser.Adapters
         [Tooltip("How many KiB may wait for one connection. One that falls further behind is disconnected.")]
         [SerializeField, Min(64)] private int _sendQueueKiB = 8 * 1024;
 
+        [Tooltip("The most bytes a second to send on each connection, from 1000 up. 0 is no cap.")]
+        [SerializeField, Min(0)] private int _maxSendRate;
+
+        [Tooltip("The most bytes a second that a server sends to all clients together, from 1000 up. 0 is no cap.")]
+        [SerializeField, Min(0)] private int _maxTotalSendRate;
+
         [Tooltip("A bad network to try the game on. Switch it on at one end only.")]
         [SerializeField] private TransportSimulator _simulator = new TransportSimulator();
 
@@ -97,6 +103,12 @@ namespace Hawser.Adapters
         /// <summary>How much may wait for one connection before it is disconnected, from 64 KiB to 1 GiB.</summary>
         public int SendQueueKiB { get => _sendQueueKiB; set => _sendQueueKiB = value; }
 
+        /// <inheritdoc cref="EndpointSettings.MaxSendRate"/>
+        public int MaxSendRate { get => _maxSendRate; set => _maxSendRate = value; }
+
+        /// <summary>The most bytes a second that a server sends to all clients together, or 0 for no cap.</summary>
+        public int MaxTotalSendRate { get => _maxTotalSendRate; set => _maxTotalSendRate = value; }
+
         /// <summary>A bad network to try the game on.</summary>
         public TransportSimulator Simulator => _simulator;
 
@@ -128,6 +140,7 @@ namespace Hawser.Adapters
             EndpointSettings settings = ForClient();
             settings.MaxPeers = maxPlayers;
             settings.MaxPeersPerAddress = _maxPlayersPerAddress;
+            settings.MaxTotalSendRate = _maxTotalSendRate;
             settings.AllowedOrigins = _allowedOrigins;
 
             // A framework cannot send again later, and its broadcast is a copy for each client.
@@ -152,6 +165,7 @@ namespace Hawser.Adapters
                 MaxReliableSize = MaxReliableSize,
                 MaxUnreliableSize = MaxUnreliableSize,
                 SendQueueSize = _sendQueueKiB * Kibibyte,
+                MaxSendRate = _maxSendRate,
                 AllowUnverifiedServer = _allowUnverifiedServer,
                 Carrier = _carrier,
             };

@@ -1831,6 +1831,19 @@ namespace Hawser.Interop
         ///  Must be zero.
         /// </summary>
         public uint reserved;
+        /// <summary>
+        ///  Unless 0, a token bucket of this many bytes enforces `rate_kbps`. It drops and never queues.
+        /// </summary>
+        public ulong policer_size;
+        /// <summary>
+        ///  How long the link holds every packet in a stall, before it lets them all go.
+        /// </summary>
+        public uint stall_ms;
+        /// <summary>
+        ///  The time from the end of one stall to the end of the next. The first ends this long from
+        ///  now. 0 means 10 s.
+        /// </summary>
+        public uint stall_interval_ms;
     }
 
     /// <summary>

@@ -89,6 +89,31 @@ namespace Hawser
             set => _native.queue_ms = Check.Milliseconds(value, nameof(QueueLength));
         }
 
+        /// <summary>
+        /// Unless zero, a token bucket of this many bytes enforces <see cref="KilobitsPerSecond"/>. It drops and never
+        /// queues.
+        /// </summary>
+        public int PolicerSize
+        {
+            get => (int)_native.policer_size;
+            set => _native.policer_size = Check.NotNegative(value, nameof(PolicerSize));
+        }
+
+        /// <summary>How long the link holds every packet in a stall, before it lets them all go.</summary>
+        public TimeSpan StallLength
+        {
+            get => TimeSpan.FromMilliseconds(_native.stall_ms);
+            set => _native.stall_ms = Check.Milliseconds(value, nameof(StallLength));
+        }
+
+        /// <summary>The time from the end of one stall to the end of the next. Zero means 10 s.</summary>
+        /// <remarks>The first stall ends this long after the link is set.</remarks>
+        public TimeSpan StallInterval
+        {
+            get => TimeSpan.FromMilliseconds(_native.stall_interval_ms);
+            set => _native.stall_interval_ms = Check.Milliseconds(value, nameof(StallInterval));
+        }
+
         /// <summary>Larger UDP payloads vanish. Zero means no limit.</summary>
         public int MaxPacketSize
         {

@@ -23,6 +23,9 @@ namespace Hawser.Engine
         [Tooltip("How many times in a row to try again after a failed connect or a lost connection.")]
         [SerializeField, Min(0)] private int _reconnectAttempts;
 
+        [Tooltip("The most bytes a second to send, from 1000 up. 0 is no cap. Native wire only.")]
+        [SerializeField, Min(0)] private int _maxSendRate;
+
         [Tooltip("A lost connection has been made again. The server sees a new peer, so log in again.")]
         [SerializeField] private UnityEvent<Peer> _reconnected = new();
 
@@ -39,6 +42,7 @@ namespace Hawser.Engine
         {
             var settings = new EndpointSettings(_wire) { ReconnectAttempts = _reconnectAttempts };
             settings.Timeout = _timeoutSeconds > 0 ? TimeSpan.FromSeconds(_timeoutSeconds) : settings.Timeout;
+            settings.MaxSendRate = _maxSendRate;
             return settings;
         }
 

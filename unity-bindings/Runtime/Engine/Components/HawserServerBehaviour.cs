@@ -35,6 +35,12 @@ namespace Hawser.Engine
         [Tooltip("How many seconds a client may be silent before it is dropped. 0 is the wire's default.")]
         [SerializeField, Min(0)] private float _timeoutSeconds;
 
+        [Tooltip("The most bytes a second to send to each client, from 1000 up. 0 is no cap. Native wire only.")]
+        [SerializeField, Min(0)] private int _maxSendRate;
+
+        [Tooltip("The same for all clients together. They share it equally.")]
+        [SerializeField, Min(0)] private int _maxTotalSendRate;
+
         [Tooltip("The web origins whose pages may reach this server from a local address, with commas between them.")]
         [SerializeField] private string _allowedOrigins = "";
 
@@ -136,6 +142,7 @@ namespace Hawser.Engine
         {
             var settings = new EndpointSettings(_wire) { MaxPeers = _maxPeers, RequiresApproval = _requiresApproval };
             settings.Timeout = _timeoutSeconds > 0 ? TimeSpan.FromSeconds(_timeoutSeconds) : settings.Timeout;
+            (settings.MaxSendRate, settings.MaxTotalSendRate) = (_maxSendRate, _maxTotalSendRate);
             settings.AllowedOrigins = _allowedOrigins;
             return settings;
         }
