@@ -107,14 +107,14 @@
 /// Always ChaCha20-Poly1305.
 #define HAWSER_CIPHER_CHACHA20_POLY1305 1
 
-/// Small reliable messages get up to four copies, in step with the measured loss, and none on a
-/// clean link.
+/// Small reliable messages get copies, and unreliable messages of several packets get repair
+/// packets, in step with the measured loss. A clean link gets neither.
 #define HAWSER_REDUNDANCY_AUTO 0
 
-/// A message is sent again only once its loss is noticed.
+/// No copies and no repair. A reliable message is sent again only once its loss is noticed.
 #define HAWSER_REDUNDANCY_OFF 1
 
-/// As `HAWSER_REDUNDANCY_AUTO`, but two copies even on a clean link.
+/// As `HAWSER_REDUNDANCY_AUTO`, but two copies and some repair even on a clean link.
 #define HAWSER_REDUNDANCY_ALWAYS 2
 
 /// A server listens on UDP and TCP, on one port number. A client uses UDP whenever that works, and
@@ -1009,7 +1009,7 @@ typedef struct HawserStats {
     uint32_t send_packet_rate;
     /// Packets received per second, over the last second.
     uint32_t receive_packet_rate;
-    /// The bytes per second that congestion control believes the path can carry.
+    /// The bytes per second that congestion control believes the path can carry, within any cap.
     uint64_t bandwidth;
     /// Bytes waiting to be sent or acknowledged.
     uint64_t send_queue_bytes;
@@ -1033,7 +1033,7 @@ typedef struct HawserStats {
     uint64_t dropped_too_large;
     /// Unreliable messages dropped because a newer one came first or a part never came.
     uint64_t dropped_stale;
-    /// Unreliable messages dropped unsent because they waited too long.
+    /// Unreliable messages dropped unsent, because newer ones were waiting or they expired.
     uint64_t dropped_expired;
     /// Packets that the operating system refused to send. Endpoint only.
     uint64_t dropped_by_socket;

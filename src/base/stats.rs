@@ -45,7 +45,7 @@ pub struct Stats {
     pub send_packet_rate: u32,
     /// Packets received per second, over the last second.
     pub receive_packet_rate: u32,
-    /// The bytes per second that congestion control believes the path can carry.
+    /// The bytes per second that congestion control believes the path can carry, within any cap.
     pub bandwidth: u64,
     /// Bytes waiting to be sent or acknowledged.
     pub send_queue_bytes: u64,
@@ -69,7 +69,7 @@ pub struct Stats {
     pub dropped_too_large: u64,
     /// Unreliable messages dropped because a newer one came first or a part never came.
     pub dropped_stale: u64,
-    /// Unreliable messages dropped unsent because they waited too long.
+    /// Unreliable messages dropped unsent, because newer ones were waiting or they expired.
     pub dropped_expired: u64,
     /// Packets that the operating system refused to send. Endpoint only.
     pub dropped_by_socket: u64,

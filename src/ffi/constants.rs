@@ -96,12 +96,12 @@ pub const HAWSER_CIPHER_AUTO: u32 = 0;
 /// Always ChaCha20-Poly1305.
 pub const HAWSER_CIPHER_CHACHA20_POLY1305: u32 = 1;
 
-/// Small reliable messages get up to four copies, in step with the measured loss, and none on a
-/// clean link.
+/// Small reliable messages get copies, and unreliable messages of several packets get repair
+/// packets, in step with the measured loss. A clean link gets neither.
 pub const HAWSER_REDUNDANCY_AUTO: u32 = 0;
-/// A message is sent again only once its loss is noticed.
+/// No copies and no repair. A reliable message is sent again only once its loss is noticed.
 pub const HAWSER_REDUNDANCY_OFF: u32 = 1;
-/// As `HAWSER_REDUNDANCY_AUTO`, but two copies even on a clean link.
+/// As `HAWSER_REDUNDANCY_AUTO`, but two copies and some repair even on a clean link.
 pub const HAWSER_REDUNDANCY_ALWAYS: u32 = 2;
 
 /// A server listens on UDP and TCP, on one port number. A client uses UDP whenever that works, and

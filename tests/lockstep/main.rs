@@ -10,6 +10,7 @@ mod histories;
 mod late_input;
 mod lobby;
 mod networks;
+mod rate_caps;
 mod recording;
 mod rejoin;
 mod replays;

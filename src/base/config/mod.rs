@@ -104,17 +104,18 @@ pub enum Cipher {
     ChaCha20Poly1305 = 1,
 }
 
-/// Whether the native wire repeats small reliable messages before it knows them to be lost, which
-/// spends bytes to save a round trip. Each end decides for what it sends.
+/// Whether the native wire spends bytes to hide loss. It repeats small reliable messages, and adds
+/// repair packets to unreliable messages of several packets. Each end decides for what it sends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Redundancy {
-    /// Up to four copies, in step with the measured loss, and none on a clean link.
+    /// Copies and repair in step with the measured loss, and none on a clean link.
     #[default]
     Auto = 0,
-    /// Never. A message is sent again only once its loss is noticed.
+    /// Never. A reliable message is sent again once its loss is noticed, and an unreliable one is lost
+    /// with any of its packets.
     Off = 1,
-    /// As `Auto`, but two copies even on a clean link, so that the first loss is covered too.
+    /// As `Auto`, but two copies and some repair even on a clean link, to cover the first loss too.
     Always = 2,
 }
 
@@ -204,7 +205,7 @@ pub struct Config {
     pub default_delivery: Delivery,
     /// Busy channels share the link in proportion to their priority plus one.
     pub channel_priorities: [u8; CHANNELS],
-    /// Whether to repeat messages before they are missed.
+    /// Whether to send copies and repair packets, which hide loss.
     pub redundancy: Redundancy,
     /// What seals packets.
     pub cipher: Cipher,

@@ -64,7 +64,7 @@ namespace Hawser
         /// <summary>Packets received per second, over the last second.</summary>
         public int ReceivePacketRate => (int)_native.receive_packet_rate;
 
-        /// <summary>The bytes per second that congestion control believes the path can carry.</summary>
+        /// <summary>The bytes per second that congestion control believes the path can carry, within any cap.</summary>
         public long Bandwidth => (long)_native.bandwidth;
 
         /// <summary>Bytes waiting to be sent or acknowledged.</summary>
@@ -100,7 +100,7 @@ namespace Hawser
         /// <summary>Unreliable messages dropped because a newer one came first or a part never came.</summary>
         public long DroppedStale => (long)_native.dropped_stale;
 
-        /// <summary>Unreliable messages dropped unsent because they waited too long.</summary>
+        /// <summary>Unreliable messages dropped unsent, because newer ones were waiting or they expired.</summary>
         public long DroppedExpired => (long)_native.dropped_expired;
 
         /// <summary>Packets that the operating system refused to send. Endpoint only.</summary>

@@ -136,16 +136,16 @@ namespace Hawser.Interop
         /// </summary>
         internal const uint HAWSER_CIPHER_CHACHA20_POLY1305 = 1;
         /// <summary>
-        ///  Small reliable messages get up to four copies, in step with the measured loss, and none on a
-        ///  clean link.
+        ///  Small reliable messages get copies, and unreliable messages of several packets get repair
+        ///  packets, in step with the measured loss. A clean link gets neither.
         /// </summary>
         internal const uint HAWSER_REDUNDANCY_AUTO = 0;
         /// <summary>
-        ///  A message is sent again only once its loss is noticed.
+        ///  No copies and no repair. A reliable message is sent again only once its loss is noticed.
         /// </summary>
         internal const uint HAWSER_REDUNDANCY_OFF = 1;
         /// <summary>
-        ///  As `HAWSER_REDUNDANCY_AUTO`, but two copies even on a clean link.
+        ///  As `HAWSER_REDUNDANCY_AUTO`, but two copies and some repair even on a clean link.
         /// </summary>
         internal const uint HAWSER_REDUNDANCY_ALWAYS = 2;
         /// <summary>
@@ -2343,7 +2343,7 @@ namespace Hawser.Interop
         /// </summary>
         public uint receive_packet_rate;
         /// <summary>
-        ///  The bytes per second that congestion control believes the path can carry.
+        ///  The bytes per second that congestion control believes the path can carry, within any cap.
         /// </summary>
         public ulong bandwidth;
         /// <summary>
@@ -2391,7 +2391,7 @@ namespace Hawser.Interop
         /// </summary>
         public ulong dropped_stale;
         /// <summary>
-        ///  Unreliable messages dropped unsent because they waited too long.
+        ///  Unreliable messages dropped unsent, because newer ones were waiting or they expired.
         /// </summary>
         public ulong dropped_expired;
         /// <summary>

@@ -316,7 +316,7 @@ namespace Hawser
         /// </summary>
         public Span<byte> ChannelPriorities => _channelPriorities;
 
-        /// <summary>Whether to repeat small reliable messages before they are missed.</summary>
+        /// <summary>Whether to send copies and repair packets, which hide loss.</summary>
         public Redundancy Redundancy
         {
             get => (Redundancy)_native.redundancy;
