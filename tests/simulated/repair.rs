@@ -214,3 +214,12 @@ fn repair_takes_no_room_from_snapshots_on_a_full_link() {
     });
     assert!(always.arrived > off.arrived * 0.95, "{always:?} against {off:?}");
 }
+
+#[test]
+fn repair_stops_when_it_is_what_overfills_the_link() {
+    // The snapshots take 85% of it.
+    let mut link = narrow(40, 900);
+    link.loss = 0.02;
+    let outcome = snapshots(3000).play(&mut Pair::connected(link), 900);
+    assert!(outcome.arrived > 0.91 && outcome.bytes < 1.15, "{outcome:?}");
+}

@@ -169,6 +169,11 @@ impl Redundancy {
         }
     }
 
+    /// Whether a queue has lately stayed, which copies and repair would only lengthen.
+    pub fn has_backed_off(&self) -> bool {
+        self.ceiling == 0
+    }
+
     fn back_off(&mut self, now: Time, ceiling: usize) {
         if ceiling < self.ceiling {
             if self.raise_at != Time::NEVER {

@@ -39,9 +39,9 @@ impl RepairPolicy {
 impl Session {
     /// `None` if messages that start now are to have no repair.
     pub fn repair_policy(&self, now: Time, config: &Config) -> Option<RepairPolicy> {
-        let pattern = &self.recovery.redundancy.as_ref()?.pattern;
+        let state = self.recovery.redundancy.as_ref().filter(|state| !state.has_backed_off())?;
         let least = if config.redundancy == Mode::Always { LEAST_LOSS_WHEN_ALWAYS } else { 0.0 };
-        let loss = pattern.mendable().max(least);
+        let loss = state.pattern.mendable().max(least);
         (self.limits.takes_repair && loss > 0.0 && self.has_room_for_repair(now))
             .then_some(RepairPolicy { loss })
     }

@@ -64,15 +64,26 @@ impl Visit {
         Self { world, server, session, next_number: 0 }
     }
 
-    /// The frames that the server makes of an unreliable message.
-    fn hear(&self, body: &[u8]) -> Vec<Frame> {
+    /// Has the server send an unreliable message.
+    fn ask_for(&self, body: &[u8]) {
         let message = Message::to(self.server.seen[0].event.peer).delivery(Delivery::Unreliable);
         self.server.send(&message.channel(CHANNEL), body).unwrap();
-        self.world.advance(ms(50));
-        let datagrams = self.world.capture().into_iter();
-        let secret = &self.session.secrets[SERVER];
-        let frames = datagrams.flat_map(|it| packets::open(&it.bytes, CLIENT_ID, secret).frames);
-        frames.map(|(frame, _)| frame).collect()
+        self.world.advance(ms(10));
+    }
+
+    /// Acknowledges all that the server sends for a while, and returns its frames.
+    fn hear(&mut self) -> Vec<Frame> {
+        let (mut frames, mut largest) = (Vec::new(), 0);
+        for _ in 0..200 {
+            for datagram in self.world.capture() {
+                let packet =
+                    packets::open(&datagram.bytes, CLIENT_ID, &self.session.secrets[SERVER]);
+                frames.extend(packet.frames.into_iter().map(|(frame, _)| frame));
+                largest = packet.number;
+            }
+            self.tell(&varints(&[1, 0, largest, largest]));
+        }
+        frames
     }
 
     fn tell(&mut self, frame: &[u8]) {
@@ -106,23 +117,38 @@ fn todays_limits() -> schema::Limits {
 
 #[test]
 fn the_recorded_client_is_sent_no_repair() {
-    let frames = Visit::new(recorded_limits()).hear(&[1; 5000]);
+    let mut visit = Visit::new(recorded_limits());
+    visit.ask_for(&[1; 5000]);
+    let frames = visit.hear();
     assert!(frames.iter().any(|frame| matches!(frame, Frame::UnreliablePiece(..))));
     assert!(!frames.iter().any(|frame| matches!(frame, Frame::Repair(..) | Frame::Extension)));
 }
 
 #[test]
 fn the_servers_repair_symbols_are_those_of_the_specification() {
-    let (visit, body) = (Visit::new(todays_limits()), body(1, 15_000));
+    let (mut visit, body) = (Visit::new(todays_limits()), body(1, 15_000));
     assert!(visit.session.welcome.limits.unwrap().takes_repair);
+    visit.ask_for(&body);
     let mut count = 0;
-    for frame in visit.hear(&body) {
+    for frame in visit.hear() {
         if let Frame::Repair(CHANNEL, sent) = frame {
             assert_eq!(sent, repair(&record_of(&body), 2, sent.symbol.len(), count));
             count += 1;
         }
     }
     assert!(count >= 2);
+}
+
+#[test]
+fn repair_gives_way_to_a_later_snapshot_but_not_to_a_small_message() {
+    for (later_size, is_repaired) in [(60_000, false), (100, true)] {
+        let mut visit = Visit::new(todays_limits());
+        // It is larger than the first window, so it is still under way when the next comes.
+        visit.ask_for(&[1; 60_000]);
+        visit.ask_for(&vec![2; later_size]);
+        let is_of_first = |frame: &Frame| matches!(frame, Frame::Repair(_, Repair { id: 2, .. }));
+        assert_eq!(visit.hear().iter().any(is_of_first), is_repaired);
+    }
 }
 
 #[test]
