@@ -89,10 +89,10 @@ pub fn solve(equations: &mut [Equation<'_>], missing: &[usize]) {
     // Gauss-Jordan elimination. No square part of a Cauchy matrix is singular, so no pivot is zero.
     for pivot in 0..count {
         let factors = matrix[pivot];
-        for other in 0..count {
+        for (other, others) in matrix[..count].iter_mut().enumerate() {
             if let Ok([from, to]) = equations.get_disjoint_mut([pivot, other]) {
-                let factor = div(matrix[other][pivot], factors[pivot]);
-                mul_slice_xor(factor, &factors, &mut matrix[other]);
+                let factor = div(others[pivot], factors[pivot]);
+                mul_slice_xor(factor, &factors, others);
                 mul_slice_xor(factor, from.symbol, to.symbol);
             }
         }

@@ -78,6 +78,26 @@ fn unfinished_unreliable_messages_do_not_pile_up() {
 }
 
 #[test]
+fn the_buffers_of_large_messages_are_not_kept_by_tiny_pieces() {
+    let served = Served::new(Config::default());
+    let mut client = Handmade::connect(&served, &[]);
+    let (record, mut events) = ([record_header(30_000), vec![0; 30_000]].concat(), Events::new());
+    let size = record.len() as u64;
+    // Kept, they would take over a megabyte. The packets and events in passing take a quarter of one.
+    capped(512 * KIB, "a piece after each", || {
+        for id in (1..40).map(|count| count * 4) {
+            for (position, bytes) in (0..).step_by(1000).zip(record.chunks(1000)) {
+                client.send(&served, &frame(UNRELIABLE_PIECE, &[id, size, position], bytes));
+            }
+            client.send(&served, &frame(UNRELIABLE_PIECE, &[id + 2, size, 500], &[1]));
+            served.world.advance(ms(1));
+            served.world.capture();
+            assert_eq!(count(&served.server, &mut events, EventKind::Message), 1);
+        }
+    });
+}
+
+#[test]
 fn repair_symbols_do_not_pile_up() {
     let served = Served::new(Config::default());
     let mut client = Handmade::connect(&served, &[]);

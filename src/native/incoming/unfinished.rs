@@ -30,6 +30,8 @@ pub struct Unfinished {
     entries: VecDeque<Box<Entry>>,
     /// The last one that was completed, for its buffers.
     spare: Option<Box<Entry>>,
+    /// The record that was last given those buffers.
+    heir: u64,
     /// The records that cannot be started any more, by their count, which is half their id.
     closed: RangeSet,
     /// Those of them that the game was given.
@@ -56,9 +58,7 @@ impl Unfinished {
             None if self.delivered.contains(id / 2) => return Err(Outcome::Kept),
             None if self.closed.contains(id / 2) => return Err(Outcome::Discarded),
             None => {
-                // So at most one holds more than it is counted for.
-                self.entries.iter_mut().for_each(|entry| entry.pieces.shed());
-                let mut entry = self.spare.take().unwrap_or_default();
+                let mut entry = self.take_spare(id).unwrap_or_default();
                 (entry.id, entry.channel, entry.first_packet) = (id, channel, sink.packet);
                 entry.pieces.restart(total);
                 entry
@@ -67,6 +67,16 @@ impl Unfinished {
         entry.first_packet = entry.first_packet.min(sink.packet);
         entry.touched_at = sink.now;
         Ok(entry)
+    }
+
+    /// Only one record at a time may hold more than it is counted for.
+    fn take_spare(&mut self, id: u64) -> Option<Box<Entry>> {
+        let spare = self.spare.take()?;
+        let earlier = std::mem::replace(&mut self.heir, id);
+        if let Some(entry) = self.entries.iter_mut().find(|entry| entry.id == earlier) {
+            entry.pieces.shed();
+        }
+        Some(spare)
     }
 
     pub fn put_back(&mut self, sink: &mut Sink<'_>, entry: Box<Entry>) {

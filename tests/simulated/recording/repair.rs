@@ -15,7 +15,7 @@ const CHANNEL: u8 = 3;
 
 fn multiply(left: u8, right: u8) -> u8 {
     let double = |value: u8| value << 1 ^ if value < 0x80 { 0 } else { 0x1d };
-    (0..8).rev().fold(0, |product, bit| double(product) ^ (right >> bit & 1) * left)
+    (0..8).rev().fold(0, |product, bit| double(product) ^ ((right >> bit & 1) * left))
 }
 
 fn repair(record: &[u8], id: u64, symbol_size: usize, number: usize) -> Repair {
