@@ -8,6 +8,7 @@ mod options;
 mod payload;
 mod peers;
 mod procfs;
+mod recordings;
 mod report;
 mod scenarios;
 mod statistics;
@@ -48,7 +49,7 @@ fn main() -> ExitCode {
 fn run_scenarios(options: &Options) -> Result<Report> {
     let machine = Machine::detect()?;
     let mut cores_used_by_others = BTreeMap::new();
-    let mut figures = Vec::new();
+    let (mut figures, mut skipped) = (Vec::new(), Vec::new());
     for scenario in options.scenarios() {
         let interference = Interference::watch()?;
         let measured = scenario.run(options)?;
@@ -58,11 +59,14 @@ fn run_scenarios(options: &Options) -> Result<Report> {
                 cores_used_by_others.insert(format!("{scenario:?}"), interference.cores()?);
             }
             figures.extend(measured);
+        } else {
+            skipped.extend(measured.into_iter().flat_map(|figure| figure.notes));
         }
     }
+    ensure!(!figures.is_empty() || skipped.is_empty(), skipped.join(" "));
     ensure!(!figures.is_empty(), "none of the chosen peers takes part in the chosen scenarios");
 
-    Ok(Report { machine, quick: options.quick, cores_used_by_others, figures })
+    Ok(Report { machine, quick: options.quick, cores_used_by_others, figures, skipped })
 }
 
 fn publish(report: &Report, json: &Path) -> Result<()> {

@@ -1,10 +1,13 @@
 //! The command line.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Parser, Subcommand, ValueEnum, value_parser};
 
 use crate::peers::Peer;
+use crate::recordings::{self, Recording};
 use crate::scenarios::lockstep::host::HostOptions;
 use crate::scenarios::{Scenario, echo, fan_out};
 
@@ -35,17 +38,39 @@ pub struct Options {
     #[arg(value_parser = value_parser!(u32).range(1..=1000))]
     pub rooms: Vec<u32>,
 
+    /// A folder of recorded links for G: pairs of NAME.down and NAME.up in Mahimahi's format
+    #[arg(long, value_name = "DIR", value_parser = PathBufValueParser::new().try_map(read_traces))]
+    pub traces: Option<Traces>,
+
+    /// How many seconds into the recordings G starts
+    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = parse_seconds)]
+    pub trace_start: Duration,
+
     /// Where to write the figures of every run. The charts go beside it.
     #[arg(long, value_name = "FILE", default_value = "target/bench/results.json")]
     pub json: PathBuf,
 
     /// Measure nothing, and merge these saved JSON files, separated by commas, into one report
     #[arg(long, value_name = "FILE", value_delimiter = ',')]
-    #[arg(conflicts_with_all = ["scenarios", "peers", "quick"])]
+    #[arg(conflicts_with_all = ["scenarios", "peers", "quick", "traces", "trace_start"])]
     pub from: Vec<PathBuf>,
 
     #[command(subcommand)]
     pub role: Option<Role>,
+}
+
+/// Read with the command line, so that a wrong file shows before anything is measured.
+#[derive(Clone)]
+pub struct Traces(pub Vec<Recording>);
+
+fn read_traces(folder: PathBuf) -> Result<Traces, String> {
+    recordings::read_folder(&folder).map(Traces).map_err(|error| format!("{error:#}"))
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.trim().trim_end_matches(['s', ' ']).parse().ok();
+    let seconds = seconds.filter(|seconds| (0.0..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("give seconds from 0 to 86400, such as 30 or 7.5")
 }
 
 /// The parts that the benchmark plays in child processes.
@@ -60,8 +85,16 @@ pub enum Role {
 }
 
 impl Options {
+    /// A group stands for its members, which run side by side.
     pub fn scenarios(&self) -> Vec<Scenario> {
-        chosen(Scenario::value_variants(), &self.scenarios)
+        let scenarios = chosen(Scenario::value_variants(), &self.scenarios);
+        let mut groups: Vec<_> = scenarios.into_iter().map(Scenario::group).collect();
+        groups.dedup();
+        groups
+    }
+
+    pub fn includes(&self, member: Scenario) -> bool {
+        !chosen(&[member, member.group()], &self.scenarios).is_empty()
     }
 
     pub fn peers_among(&self, entrants: &[Peer]) -> Vec<Peer> {

@@ -23,6 +23,7 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 pub use self::hawser::{connect_natively, lockstep, sockets};
+pub use bare_udp::MAX_DATAGRAM_SIZE;
 pub use batch_socket::granted_socket_buffer_size;
 use left_out::LeftOut;
 pub use settings::{SecondChannel, Settings, Variant};

@@ -95,6 +95,7 @@ pub struct Ratio {
 pub enum Goal {
     TimesBest(f64),
     AtMost(f64),
+    AtLeast(f64),
     AtMostTimesFloor(f64),
     /// Of the lowest figure among these peers.
     AtMostTimes {
@@ -157,6 +158,11 @@ impl Figure {
             .measurement(Peer::Hawser)
             .map(|hawser| hawser.median <= limit && hawser.failed_runs() == 0);
         Self { target: Some(Target { goal: Goal::AtMost(limit), held }), ..self }
+    }
+
+    pub fn at_least(self, limit: f64) -> Self {
+        let held = self.measurement(Peer::Hawser).map(|hawser| hawser.median >= limit);
+        Self { target: Some(Target { goal: Goal::AtLeast(limit), held }), ..self }
     }
 
     pub fn beside_floor(self) -> Self {
@@ -261,6 +267,8 @@ mod tests {
         let held = |figure: Figure| figure.target.unwrap().held;
         assert_eq!(held(figure(ALL).at_most(4.0)), Some(true));
         assert_eq!(held(figure(ALL).at_most(3.9)), Some(false));
+        assert_eq!(held(figure(ALL).at_least(4.0)), Some(true));
+        assert_eq!(held(figure(ALL).at_least(4.1)), Some(false));
         assert_eq!(held(figure(ALL).at_most_times_floor(4.0)), Some(true));
         assert_eq!(held(figure(ALL).at_most_times_floor(3.9)), Some(false));
         assert_eq!(held(figure(&ALL[..3]).at_most_times_floor(4.0)), None);

@@ -35,7 +35,10 @@ pub fn render(report: &Report) -> String {
     if !tunings.is_empty() {
         text += &format!("\n{}", tunings.concat());
     }
-    for note in report.figures.iter().flat_map(|figure| &figure.notes) {
+    let notes = report.figures.iter().flat_map(|figure| &figure.notes).chain(&report.skipped);
+    let mut notes: Vec<_> = notes.collect();
+    notes.dedup();
+    for note in notes {
         text += &format!("\n{}\n", note.trim_end());
     }
     text
@@ -45,6 +48,16 @@ fn table_line(cells: &[String]) -> String {
     format!("| {} |\n", cells.join(" | "))
 }
 
+/// A title may hold the name of a user's file.
+fn escape(text: &str) -> String {
+    let escaped = |character: char| match character {
+        '\\' | '|' | '*' | '_' | '`' | '[' | '<' | '&' | '~' => format!("\\{character}"),
+        _ if character.is_control() => character.escape_default().to_string(),
+        _ => character.to_string(),
+    };
+    text.chars().map(escaped).collect()
+}
+
 fn cells(figure: &Figure, peers: &[Peer]) -> Vec<String> {
     let median = |&peer| {
         let variants = figure.measurements.iter().filter(|measured| measured.peer == peer);
@@ -52,7 +65,8 @@ fn cells(figure: &Figure, peers: &[Peer]) -> Vec<String> {
     };
     let ratio = figure.ratio.as_ref().map(|ratio| format!("{:.2}× {}", ratio.value, ratio.peer));
 
-    let mut cells = vec![format!("{}. {} ({})", figure.scenario, figure.title, figure.unit)];
+    let mut cells =
+        vec![format!("{}. {} ({})", figure.scenario, escape(&figure.title), figure.unit)];
     let optional = peers.iter().map(median).chain([ratio, figure.target.as_ref().map(verdict)]);
     cells.extend(optional.map(Option::unwrap_or_default));
     cells
@@ -62,6 +76,7 @@ fn verdict(target: &Target) -> String {
     let goal = match &target.goal {
         Goal::TimesBest(factor) => format!("{factor}× the best"),
         Goal::AtMost(limit) => format!("at most {limit}"),
+        Goal::AtLeast(limit) => format!("at least {limit}"),
         Goal::AtMostTimesFloor(factor) => {
             format!("at most {}× {}", (factor * 1e3).round() / 1e3, Peer::BareUdp)
         }
@@ -79,10 +94,9 @@ fn verdict(target: &Target) -> String {
 }
 
 fn tunings_line(figure: &Figure) -> Option<String> {
-    let tunings: Vec<_> = figure
-        .measurements
-        .iter()
-        .filter_map(|measured| Some(format!("{} {}", measured.peer, measured.tuning.as_ref()?)))
-        .collect();
+    let tuned = figure.measurements.iter().filter(|measured| measured.tuning.is_some());
+    let tuned: Vec<_> = tuned.map(|measured| measured.peer).collect();
+    let listed = figure.measurements.iter().filter(|measured| tuned.contains(&measured.peer));
+    let tunings: Vec<_> = listed.map(Measurement::name).collect();
     (!tunings.is_empty()).then(|| format!("- {}: {}.\n", figure.scenario, tunings.join("; ")))
 }

@@ -21,6 +21,9 @@ pub struct Report {
     /// By scenario.
     pub cores_used_by_others: BTreeMap<String, f64>,
     pub figures: Vec<Figure>,
+    /// Why this run left out a scenario. A merged report may have it after all.
+    #[serde(skip)]
+    pub skipped: Vec<String>,
 }
 
 impl Report {
@@ -29,7 +32,7 @@ impl Report {
         let (first, others) = paths.split_first().context("no file was given")?;
         let mut merged = Self::read(first)?;
         for path in others {
-            let Self { machine, quick, cores_used_by_others, figures } = Self::read(path)?;
+            let Self { machine, quick, cores_used_by_others, figures, .. } = Self::read(path)?;
             ensure!(machine == merged.machine, "{} is from another machine", path.display());
             merged.quick |= quick;
             merged.cores_used_by_others.extend(cores_used_by_others);

@@ -82,6 +82,11 @@ impl Flow {
         self.timed_span.end = self.timed_span.end.min(now);
     }
 
+    /// Whether all the messages that were to be timed have been made.
+    pub fn has_run_its_span(&self) -> bool {
+        self.next_due >= self.timed_span.end
+    }
+
     pub fn is_complete(&self, now: Duration) -> bool {
         now >= self.timed_span.end && self.latencies_ms.len() == self.timed
     }

@@ -54,14 +54,44 @@ pub enum Scenario {
     F1,
     /// The bytes that a lockstep player receives
     F2,
+    /// G1 and G2, on the recorded links of --traces
+    G,
+    /// Small messages beside a download
+    G1,
+    /// Small messages beside snapshots
+    G2,
     /// A TCP game's round trips through the gateway (H1), and the gateway's CPU and memory (H2)
     #[value(aliases = ["h1", "h2"])]
     H,
+    /// S1 to S7
+    S,
+    /// Snapshots of 3 kB at 5% loss
+    S1,
+    /// Snapshots of 20 kB at 5% loss
+    S2,
+    /// Snapshots of 3 kB on a clean link
+    S3,
+    /// More snapshots than the link carries, into a queue
+    S4,
+    /// The same into a policer
+    S5,
+    /// Sixty small messages a frame, on S4's link
+    S6,
+    /// The lag after a stall of 3 s
+    S7,
     /// Hawser's p99 beside KCP's for many kinds of traffic and link, under virtual time
     Sweep,
 }
 
 impl Scenario {
+    pub fn group(self) -> Self {
+        match self {
+            Self::G1 | Self::G2 => Self::G,
+            Self::S1 | Self::S2 | Self::S3 | Self::S4 | Self::S5 | Self::S6 | Self::S7 => Self::S,
+            _ => self,
+        }
+    }
+
     pub fn run(self, options: &Options) -> Result<Vec<Figure>> {
         match self {
             Self::A => relayed::latency::run(options),
@@ -76,6 +106,15 @@ impl Scenario {
             Self::D3 => relayed::transfer::run_beside_messages(options),
             Self::F1 => lockstep::host_cost::run(options),
             Self::F2 => lockstep::bandwidth::run(options),
+            Self::G | Self::G1 | Self::G2 => relayed::cellular::run(options),
+            Self::S
+            | Self::S1
+            | Self::S2
+            | Self::S3
+            | Self::S4
+            | Self::S5
+            | Self::S6
+            | Self::S7 => relayed::snapshots::run(options),
             Self::H => gateway::run(options),
             Self::Sweep => sweep::run(options),
         }

@@ -8,11 +8,12 @@ use quinn_proto::{ClientConfig, ServerConfig, TransportConfig};
 use rustls::RootCertStore;
 use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer};
 
-use crate::peers::Settings;
+use crate::peers::{SecondChannel, Settings};
 
 pub const SERVER_NAME: &str = "localhost";
 /// quinn's default.
 pub const DATAGRAM_BUFFER_SIZE: usize = 1 << 20;
+const BULK_MESSAGE_SIZE: u32 = 1000;
 const CERTIFICATE: &[u8] = include_bytes!("localhost.cert.der");
 const KEY: &[u8] = include_bytes!("localhost.key.der");
 
@@ -37,6 +38,10 @@ fn transport(settings: Settings) -> Arc<TransportConfig> {
     config.max_concurrent_bidi_streams(0u8.into());
     config.max_concurrent_uni_streams(settings.channels().into());
     config.datagram_send_buffer_size(DATAGRAM_BUFFER_SIZE);
+    // The send window is for all streams together, so a window for bulk data is the receiver's.
+    if let (Some(SecondChannel::Bulk), Some(window)) = (settings.second_channel, settings.window) {
+        config.stream_receive_window((u32::from(window) * BULK_MESSAGE_SIZE).into());
+    }
     if settings.quinn_bbr {
         config.congestion_controller_factory(Arc::new(BbrConfig::default()));
     }

@@ -1,6 +1,7 @@
 //! The report as SVG charts. Each has a white ground, so that it reads on light and dark pages.
 
 mod bars;
+mod grid;
 mod labels;
 mod scatter;
 
@@ -23,12 +24,14 @@ type Draw = fn(&Path, &[&Figure]) -> Result<()>;
 
 /// Writes a chart for each group of scenarios that has figures, and returns the files.
 pub fn write_beside(json: &Path, figures: &[Figure]) -> Result<Vec<PathBuf>> {
-    let charts: [(&str, &[&str], Draw); 5] = [
+    let charts: [(&str, &[&str], Draw); 7] = [
         ("a", &["A"], scatter::draw),
         ("a5", &["A5"], scatter::draw),
         ("b", &["B1", "B2"], bars::draw),
         ("c", &["C1", "C2", "C4"], bars::draw),
         ("d", &["D1", "D2", "D3"], bars::draw),
+        ("g", &["G1", "G2"], grid::draw),
+        ("s", &["S1", "S2", "S4", "S5", "S6"], grid::draw),
     ];
     let stem = json.file_stem().unwrap_or_default().to_string_lossy();
     let mut written = Vec::new();

@@ -17,17 +17,25 @@ const TOLERATED_LATE_SHARE: f64 = 0.005;
 
 #[derive(Default)]
 pub struct Driver {
+    stagger: Duration,
     worst_late_share: f64,
 }
 
 impl Driver {
+    /// Spreads the trials' starts over that time, so that their links' bursts do not coincide.
+    pub fn staggered(stagger: Duration) -> Self {
+        Self { stagger, ..Self::default() }
+    }
+
     /// Returns the outcomes in the order of the plans.
     pub fn run(&mut self, name: &str, plans: &[Plan]) -> Result<Vec<Outcome>> {
         plans.iter().try_for_each(|plan| plan.peer.transport().load())?;
         let count = threads::cores().min(plans.len());
         let shares: Vec<Vec<_>> =
             (0..count).map(|first| plans.iter().skip(first).step_by(count).collect()).collect();
-        let done = watchdog::bounded(name, || threads::map(&shares, count, |share| drive(share)))?;
+        let done = watchdog::bounded(name, || {
+            threads::map(&shares, count, |share| drive(share, self.stagger))
+        })?;
 
         let late: u64 = done.iter().flatten().map(|(_, relay)| relay.late).sum();
         let released: u64 = done.iter().flatten().map(|(_, relay)| relay.released).sum();
@@ -55,18 +63,26 @@ impl Driver {
     }
 }
 
-fn drive(plans: &[&Plan]) -> Result<Vec<(Outcome, Punctuality)>> {
-    let start = |&plan| Trial::start(plan).with_context(|| format!("cannot start {}", plan.name));
-    let mut trials = plans.iter().map(start).collect::<Result<Vec<_>>>()?;
-    while trials.iter().any(Trial::is_running) {
+fn drive(plans: &[&Plan], stagger: Duration) -> Result<Vec<(Outcome, Punctuality)>> {
+    let (epoch, spacing, mut trials) = (Instant::now(), stagger / plans.len() as u32, Vec::new());
+    while trials.len() < plans.len() || trials.iter().any(Trial::is_running) {
         let pass = Instant::now();
+        while let Some(plan) = plans.get(trials.len())
+            && pass - epoch >= spacing * trials.len() as u32
+        {
+            trials.push(Trial::start(plan).with_context(|| format!("cannot start {}", plan.name))?);
+        }
         trials.iter_mut().filter(|trial| trial.is_running()).try_for_each(Trial::step)?;
         thread::sleep(STEP.saturating_sub(pass.elapsed()));
     }
 
     let (outcomes, (mut relays, endpoints)): (Vec<_>, (Vec<_>, Vec<_>)) =
         trials.into_iter().map(Trial::into_parts).unzip();
-    let done = outcomes.into_iter().zip(relays.iter().map(Relay::punctuality)).collect();
+    // The end of a stall lets seconds of packets go at one instant, which nothing could keep to.
+    let punctuality = relays.iter().zip(plans).map(|(relay, plan)| {
+        if plan.link.stall_length.is_zero() { relay.punctuality() } else { Punctuality::default() }
+    });
+    let done = outcomes.into_iter().zip(punctuality).collect();
     close(endpoints, &mut relays)?;
     Ok(done)
 }

@@ -69,6 +69,8 @@ impl Entry {
             peer: *peer,
             settings: Settings { renet_at_60_hz: true, ..variant.settings },
             link: loss.link(DELAY, seed),
+            traces: None,
+            feed: None,
             steady: Some((pace.traffic, WARM_UP..WARM_UP + run)),
             bulk: None,
             limit: WARM_UP + run + DRAIN_LIMIT,

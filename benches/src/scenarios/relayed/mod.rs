@@ -1,9 +1,12 @@
-//! A and D: pairs of endpoints on real sockets, with a bad link between them.
+//! A, D, G and S: pairs of endpoints on real sockets, with a bad link between them.
 
 mod bulk;
+pub mod cellular;
 mod driver;
+mod feed;
 pub mod latency;
 mod relay;
+pub mod snapshots;
 pub mod transfer;
 mod trial;
 
@@ -12,5 +15,5 @@ use std::time::Duration;
 use crate::peers::Peer;
 
 const ENTRANTS: &[Peer] = &[Peer::Hawser, Peer::Enet, Peer::Kcp, Peer::Quinn, Peer::Renet];
-/// Each way.
+/// Each way, in A and D.
 pub const DELAY: Duration = Duration::from_millis(50);

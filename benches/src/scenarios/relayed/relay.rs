@@ -7,7 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, bail};
 use hawser::LinkConfig;
-use hawser::testing::OneWayLink;
+use hawser::testing::{OneWayLink, Trace};
 use nix::errno::Errno;
 use nix::sys::socket::{ControlMessageOwned, MsgFlags, SockaddrIn, recvmsg, setsockopt, sockopt};
 use nix::sys::time::TimeSpec;
@@ -15,8 +15,8 @@ use socket2::{Domain, Socket, Type};
 
 use crate::scenarios::flow::HEADER_SIZE;
 
-const CLIENT: usize = 0;
-const SERVER: usize = 1;
+pub const CLIENT: usize = 0;
+pub const SERVER: usize = 1;
 const RECEIVE_BUFFER_SIZE: usize = 4 << 20;
 const PORT_DRAWS: usize = 100;
 const MAX_DATAGRAM_SIZE: usize = 1 << 16;
@@ -38,7 +38,7 @@ pub struct Relay {
     /// By receiver, as are the ports.
     links: [OneWayLink; 2],
     ports: [Option<u16>; 2],
-    offered_bytes: usize,
+    offered_bytes: [usize; 2],
     punctuality: Punctuality,
     datagram: Vec<u8>,
     control: Vec<u8>,
@@ -55,11 +55,19 @@ impl Relay {
             epoch: Instant::now(),
             links: both_ways(link),
             ports: [None, Some(server_port)],
-            offered_bytes: 0,
+            offered_bytes: [0; 2],
             punctuality: Punctuality::default(),
             datagram: vec![0; MAX_DATAGRAM_SIZE],
             control: nix::cmsg_space!(TimeSpec),
         })
+    }
+
+    /// Gives the links the capacity of these traces: the downlink's and then the uplink's.
+    pub fn follow(&mut self, traces: [Trace; 2]) {
+        self.links
+            .iter_mut()
+            .zip(traces)
+            .for_each(|(link, trace)| link.follow(Duration::ZERO, trace));
     }
 
     /// For the client to connect to.
@@ -71,8 +79,8 @@ impl Relay {
         self.epoch.elapsed()
     }
 
-    /// Both ways together, with headers, and whether or not they got through.
-    pub fn offered_bytes(&self) -> usize {
+    /// By receiver, with headers, and whether or not they got through.
+    pub fn offered_bytes(&self) -> [usize; 2] {
         self.offered_bytes
     }
 
@@ -94,7 +102,7 @@ impl Relay {
             } else {
                 continue;
             };
-            self.offered_bytes += length + HEADER_SIZE;
+            self.offered_bytes[receiver] += length + HEADER_SIZE;
             self.links[receiver].send(sent_at, &self.datagram[..length]);
         }
         let now = self.elapsed();
@@ -175,7 +183,7 @@ mod tests {
             }
             assert!(buffer.starts_with(b"ahoy") && start.elapsed() >= link.delay);
         }
-        assert_eq!(relay.offered_bytes(), 2 * (8 + 4 + 2 * HEADER_SIZE));
+        assert_eq!(relay.offered_bytes(), [8 + 4 + 2 * HEADER_SIZE; 2]);
         assert!(std::net::TcpListener::bind(address).is_err(), "its TCP port is free");
     }
 }

@@ -122,8 +122,10 @@ impl Transfer {
             peer: candidate.peer,
             settings: candidate.settings,
             link: narrow_link(self.loss, seed),
+            traces: None,
+            feed: None,
             steady: None,
-            bulk: Some(BulkPlan { bytes: BYTES, not_before: TIME_TO_CONNECT }),
+            bulk: Some(BulkPlan::upload(BYTES, TIME_TO_CONNECT)),
             limit: TIME_TO_CONNECT + limit,
         }
     }
@@ -216,8 +218,10 @@ fn d3_plan(seed: u64, busy: bool) -> Plan {
         peer: Peer::Hawser,
         settings: Settings { second_channel: Some(SecondChannel::Bulk), ..Settings::default() },
         link: narrow_link(Loss::Percent(0), seed),
+        traces: None,
+        feed: None,
         steady: Some((TRAFFIC, D3_WARM_UP..end)),
-        bulk: busy.then_some(BulkPlan { bytes: D3_BYTES, not_before: D3_WARM_UP }),
+        bulk: busy.then_some(BulkPlan::upload(D3_BYTES, D3_WARM_UP)),
         limit: D3_LIMIT,
     }
 }
