@@ -104,8 +104,7 @@ fn download_variants(peer: Peer) -> Vec<Variant> {
         variants.push(Variant::new("window 64", |settings| settings.window = Some(64)));
     }
     for Variant { settings, .. } in &mut variants {
-        (settings.second_channel, settings.quinn_batched_writes) =
-            (Some(SecondChannel::Bulk), true);
+        settings.second_channel = Some(SecondChannel::Bulk);
     }
     variants
 }
