@@ -1,6 +1,8 @@
 //! Why a call failed.
 
+use std::fmt::Debug;
 use std::io;
+use std::ops::RangeInclusive;
 
 use super::peer::PeerId;
 
@@ -82,16 +84,22 @@ impl Error {
         (0.0..=1.0).contains(&share).then_some(()).ok_or_else(problem)
     }
 
-    pub(crate) fn check_range<T: PartialOrd + std::fmt::Debug>(
+    #[inline]
+    pub(crate) fn check_range<T: PartialOrd + Debug>(
         name: &str,
         value: T,
-        range: std::ops::RangeInclusive<T>,
+        range: RangeInclusive<T>,
     ) -> Result<(), Self> {
         if range.contains(&value) {
             return Ok(());
         }
-        let (low, high) = range.into_inner();
-        Err(Self::InvalidArgument(format!("{name} is {value:?}, but must be {low:?} to {high:?}")))
+        Err(Self::out_of_range(name, &value, range.start(), range.end()))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn out_of_range(name: &str, value: &dyn Debug, low: &dyn Debug, high: &dyn Debug) -> Self {
+        Self::InvalidArgument(format!("{name} is {value:?}, but must be {low:?} to {high:?}"))
     }
 }
 

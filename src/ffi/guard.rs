@@ -99,8 +99,18 @@ pub(super) fn read_last_failure<T>(read: impl FnOnce(&Failure) -> T) -> Option<T
 }
 
 /// Runs the body of an export.
-#[inline]
-pub(super) fn guard(body: impl FnOnce() -> Result<(), Failure>) -> HawserStatus {
+pub(super) fn guard(mut body: impl FnMut() -> Result<(), Failure>) -> HawserStatus {
+    // Not generic, so that the library holds the catching once.
+    #[inline(never)]
+    fn run(body: &mut dyn FnMut() -> Result<(), Failure>) -> HawserStatus {
+        guard_inline(body)
+    }
+    run(&mut body)
+}
+
+/// Like [`guard`], for the calls that a game makes for each message.
+#[inline(always)]
+pub(super) fn guard_inline(body: impl FnOnce() -> Result<(), Failure>) -> HawserStatus {
     match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(())) => HAWSER_OK,
         Ok(Err(failure)) => failure.report(),
@@ -116,7 +126,7 @@ pub(super) fn with_endpoint(
     // Not generic, so that the library holds the lookup and the catching once.
     #[inline(never)]
     fn run(handle: HawserHandle, body: &dyn Fn(&Endpoint) -> Result<(), Failure>) -> HawserStatus {
-        guard(|| body(&*handles::get(handle)?))
+        guard_inline(|| body(&*handles::get(handle)?))
     }
     run(handle, &body)
 }

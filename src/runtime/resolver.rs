@@ -9,6 +9,7 @@ use crossbeam_queue::ArrayQueue;
 
 use super::seam::Faults;
 use super::sleeper::Sleeper;
+use super::sync::Task;
 use crate::base::error::Error;
 use crate::base::peer::PeerId;
 
@@ -104,7 +105,7 @@ impl Resolver {
     fn spawn(&self, peer: PeerId, name: String, port: u16) -> io::Result<()> {
         let (answers, sleeper) = (Arc::clone(&self.answers), Weak::clone(&self.sleeper));
         let faults = Arc::clone(&self.faults);
-        let look_up = move || {
+        let look_up: Task = Box::new(move || {
             let found = look_up(&faults, &name, port).map(|mut found| {
                 found.truncate(MAX_ADDRESSES);
                 found
@@ -112,7 +113,7 @@ impl Resolver {
             let found = found.map_err(|error| io::Error::other(format!("{name:?}: {error}")));
             let _ = answers.push((peer, found));
             sleeper.upgrade().inspect(|sleeper| sleeper.wake());
-        };
+        });
         std::thread::Builder::new().name("hawser-lookup".to_owned()).spawn(look_up).map(drop)
     }
 }

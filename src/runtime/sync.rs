@@ -9,3 +9,6 @@ pub use {
     std::sync::atomic::{AtomicBool, AtomicUsize},
     std::thread,
 };
+
+/// What a thread runs. Each type of closure would add its own 6 kB of code for starting one.
+pub type Task = Box<dyn FnOnce() + Send>;

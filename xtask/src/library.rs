@@ -17,8 +17,10 @@ const LOADER_PATH: &str = if cfg!(windows) {
     "LD_LIBRARY_PATH"
 };
 
-/// A third of the usual inlining, which takes 7% off the size. Hot paths ask for theirs.
-pub const INLINING: &str = "-Cllvm-args=-inline-threshold=90";
+/// Most of the code is rarely run, and built for speed it would be a fifth larger. The paths that
+/// each message and packet take say `#[inline(always)]` where a profile shows that it pays.
+pub const BUILD_FOR_SIZE: [&str; 3] =
+    ["-Copt-level=s", "-Cllvm-args=-inline-threshold=40", "-Cllvm-args=-inlinehint-threshold=150"];
 
 pub struct Library {
     pub folder: PathBuf,
@@ -30,7 +32,8 @@ impl Library {
         // With an rlib among its outputs, the library would get no link-time optimisation.
         let kinds = "--crate-type=cdylib,staticlib";
         cmd!(sh, "cargo rustc --release --package hawser --lib --no-default-features {kinds}")
-            .args(["--", INLINING])
+            .arg("--")
+            .args(BUILD_FOR_SIZE)
             .run()?;
         Ok(Self { folder: workspace.target.join("release") })
     }

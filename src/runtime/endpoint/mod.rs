@@ -16,7 +16,7 @@ use super::platform::Platform;
 use super::shared::Shared;
 use super::sleeper::Sleeper;
 use super::sync::thread::{self, JoinHandle};
-use super::sync::{AtomicUsize, Mutex};
+use super::sync::{AtomicUsize, Mutex, Task};
 use super::{io_thread, wires};
 use crate::base::backlog::Amount;
 use crate::base::carrier::StreamCarrier;
@@ -68,8 +68,8 @@ impl Endpoint {
 
     pub(crate) fn start_thread(&self) -> Result<(), Error> {
         let shared = Arc::clone(&self.shared);
-        let builder = thread::Builder::new().name("hawser-io".to_owned());
-        let thread = builder.spawn(move || io_thread::run(&shared));
+        let run: Task = Box::new(move || io_thread::run(&shared));
+        let thread = thread::Builder::new().name("hawser-io".to_owned()).spawn(run);
         *self.thread.lock() = Some(thread.map_err(Error::io("start the I/O thread"))?);
         Ok(())
     }

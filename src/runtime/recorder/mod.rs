@@ -13,6 +13,7 @@ use files::{Files, Open};
 use parking_lot::{Condvar, Mutex};
 
 use super::sleeper::Sleeper;
+use super::sync::Task;
 use crate::base::files::{Piece, PieceKind, Written};
 
 /// Several seconds of a thousand rooms. Past either the disk is taken to have stalled.
@@ -74,7 +75,7 @@ impl Recorder {
     fn with_files(folder: PathBuf, sleeper: Weak<Sleeper>, open: Open) -> io::Result<Self> {
         let exchange = Arc::<Exchange>::default();
         let shared = Arc::clone(&exchange);
-        let write = move || {
+        let write: Task = Box::new(move || {
             let (mut files, mut goes_on) = (Files::new(folder, open, &shared), true);
             while goes_on {
                 goes_on = shared.rest();
@@ -85,7 +86,7 @@ impl Recorder {
                 }
             }
             shared.update(|queues| queues.has_stopped = true);
-        };
+        });
         let writer = thread::Builder::new().name("hawser-replays".to_owned()).spawn(write)?;
         Ok(Self { exchange, stalled: Vec::new(), writer: Some(writer) })
     }

@@ -89,7 +89,8 @@ impl Toolchain {
         let library = ["--package", "hawser", "--lib", "--no-default-features", "--crate-type"];
         cmd!(sh, "{cargo} rustc --release --locked {library...} {kinds} --target {target}")
             .args(std_options)
-            .args(["--", "-Cstrip=symbols", crate::library::INLINING])
+            .args(["--", "-Cstrip=symbols"])
+            .args(crate::library::BUILD_FOR_SIZE)
             .args(link_options(platform).iter().map(|option| format!("-Clink-arg={option}")))
             .run()?;
         Ok(builds.join(triple).join("release"))

@@ -47,7 +47,9 @@ pub fn require(workspace: &Workspace, sh: &Shell, triple: &str) -> Result<&'stat
     Ok(match triple {
         _ if PREBUILT.contains(&triple) => &[],
         // To fit its size limit it does without backtraces, which name nothing once it is stripped.
-        "x86_64-unknown-linux-gnu" => &[BUILD_STD, "-Zbuild-std-features=panic-unwind"],
+        "x86_64-unknown-linux-gnu" => {
+            &[BUILD_STD, "-Zbuild-std-features=panic-unwind,optimize_for_size"]
+        }
         _ => &[BUILD_STD],
     })
 }
