@@ -3,6 +3,7 @@
 pub mod address;
 pub mod admission;
 pub mod backlog;
+pub mod bodies;
 pub mod bucket;
 pub mod carrier;
 pub mod config;

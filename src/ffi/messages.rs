@@ -4,7 +4,7 @@ use std::ptr;
 
 use super::args::{self, Out};
 use super::constants::*;
-use super::guard::{Failure, guard, with_endpoint};
+use super::guard::{Failure, guard_inline, with_endpoint};
 use super::handles;
 use crate::{Delivery, Error, Event, Message, PeerId};
 
@@ -64,16 +64,28 @@ pub struct HawserEvent {
 }
 
 impl HawserMessage {
-    #[inline]
-    fn convert(self) -> Result<Message, Failure> {
+    /// Gives `send` the caller's message. Returned in a `Result`, it would be put together in memory
+    /// and taken apart again, which stalls the CPU for a quarter of a send.
+    ///
+    /// # Safety
+    /// The header's pointer rules.
+    #[inline(always)]
+    unsafe fn read<T>(
+        pointer: *const Self,
+        send: impl FnOnce(&Message) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        if pointer.is_null() {
+            return Err(Failure::Null("message"));
+        }
+        // SAFETY: not null, so valid by this function's contract.
         let Self { peer, service, msg_id, tag, receipt, channel, delivery, greeting, reserved } =
-            self;
-        if reserved != [0; 13] {
+            unsafe { pointer.read_unaligned() };
+        if reserved.iter().fold(0, |all, byte| all | byte) != 0 {
             return Err(Failure::Reserved("HawserMessage"));
         }
         let delivery = delivery_from("delivery", delivery.into())?;
         let (peer, is_greeting) = (PeerId(peer), args::flag("greeting", greeting.into())?);
-        Ok(Message { peer, service, msg_id, tag, channel, delivery, receipt, is_greeting })
+        send(&Message { peer, service, msg_id, tag, channel, delivery, receipt, is_greeting })
     }
 }
 
@@ -124,12 +136,14 @@ pub unsafe extern "C" fn hawser_send(
     data: *const u8,
     length: u32,
 ) -> HawserStatus {
-    guard(|| {
+    guard_inline(|| {
         let endpoint = handles::borrow(h)?;
         // SAFETY: the header's pointer rules.
-        let (message, data) =
-            unsafe { (args::read("message", message)?, args::bytes("data", data, length)?) };
-        Ok(endpoint.send(&message.convert()?, data)?)
+        unsafe {
+            HawserMessage::read(message, |message| {
+                Ok(endpoint.send(message, args::bytes("data", data, length)?)?)
+            })
+        }
     })
 }
 
@@ -150,8 +164,9 @@ pub unsafe extern "C" fn hawser_send_many(
 ) -> HawserStatus {
     with_endpoint(h, |endpoint| {
         // SAFETY: the header's pointer rules.
-        let (message, data) =
-            unsafe { (args::read("message", message)?, args::bytes("data", data, length)?) };
+        let (message, data) = unsafe {
+            (HawserMessage::read(message, |it| Ok(*it))?, args::bytes("data", data, length)?)
+        };
         if peers.is_null() && peer_count > 0 {
             return Err(Failure::Null("peers"));
         }
@@ -159,7 +174,7 @@ pub unsafe extern "C" fn hawser_send_many(
         let peer_at = |index| PeerId(unsafe { peers.add(index).read_unaligned() });
         let peers = (0..peer_count as usize).map(peer_at);
         let (mut index, mut first_failure) = (0, None);
-        endpoint.send_each(&message.convert()?, peers, data, |_, result| {
+        endpoint.send_each(&message, peers, data, |_, result| {
             let failure = result.err().map(Failure::from);
             if !statuses.is_null() {
                 let status = failure.as_ref().map_or(HAWSER_OK, Failure::status);
@@ -194,7 +209,7 @@ pub unsafe extern "C" fn hawser_poll_received(
     buffer_size: u32,
     count: *mut u32,
 ) -> HawserStatus {
-    guard(|| {
+    guard_inline(|| {
         // SAFETY: the header's pointer rules.
         let count = unsafe { Out::new("count", count) }.inspect(|count| count.set(0));
         let (endpoint, count) = (handles::get(h)?, count?);

@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 
 use super::accounting::SendAccounting;
 use crate::base::backlog::Amount;
+use crate::base::bodies::Bodies;
 use crate::base::config::Config;
 use crate::base::error::Error;
 use crate::base::memory::SharedBody;
@@ -21,10 +22,10 @@ pub struct Connect {
 }
 
 pub enum Command {
-    /// Its data is the next `length` bytes of the batch.
+    /// A run of messages that differ only in their bodies, which are the next `count` of the batch.
     Send {
         message: Message,
-        length: u32,
+        count: u32,
     },
     SendShared(Box<(Message, SharedBody)>),
     Connect(Box<Connect>),
@@ -38,11 +39,10 @@ pub enum Command {
     MaxSendRate(PeerId, u32),
     Change(Setting),
     NetworkChanged,
-    /// Its data is the next `length` bytes of the batch.
+    /// Its data is the next body of the batch.
     Call {
         peer: PeerId,
         kind: u8,
-        length: u32,
     },
 }
 
@@ -59,18 +59,27 @@ pub enum Setting {
 #[derive(Default)]
 pub struct Batch {
     pub commands: Vec<Command>,
-    pub data: Vec<u8>,
+    pub bodies: Bodies,
 }
 
 impl Batch {
+    #[inline(always)]
+    pub fn push_send(&mut self, message: Message, data: &[u8]) {
+        match self.commands.last_mut() {
+            Some(Command::Send { message: last, count }) if *last == message => *count += 1,
+            _ => self.commands.push(Command::Send { message, count: 1 }),
+        }
+        self.bodies.push(data);
+    }
+
     pub fn push_call(&mut self, peer: PeerId, kind: u8, data: &[u8]) {
-        self.commands.push(Command::Call { peer, kind, length: data.len() as u32 });
-        self.data.extend_from_slice(data);
+        self.commands.push(Command::Call { peer, kind });
+        self.bodies.push(data);
     }
 
     pub fn trim(&mut self) {
         self.commands.trim();
-        self.data.trim();
+        self.bodies.trim();
     }
 }
 
@@ -104,6 +113,17 @@ pub enum Life {
     Panicked(String),
 }
 
+impl Life {
+    #[cold]
+    #[inline(never)]
+    fn error(&self) -> Error {
+        match self {
+            Self::Panicked(text) => Error::Panicked(text.clone()),
+            _ => Error::Closed,
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Outbox {
     pub accounting: SendAccounting,
@@ -123,8 +143,7 @@ impl Outbox {
     pub fn check_running(&self) -> Result<(), Error> {
         match &self.life {
             Life::Running => Ok(()),
-            Life::Closing => Err(Error::Closed),
-            Life::Panicked(text) => Err(Error::Panicked(text.clone())),
+            ended => Err(ended.error()),
         }
     }
 

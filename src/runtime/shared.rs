@@ -55,14 +55,22 @@ impl Shared {
 
     /// Runs `work` on the driver, between turns. A panic in it ends the endpoint, not the process.
     pub fn with_driver<T>(&self, work: impl FnOnce(&mut Driver) -> T) -> Result<T, Error> {
+        let (mut work, mut result) = (Some(work), None);
+        self.run_on_driver(&mut |driver| result = work.take().map(|work| work(driver)))?;
+        result.ok_or(Error::Closed)
+    }
+
+    /// Not generic, so that the library holds the locking and the catching once.
+    #[inline(never)]
+    fn run_on_driver(&self, work: &mut dyn FnMut(&mut Driver)) -> Result<(), Error> {
         self.check_process()?;
         let mut slot = self.driver.lock();
         if let Some(driver) = &mut *slot {
             match catch_unwind(AssertUnwindSafe(|| work(driver))) {
-                Ok(result) => {
+                Ok(()) => {
                     // Under load the I/O thread would take the lock straight back.
                     MutexGuard::unlock_fair(slot);
-                    return Ok(result);
+                    return Ok(());
                 }
                 Err(payload) => {
                     *slot = None;
@@ -102,16 +110,21 @@ impl Shared {
     }
 
     /// Lets go of the outbox, and wakes the I/O thread if it would not see a command in time.
-    #[inline]
+    #[inline(always)]
     pub fn release(&self, mut outbox: MutexGuard<'_, Outbox>, urgency: Urgency) {
         let rest = outbox.hasten(urgency);
         drop(outbox);
-        match rest {
-            Rest::Awake => {}
-            Rest::BatchingReceives => {
-                self.batching_ended.notify_one();
-            }
-            Rest::CoalescingSends | Rest::Asleep => self.wake(),
+        if rest != Rest::Awake {
+            self.end_rest(rest);
+        }
+    }
+
+    #[inline(never)]
+    fn end_rest(&self, rest: Rest) {
+        if rest == Rest::BatchingReceives {
+            self.batching_ended.notify_one();
+        } else {
+            self.wake();
         }
     }
 

@@ -8,24 +8,32 @@ use crate::compat::{PING, check_frame};
 use crate::link::LinkConfig;
 use crate::native::token::Envelope;
 
-/// The message with the delivery that it will get, if that keeps every promise it asks for.
+/// The delivery that a message will get, if that keeps every promise it asks for.
 #[inline(always)]
-pub fn check_message(config: &Config, message: &Message, data: &[u8]) -> Result<Message, Error> {
+pub fn check_message(config: &Config, message: &Message, data: &[u8]) -> Result<Delivery, Error> {
     let wire = config.wire;
     check_channel(config, message.channel)?;
     let chosen = match message.delivery {
         Delivery::Default => config.default_delivery,
         chosen => chosen,
     };
-    let delivery = match (wire, chosen) {
-        (_, Delivery::Default) => wire.default_delivery(),
-        (_, chosen) if wire.is_native() => chosen,
+    let delivery = if chosen == Delivery::Default { wire.default_delivery() } else { chosen };
+    if wire.is_native() {
+        return Ok(delivery);
+    }
+    check_for_older_wire(config, message.delivery(delivery), data)
+}
+
+#[inline(never)]
+fn check_for_older_wire(config: &Config, message: Message, data: &[u8]) -> Result<Delivery, Error> {
+    let wire = config.wire;
+    let delivery = match (wire, message.delivery) {
         (WireKind::CommandTcp | WireKind::Stream, _) => Delivery::ReliableOrdered,
         (WireKind::AckUdp, chosen @ Delivery::ReliableUnordered) => chosen,
         (_, Delivery::Unreliable) => Delivery::Unreliable,
         (_, chosen) => return Err(Error::Unsupported(format!("{wire} cannot deliver {chosen:?}"))),
     };
-    if message.receipt != 0 && !wire.is_native() && wire != WireKind::AckUdp {
+    if message.receipt != 0 && wire != WireKind::AckUdp {
         return Err(Error::Unsupported(format!("{wire} has no acks, so it cannot give a receipt")));
     }
     let is_heartbeat = wire == WireKind::AckUdp && message.msg_id == config.ack.heartbeat_msg_id;
@@ -39,9 +47,9 @@ pub fn check_message(config: &Config, message: &Message, data: &[u8]) -> Result<
         return Err(Error::InvalidArgument(text.to_owned()));
     }
     if wire == WireKind::Stream {
-        check_frame(&config.framing, message, data)?;
+        check_frame(&config.framing, &message, data)?;
     }
-    Ok(message.delivery(delivery))
+    Ok(delivery)
 }
 
 #[inline(always)]

@@ -47,7 +47,7 @@ fn a_panic_on_the_io_thread_ends_its_endpoint_alone() {
     // No call lets such a channel through, so the wire has every right to panic.
     let message = Message::to(doomed_peer).channel(u8::MAX);
     let poison = |outbox: &mut Outbox| {
-        outbox.batch.commands.push(Command::Send { message, length: 0 });
+        outbox.batch.push_send(message, &[]);
         Ok(())
     };
     doomed.command(Urgency::Now, poison).unwrap();

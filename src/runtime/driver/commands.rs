@@ -28,8 +28,7 @@ impl Driver {
             cx.upload_slots.count = outbox.accounting.upload_slots(&cx.config, inbox.size());
             (outbox.take(&cx.config, batch), outbox.life == Life::Closing)
         };
-        let mut data = &batch.data[..];
-        let mut take = |length: u32| data.split_off(..length as usize).unwrap_or_default();
+        let mut bodies = batch.bodies.iter();
         let (mut commands, mut prepared) = (batch.commands.drain(..), 0);
         loop {
             if prepared == 0 && cx.peer_count >= PEERS_WORTH_PREPARING {
@@ -38,8 +37,10 @@ impl Driver {
             prepared = prepared.saturating_sub(1);
             let Some(command) = commands.next() else { break };
             match command {
-                Command::Send { message, length } => {
-                    reconnector.send(wire, cx, &message, take(length))
+                Command::Send { message, count } => {
+                    for body in bodies.by_ref().take(count as usize) {
+                        reconnector.send(wire, cx, &message, body);
+                    }
                 }
                 Command::SendShared(shared) => {
                     reconnector.send_shared(wire, cx, &shared.0, &shared.1)
@@ -85,12 +86,10 @@ impl Driver {
                     wire.handle(cx, Input::NetworkChanged(&**platform));
                     reconnector.stop_waiting(cx.now);
                 }
-                Command::Call { peer, kind, length } => reconnector.handle_peer(
-                    wire,
-                    cx,
-                    peer,
-                    PeerInput::Call { kind, data: take(length) },
-                ),
+                Command::Call { peer, kind } => {
+                    let data = bodies.next().unwrap_or_default();
+                    reconnector.handle_peer(wire, cx, peer, PeerInput::Call { kind, data })
+                }
             }
         }
         drop(commands);
@@ -113,7 +112,7 @@ impl Driver {
             cx.events.trim();
             inbox.trim();
         }
-        batch.data.clear();
+        batch.bodies.clear();
         let (cutoff, reason) = match is_closing {
             true => (Time::NEVER, Reason::PeerShutDown),
             false => (cx.now, Reason::ApprovalTimeout),

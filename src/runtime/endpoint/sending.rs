@@ -18,7 +18,7 @@ impl Endpoint {
     // Inlined all the way, a message stays in registers. Copying it took a tenth of a send.
     #[inline(always)]
     pub fn send(&self, message: &Message, data: &[u8]) -> Result<(), Error> {
-        let message = wires::check_message(&self.shared.config, message, data)?;
+        let message = message.delivery(wires::check_message(&self.shared.config, message, data)?);
         let mut outbox = self.shared.running_outbox()?;
         self.queue(&mut outbox, message, data)?;
         self.shared.release(outbox, Urgency::Soon);
@@ -48,7 +48,7 @@ impl Endpoint {
         data: &[u8],
         mut report: impl FnMut(PeerId, Result<(), Error>),
     ) -> Result<(), Error> {
-        let message = wires::check_message(&self.shared.config, message, data)?;
+        let message = message.delivery(wires::check_message(&self.shared.config, message, data)?);
         let is_shared = data.len() >= SMALLEST_SHARED && self.shared.config.wire.is_native();
         let mut body = None;
         for peer in peers {
@@ -65,8 +65,7 @@ impl Endpoint {
     #[inline(always)]
     fn queue(&self, outbox: &mut Outbox, message: Message, data: &[u8]) -> Result<(), Error> {
         outbox.accounting.charge(&self.shared.config, &message, data.len(), Storage::Own)?;
-        outbox.batch.commands.push(Command::Send { message, length: data.len() as u32 });
-        outbox.batch.data.extend_from_slice(data);
+        outbox.batch.push_send(message, data);
         Ok(())
     }
 
