@@ -55,6 +55,25 @@ namespace Hawser.Tests
         }
 
         [Test]
+        internal static void TheBudgetExampleShrinksToACapAndGrowsAgain()
+        {
+            using Pair pair = Pair.Connected(Snapshots.Caps());
+            var budget = new Budget();
+            NetworkStats stats = default;
+            pair.PollUntil(() =>
+            {
+                Snapshots.Send(pair.Server, pair.Player, new byte[budget.Bytes]);
+                stats = pair.Server.GetStats(pair.Player)!.Value;
+                return stats.DroppedExpired > 0;
+            });
+
+            budget.Adjust(stats);
+            long shrunk = budget.Bytes;
+            budget.Adjust(stats);
+            Assert.That(shrunk * 30 < 100_000 && budget.Bytes > shrunk, $"it went to {shrunk}, then {budget.Bytes}");
+        }
+
+        [Test]
         internal static void TheLoadingBarFillsOnceTheCapIsRaised()
         {
             using Pair pair = Pair.Connected(Snapshots.Caps());
@@ -65,7 +84,6 @@ namespace Hawser.Tests
             MessageProgress sent = pair.Server.GetSendProgress(pair.Player, 2)!.Value;
             Assert.Equal((600_000, Delivery.ReliableUnordered), (sent.Total, sent.Delivery));
             Assert.Equal((3, 4, 5u), (sent.Service, sent.MessageId, sent.Tag));
-            Assert.That(Snapshots.Budget(pair.Server, pair.Player, 20) <= 100_000 / 30, "the budget follows the cap");
 
             Snapshots.RaiseCap(pair.Server, pair.Player);
             pair.PollUntil(() =>
@@ -103,7 +121,7 @@ namespace Hawser.Tests
             Assert.That(clock.Elapsed >= stall && pair.Server.GetStats().DroppedByLink == 0, "it was held, not lost");
 
             var policer = new SimulatedLink { PolicerSize = 2000, QueueLength = TimeSpan.FromSeconds(60) };
-            Assert.Refused(HawserStatus.InvalidArgument, "a policer needs a rate", () => pair.Server.SimulateLink(policer));
+            Assert.Refused(HawserStatus.InvalidArgument, "needs a rate", () => pair.Server.SimulateLink(policer));
             policer.KilobitsPerSecond = 8;
             pair.Server.SimulateLink(policer);
             Snapshots.Send(pair.Server, pair.Player, new byte[5000]);

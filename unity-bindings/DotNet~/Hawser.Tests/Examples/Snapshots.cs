@@ -13,13 +13,6 @@ namespace Hawser.Tests.Examples
             server.Send(peer, snapshot, new SendOptions(Delivery.UnreliableSequenced, channel: 1));
         }
 
-        internal static long Budget(HawserServer server, Peer peer, int ticksPerSecond)
-        {
-            long bandwidth = server.GetStats(peer)?.Bandwidth ?? 0;
-            long budget = Math.Max(bandwidth * 2 / 3 / ticksPerSecond, 500); // Bytes for this tick's snapshot.
-            return budget;
-        }
-
         internal static EndpointSettings Caps()
         {
             var settings = new EndpointSettings { MaxSendRate = 100_000, MaxTotalSendRate = 5_000_000 };
@@ -70,6 +63,21 @@ namespace Hawser.Tests.Examples
 
                 show(message.Tag, world);
             };
+        }
+    }
+
+    internal sealed class Budget
+    {
+        private const int TicksPerSecond = 30, Least = 500, Most = 8000;
+        private long _dropped;
+
+        public long Bytes { get; private set; } = Most;
+
+        // Call it once a second, with server.GetStats(peer).
+        public void Adjust(NetworkStats stats)
+        {
+            long bytes = stats.DroppedExpired > _dropped ? stats.Bandwidth * 2 / 3 / TicksPerSecond : Bytes * 11 / 10;
+            (Bytes, _dropped) = (Math.Clamp(bytes, Least, Most), stats.DroppedExpired);
         }
     }
 
