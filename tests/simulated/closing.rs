@@ -46,14 +46,16 @@ fn a_silent_peer_costs_only_the_linger_and_the_loss_is_reported() {
     let mut pair = Pair::connected(link(60, 0.0));
     (0..500).for_each(|tag| pair.client.send(&pair.message(tag), &[0; 700]).unwrap());
     pair.run(ms(100));
+    // The acks of all that arrived still get back.
+    pair.world.set_link_to(pair.server.address, link(60, 1.0));
+    pair.run(ms(150));
     pair.set_link(link(60, 1.0));
-    pair.run(ms(100));
     pair.client.send(&pair.message(0).channel(1).receipt(9), b"last").unwrap();
     pair.client.send(&pair.message(0).delivery(Delivery::Unreliable), b"no promise").unwrap();
     assert!(close_client(&mut pair) <= Config::default().linger + ms(1));
 
     let (arrived, abandoned) = (pair.server.tags().len() as u64, pair.client.close());
-    assert!(arrived > 0 && (501..=560).contains(&(arrived + abandoned.messages)), "{abandoned:?}");
+    assert!(arrived > 0 && arrived + abandoned.messages == 501, "{abandoned:?}");
     assert!(abandoned.bytes > (abandoned.messages - 2) * 700);
     assert_eq!(pair.client.kinds()[1..], [EventKind::Lost, EventKind::Disconnected]);
 }

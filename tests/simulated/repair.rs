@@ -223,3 +223,13 @@ fn repair_stops_when_it_is_what_overfills_the_link() {
     let outcome = snapshots(3000).play(&mut Pair::connected(link), 900);
     assert!(outcome.arrived > 0.91 && outcome.bytes < 1.15, "{outcome:?}");
 }
+
+#[test]
+fn repair_does_not_feed_on_the_loss_that_it_causes_at_a_policer() {
+    for (kilobits, loss, least) in [(700, 0.0, 0.8), (900, 0.02, 0.85)] {
+        let mut link = narrow(40, kilobits);
+        (link.loss, link.policer) = (loss, Some(20_000));
+        let outcome = snapshots(3000).play(&mut Pair::connected(link), 900);
+        assert!(outcome.arrived > least && outcome.bytes < 1.3, "{kilobits}: {outcome:?}");
+    }
+}

@@ -80,6 +80,7 @@ impl Connection {
         {
             drain.hasten(now);
         }
+        self.stage.session().into_iter().for_each(|session| session.handle_refusal(now));
         self.pauses(now).resume_at = if theirs == Intake::Open { now } else { now + LONGEST_PAUSE };
     }
 

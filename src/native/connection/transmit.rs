@@ -11,7 +11,7 @@ use crate::base::report::Report;
 use crate::base::time::{Time, millis};
 use crate::base::wire::{Context, Notice, QueueUse};
 use crate::native::frame;
-use crate::native::outgoing::{Body, Outgoing};
+use crate::native::outgoing::{Body, Clearance, Outgoing};
 use crate::native::packet::AckHold;
 use crate::native::session::{Liveness, SentFrame, Session};
 
@@ -178,11 +178,13 @@ impl Connection {
             start_round(cx, session, outgoing);
         }
         for _ in 0..PACKETS_PER_VISIT {
-            stats.dropped_expired += outgoing.expire(cx.now, &cx.config, &mut cx.events);
+            stats.dropped_expired += outgoing.expire(cx.now, &cx.config, session, &mut cx.events);
             let has_data = outgoing.is_ready();
             let capped_until = if has_data { self.cap.release_time(cx) } else { Time::NEVER };
-            let release =
-                if capped_until > cx.now { capped_until } else { session.release_time(cx.now) };
+            let (release, is_express) = match capped_until > cx.now {
+                true => (capped_until, false),
+                false => release_time(cx.now, session, outgoing),
+            };
             if !has_data {
                 session.handle_idle();
             }
@@ -198,26 +200,34 @@ impl Connection {
                     false => deadline,
                 });
             }
-            let (is_probe, prompt_bytes) = (forced == Some(AckHold::None), session.prompt_bytes());
-            let carries_data = release <= cx.now || (is_probe && capped_until <= cx.now);
-            let sent_before = stats.bytes_sent;
-            let repair = session.repair_policy(cx.now, &cx.config);
+            let is_probe = forced == Some(AckHold::None) && capped_until <= cx.now;
+            let clearance = (release <= cx.now || is_probe).then(|| Clearance {
+                prompt_bytes: session.prompt_bytes(),
+                is_express: is_express && !is_probe,
+                repair: session.repair_policy(&cx.config),
+            });
+            let (sent_before, mut dropped) = (stats.bytes_sent, 0);
             session.send(cx.now, &mut cx.datagrams, stats, sent_frames, |draft| {
                 clock.write(cx.now, draft);
                 incoming.write_credit(draft);
                 if let Some(intake) = pauses.as_mut().and_then(|pauses| pauses.take_due()) {
                     frame::write_intake(&mut draft.writer, intake);
                 }
-                if carries_data {
-                    outgoing.write(cx.now, draft, prompt_bytes, repair, &mut cx.events);
+                if let Some(clearance) = clearance {
+                    dropped = outgoing.write(cx.now, draft, clearance, &mut cx.events);
                 }
                 draft.want_ack(forced.take().unwrap_or(AckHold::Forever));
                 if self.ending.is_some() && draft.ack_hold != AckHold::Forever {
                     draft.want_ack(AckHold::None);
                 }
             });
-            if carries_data {
-                self.cap.handle_sent(cx, stats.bytes_sent - sent_before);
+            if let Some(Clearance { is_express, .. }) = clearance {
+                let size = stats.bytes_sent - sent_before;
+                stats.dropped_expired += dropped;
+                self.cap.handle_sent(cx, size);
+                if is_express {
+                    session.handle_express_sent(size as usize);
+                }
             }
         }
         Ok(cx.now)
@@ -243,6 +253,16 @@ impl Connection {
         };
         self.close(cx, close);
         Time::NEVER
+    }
+}
+
+/// When congestion control lets data leave, and whether that is only the small messages.
+fn release_time(now: Time, session: &mut Session, outgoing: &mut Outgoing) -> (Time, bool) {
+    let release = session.release_time(now);
+    if release > now && outgoing.has_express() {
+        (release.min(session.express_time(now, outgoing.fresh_bytes())), true)
+    } else {
+        (release, false)
     }
 }
 

@@ -9,6 +9,11 @@ use super::unreliable::UnreliableLane;
 use crate::base::config::Config;
 use crate::base::message::Delivery;
 
+/// A lane with no more than this to send is a sparse flow, in the sense of RFC 8290.
+const SPARSE_BYTES: u64 = 1200;
+/// Reliable messages cannot be dropped, so a brief delay must not cost their lane its standing.
+const SPARSE_RELIABLE_BYTES: u64 = 4800;
+
 #[derive(Debug)]
 pub enum Queue {
     Reliable(ReliableLane),
@@ -42,6 +47,12 @@ impl Lane {
             Queue::Reliable(queue) => queue.is_ready(credit),
             Queue::Unreliable(queue) => queue.is_ready(),
         }
+    }
+
+    pub fn is_sparse(&self) -> bool {
+        let fresh = self.fresh();
+        fresh.end - fresh.start
+            <= if self.delivery.is_reliable() { SPARSE_RELIABLE_BYTES } else { SPARSE_BYTES }
     }
 
     pub fn is_repairing(&self) -> bool {

@@ -1,6 +1,7 @@
 //! From messages to frames: a lane for each channel and mode in use.
 
 mod credit;
+mod freshness;
 mod lane;
 mod order;
 mod progress;
@@ -18,12 +19,13 @@ use lane::{Lane, Queue};
 use order::{Run, SendOrder};
 use reliable::ReliableLane;
 pub use ring::Body;
+pub use schedule::Clearance;
 use schedule::Turn;
 use watches::Watches;
 
 use super::frame::Kind;
 use super::record::Header;
-use super::session::{AckOutcome, Draft, Round, SentFrame};
+use super::session::{AckOutcome, Draft, Round, SentFrame, Session};
 use crate::base::config::Config;
 use crate::base::event::Events;
 use crate::base::message::{Delivery, Message};
@@ -165,7 +167,13 @@ impl Outgoing {
 
     /// Drops the unreliable messages that have waited too long, and counts them.
     #[inline]
-    pub fn expire(&mut self, now: Time, config: &Config, events: &mut Events) -> u64 {
+    pub fn expire(
+        &mut self,
+        now: Time,
+        config: &Config,
+        session: &Session,
+        events: &mut Events,
+    ) -> u64 {
         if !self.may_hold {
             return 0;
         }
@@ -173,7 +181,10 @@ impl Outgoing {
             |queued_at: Time| queued_at.max(self.opened_at) + config.unreliable_expiry;
         let expire = |lane: &mut Lane| match &mut lane.queue {
             Queue::Reliable(_) => 0,
-            Queue::Unreliable(queue) => queue.expire(now, deadline_of, &mut self.watches, events),
+            Queue::Unreliable(queue) => {
+                queue.watch_backlog(now, || session.is_searching(now));
+                queue.expire(now, deadline_of, &mut self.watches, events)
+            }
         };
         self.lanes.iter_mut().map(expire).sum()
     }

@@ -6,6 +6,16 @@ use crate::base::event::Events;
 use crate::base::time::Time;
 use crate::native::session::{Draft, RepairPolicy};
 
+/// What the session allows the next packet.
+#[derive(Clone, Copy)]
+pub struct Clearance {
+    /// More than this waiting to be sent is a backlog.
+    pub prompt_bytes: usize,
+    /// The packet passes congestion control, so only the sparse lanes may fill it.
+    pub is_express: bool,
+    pub repair: Option<RepairPolicy>,
+}
+
 /// A lane's chance to write a frame.
 pub struct Turn {
     pub now: Time,
@@ -32,21 +42,29 @@ impl Turn {
 type Choice = (usize, u64, bool);
 
 impl Outgoing {
-    /// Fills a packet. More than `prompt_bytes` waiting to be sent are a backlog.
+    /// Whether a lane has so little to send that it may pass the others.
+    pub fn has_express(&mut self) -> bool {
+        self.lanes.iter_mut().any(|lane| lane.is_sparse() && lane.is_ready(&mut self.credit))
+    }
+
+    /// Fills a packet, and counts the stale messages that it dropped on the way.
     pub fn write(
         &mut self,
         now: Time,
         draft: &mut Draft<'_>,
-        prompt_bytes: usize,
-        repair: Option<RepairPolicy>,
+        Clearance { prompt_bytes, is_express, repair }: Clearance,
         events: &mut Events,
-    ) {
-        if !self.order.is_empty() && self.fresh_bytes() > prompt_bytes as u64 {
+    ) -> u64 {
+        let (mut deferred, mut dropped) = (0u128, 0);
+        if is_express {
+            let heavy = self.lanes.iter().enumerate().filter(|(_, lane)| !lane.is_sparse());
+            heavy.for_each(|(index, _)| deferred |= 1 << index);
+        }
+        if !self.order.is_empty() && (deferred != 0 || self.fresh_bytes() > prompt_bytes as u64) {
             self.order.clear();
         }
         let (start, capacity) = (draft.writer.len(), draft.writer.room());
         let largest_whole = draft.writer.room().saturating_sub(MIN_FRAME_ROOM / 2);
-        let mut deferred = 0u128;
         while let Some((index, until, is_alone)) =
             self.next_in_order().or_else(|| self.next_by_share(deferred))
         {
@@ -65,13 +83,12 @@ impl Outgoing {
             };
             let has_written = match &mut lane.queue {
                 Queue::Reliable(queue) => queue.write(draft, &turn, &mut self.credit),
-                Queue::Unreliable(queue) => queue.write(
-                    draft,
-                    &turn,
-                    &mut self.watches,
-                    &mut self.records_in_pieces,
-                    events,
-                ),
+                Queue::Unreliable(queue) => {
+                    let (watches, ids) = (&mut self.watches, &mut self.records_in_pieces);
+                    let has_written = queue.write(draft, &turn, watches, ids, events);
+                    dropped += queue.drop_stale(now, watches, events);
+                    has_written
+                }
             };
             if !has_written && !self.order.is_empty() {
                 break;
@@ -90,6 +107,7 @@ impl Outgoing {
                 break;
             }
         }
+        dropped
     }
 
     /// What was lost comes before all that is new. A lane that flow control stops is a backlog.

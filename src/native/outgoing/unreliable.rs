@@ -2,30 +2,26 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::time::Duration;
 
+use super::freshness::{Freshness, SAME_FRAME};
 use super::repair::{Encoder, Plan};
 use super::ring::{Body, Ring};
 use super::watches::Watches;
 use super::{MIN_FRAME_ROOM, Turn};
 use crate::base::event::{EventKind, Events};
 use crate::base::message::{Delivery, Message};
-use crate::base::time::{Time, millis};
+use crate::base::time::Time;
 use crate::base::trim::Trim;
 use crate::native::frame::{Kind, Piece};
 use crate::native::packet::AckHold;
 use crate::native::session::Draft;
-
-/// How much longer than the last one a message is expected to take.
-const PACE_MARGIN: f32 = 1.5;
-/// Messages that are sent further apart than this belong to different frames of the game.
-const SAME_FRAME: Duration = millis(4);
 
 #[derive(Debug)]
 struct Waiting {
     message: Message,
     size: u32,
     queued_at: Time,
+    starts_frame: bool,
 }
 
 /// A message of several packets, under way.
@@ -33,7 +29,6 @@ struct Waiting {
 struct Started {
     /// The next one to send.
     piece: Piece,
-    at: Time,
     watch: Option<u64>,
     /// Its pieces are the source symbols of the lane's encoder.
     is_protected: bool,
@@ -48,8 +43,7 @@ pub struct UnreliableLane {
     end: u64,
     /// Set once the first message has been started.
     started: Option<Started>,
-    /// The seconds that each byte of the last long message took, until the lane has emptied.
-    pace: f32,
+    freshness: Freshness,
     /// Set while messages get repair.
     encoder: Option<Box<Encoder>>,
 }
@@ -72,21 +66,23 @@ impl UnreliableLane {
     }
 
     pub fn push(&mut self, now: Time, message: &Message, body: Body<'_>) {
-        if self.waiting.is_empty() {
-            self.pace = 0.0;
-        }
+        let starts_frame = self.freshness.handle_push(now, self.end);
         let size = self.ring.push(message, body) as u32;
         self.end += u64::from(size);
-        self.waiting.push_back(Waiting { message: *message, size, queued_at: now });
+        self.waiting.push_back(Waiting { message: *message, size, queued_at: now, starts_frame });
     }
 
     pub fn is_ready(&self) -> bool {
         !self.waiting.is_empty() || self.unsent_repair() > 0
     }
 
-    /// Drops the messages that are past their deadline, and counts them. One that could not be
-    /// finished by then gives way to a newer one: under overload each would otherwise be started too
-    /// late, and none would arrive.
+    #[inline]
+    pub fn watch_backlog(&mut self, now: Time, is_searching: impl Fn() -> bool) {
+        let waited = now - self.waiting.front().map_or(now, |first| first.queued_at);
+        self.freshness.watch(now, self.fresh().start, waited, is_searching);
+    }
+
+    /// Drops the messages that are past their deadline, and the stale ones, and counts them.
     pub fn expire(
         &mut self,
         now: Time,
@@ -95,22 +91,37 @@ impl UnreliableLane {
         events: &mut Events,
     ) -> u64 {
         let mut count = 0;
-        while let Some(&Waiting { message, size, queued_at }) = self.waiting.front() {
-            let needed = match self.started {
-                None if self.waiting.len() > 1 => self.pace * size as f32 * PACE_MARGIN,
-                _ => 0.0,
-            };
-            if now + Duration::from_micros((needed * 1e6) as u64) < deadline_of(queued_at) {
-                break;
-            }
-            self.ring.remove_front(self.unsent_of(size));
-            match self.finish_first(now) {
-                Some(watch) => watches.close(watch, EventKind::Lost, events),
-                None => events.push_receipt(EventKind::Lost, &message),
-            }
+        while self.waiting.front().is_some_and(|first| now >= deadline_of(first.queued_at)) {
+            self.drop_first(now, watches, events);
             count += 1;
         }
+        count + self.drop_stale(now, watches, events)
+    }
+
+    /// Between two frames of an overload, skips to the newest. Counts the messages that it drops.
+    #[inline]
+    pub fn drop_stale(&mut self, now: Time, watches: &mut Watches, events: &mut Events) -> u64 {
+        let mut count = 0;
+        if self.freshness.is_overloaded(now)
+            && self.started.is_none()
+            && self.waiting.front().is_some_and(|first| first.starts_frame)
+        {
+            while self.fresh().start < self.freshness.stale_end(self.end) {
+                self.drop_first(now, watches, events);
+                count += 1;
+            }
+        }
         count
+    }
+
+    fn drop_first(&mut self, now: Time, watches: &mut Watches, events: &mut Events) {
+        let Some(&Waiting { message, size, .. }) = self.waiting.front() else { return };
+        self.ring.remove_front(self.unsent_of(size));
+        match self.finish_first() {
+            Some(watch) => watches.close(watch, EventKind::Lost, events),
+            None => events.push_receipt(EventKind::Lost, &message),
+        }
+        self.freshness.handle_overload(now);
     }
 
     pub fn drop_unstarted(&mut self, events: &mut Events) {
@@ -127,11 +138,9 @@ impl UnreliableLane {
     }
 
     /// Removes the first message, and returns its watch if it was started with one.
-    fn finish_first(&mut self, now: Time) -> Option<u64> {
+    fn finish_first(&mut self) -> Option<u64> {
         self.waiting.pop_front();
-        let Started { piece, at, watch, .. } = self.started.take()?;
-        self.pace = (now - at).as_secs_f32() / piece.position as f32;
-        watch
+        self.started.take()?.watch
     }
 
     /// Writes one frame, or returns false to wait for the next packet.
@@ -150,7 +159,7 @@ impl UnreliableLane {
         if let Some(encoder) = self.encoder.as_mut().filter(|encoder| encoder.unsent_bytes() > 0) {
             return encoder.write(draft, turn.channel);
         }
-        let Some(&Waiting { message, size, queued_at }) = self.waiting.front() else {
+        let Some(&Waiting { message, size, queued_at, .. }) = self.waiting.front() else {
             return false;
         };
         let (size, sequenced) = (size as usize, message.delivery == Delivery::UnreliableSequenced);
@@ -163,10 +172,10 @@ impl UnreliableLane {
                     watches.handle_sent(draft, watch, 0, true);
                 }
                 self.move_bytes(draft, size);
-                self.finish_first(turn.now);
+                self.finish_first();
                 return true;
             }
-            let plan = Plan::new(size, turn);
+            let plan = Plan::new(size, turn).filter(|_| !self.freshness.is_overloaded(turn.now));
             let fits = plan.map_or(room >= MIN_FRAME_ROOM, |plan| plan.fits(room));
             if !fits || turn.should_wait_with(size) {
                 return false;
@@ -177,8 +186,7 @@ impl UnreliableLane {
                 self.encoder.get_or_insert_default().start(plan, id, watch, queued_at);
             }
             let piece = Piece { id, total: size as u64, position: 0 };
-            self.started =
-                Some(Started { piece, at: turn.now, watch, is_protected: plan.is_some() });
+            self.started = Some(Started { piece, watch, is_protected: plan.is_some() });
         }
         self.write_piece(draft, turn, watches)
     }
@@ -204,7 +212,7 @@ impl UnreliableLane {
         }
         self.move_bytes(draft, length);
         if is_last {
-            self.finish_first(turn.now);
+            self.finish_first();
         }
         true
     }

@@ -132,7 +132,7 @@ impl Session {
         stats.jitter_us = micros(recovery.rtt.deviation);
         stats.loss_ppm = ((1.0 - (1.0 - recovery.loss.recent(now)) * working) * 1e6) as u32;
         stats.packets_lost = recovery.packets_lost;
-        stats.bandwidth = (recovery.congestion.bandwidth() * f64::from(working)) as u64;
+        stats.bandwidth = (recovery.congestion.bandwidth() * working) as u64;
         stats.bytes_in_flight = recovery.in_flight as u64;
     }
 }

@@ -46,7 +46,7 @@ const MAX_UNTRACKED_RUN: u8 = 32;
 /// After a pause this long no next packet is expected soon to reveal a loss.
 const SPARSE_TRAFFIC: Duration = millis(100);
 /// A message may wait this long for one that was sent before it on another channel.
-const MOMENT_SECONDS: f64 = 0.01;
+const MOMENT: Duration = millis(10);
 
 /// What a handshake settled.
 pub struct Terms<'a> {
@@ -265,23 +265,44 @@ impl Session {
 
     /// When congestion control lets the next packet of data leave.
     pub fn release_time(&mut self, now: Time) -> Time {
-        if self.is_blocked {
-            Time::NEVER
-        } else {
-            self.recovery.release_time(now, self.packet_size())
+        if self.is_blocked { Time::NEVER } else { self.recovery.release_time(now) }
+    }
+
+    /// When a packet of small messages may pass the `waiting_bytes` that congestion control holds back.
+    pub fn express_time(&mut self, now: Time, waiting_bytes: u64) -> Time {
+        let keeps_order = waiting_bytes <= self.prompt_bytes() as u64;
+        let waited_at = self.last_asked.filter(|_| keeps_order).map_or(now, |last| last + MOMENT);
+        match self.is_blocked {
+            true => Time::NEVER,
+            false => self.recovery.express_time(now, self.packet_size()).max(waited_at),
         }
+    }
+
+    pub fn handle_express_sent(&mut self, size: usize) {
+        self.recovery.express.handle_sent(size);
+    }
+
+    /// Data waits only until congestion control has found the path's rate.
+    pub fn is_searching(&self, now: Time) -> bool {
+        let Recovery { congestion, rtt, .. } = &self.recovery;
+        congestion.is_searching(now, rtt) && self.recovery.overdue_for(now).is_zero()
+    }
+
+    /// The peer has left packets unacknowledged on purpose, so their loss is not the path's.
+    pub fn handle_refusal(&mut self, now: Time) {
+        self.recovery.congestion.policer.dismiss(now);
     }
 
     /// How much could be sent without waiting for an ack, or within a moment.
     pub fn prompt_bytes(&self) -> usize {
         let Recovery { congestion, in_flight, .. } = &self.recovery;
-        let momentary = (congestion.pacing_rate * MOMENT_SECONDS) as usize;
+        let momentary = (congestion.pacing_rate * MOMENT.as_secs_f32()) as usize;
         congestion.window.saturating_sub(*in_flight).max(momentary).max(2 * self.packet_size())
     }
 
     pub fn handle_idle(&mut self) {
         if !self.is_settled {
-            self.is_settled = self.recovery.handle_idle();
+            self.is_settled = self.recovery.is_settled();
         }
     }
 
@@ -370,10 +391,12 @@ impl Session {
 
     fn adjust_hold(&self, now: Time, wanted: AckHold, size: usize) -> AckHold {
         let is_sparse = self.last_asked.is_none_or(|last| now - last > SPARSE_TRAFFIC);
+        let fills_window = self.recovery.in_flight + size >= self.recovery.congestion.window;
         match wanted {
             AckHold::Forever if self.untracked_run >= MAX_UNTRACKED_RUN => AckHold::Long,
             // Or its being too large for the path would go unnoticed.
             AckHold::Forever if size > mtu::SAFE_SIZE.into() => AckHold::Long,
+            AckHold::Long | AckHold::Short if fills_window => AckHold::None,
             AckHold::Short if is_sparse || self.needs_prompt_ack(now) => AckHold::None,
             other => other,
         }

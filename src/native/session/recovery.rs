@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use super::congestion::{Congestion, Feedback};
+use super::congestion::Congestion;
 use super::delivery_rate::{DeliveryRate, Mark};
 use super::loss_rate::LossRate;
 use super::mtu::MtuDiscovery;
@@ -21,9 +21,8 @@ const MAX_TRACKED_PACKETS: usize = 8192;
 const SHORTEST_REORDER_WINDOW: Duration = millis(1);
 /// Backing off further would only lengthen the pause after an outage.
 const LONGEST_BACKOFF: Duration = millis(400);
-/// Losses in a row are an outage if they span this long, and the time that a few packets take.
-const SHORTEST_OUTAGE: Duration = millis(10);
-const OUTAGE_PACKETS: f64 = 4.0;
+/// Small messages pass the window and the pacer at up to this many bytes a second.
+const EXPRESS_RATE: f32 = 16_000.0;
 
 /// Something in a packet whose fate matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,6 +92,7 @@ pub struct Recovery {
     pub congestion: Congestion,
     delivery: DeliveryRate,
     pacer: Pacer,
+    pub express: Pacer,
     may_repeat: bool,
     /// The carrier repairs losses and cuts segments itself, so there are no copies and no MTU.
     pub is_lossless: bool,
@@ -123,6 +123,7 @@ impl Recovery {
             rtt,
             delivery: DeliveryRate::default(),
             pacer: Pacer::new(now),
+            express: Pacer::new(now),
             may_repeat,
             is_lossless: false,
             redundancy: None,
@@ -148,17 +149,34 @@ impl Recovery {
     }
 
     /// When the window and the pacer let the next packet of data leave.
-    pub fn release_time(&mut self, now: Time, packet_size: usize) -> Time {
-        if self.in_flight >= self.congestion.window || self.packets.len() >= MAX_TRACKED_PACKETS {
-            return Time::NEVER;
+    pub fn release_time(&mut self, now: Time) -> Time {
+        let Congestion { window, pacing_rate, burst, .. } = self.congestion;
+        let is_open = self.in_flight < window && self.packets.len() < MAX_TRACKED_PACKETS;
+        let release =
+            if is_open { self.pacer.release_time(now, pacing_rate, burst) } else { Time::NEVER };
+        if release > now {
+            self.congestion.limited_at = now;
         }
-        self.pacer.release_time(now, self.congestion.pacing_rate, packet_size)
+        release
     }
 
-    /// There is nothing more to send, so coming samples say little about the path. Returns true if
-    /// it awaits no ack and no timer.
-    pub fn handle_idle(&mut self) -> bool {
-        self.delivery.handle_idle(self.in_flight);
+    /// When a packet of small messages may leave, though the window or the pacer holds others back.
+    pub fn express_time(&mut self, now: Time, packet_size: usize) -> Time {
+        if self.packets.len() >= MAX_TRACKED_PACKETS {
+            return Time::NEVER;
+        }
+        // While no ack comes nothing shows that they are too many, and only the acks may be held up.
+        let is_silent = now - self.congestion.acked_at > self.rtt.timeout();
+        let rate = if is_silent {
+            EXPRESS_RATE
+        } else {
+            EXPRESS_RATE.min(self.congestion.bandwidth() / 2.0)
+        };
+        self.express.release_time(now, rate, packet_size)
+    }
+
+    /// It awaits no ack and no timer.
+    pub fn is_settled(&self) -> bool {
         self.packets.is_empty() && !self.mtu.is_searching()
     }
 
@@ -240,11 +258,8 @@ impl Recovery {
         }
         self.detect_losses(now, report);
         if is_highest {
-            let rate = self.delivery.sample(now, sent_at, &mark, self.rtt.minimum());
-            let (delivered, in_flight) = (self.delivery.delivered, self.in_flight);
-            let loss = self.loss.without_outages();
-            let feedback = Feedback { rate, mark: &mark, delivered, in_flight, loss };
-            self.congestion.handle_feedback(now, &mut self.rtt, &feedback);
+            let rate = self.delivery.sample(sent_at, mark, self.rtt.latest);
+            self.congestion.handle_ack(now, &mut self.rtt, sent_at, rate);
         }
         ack_end
     }
@@ -271,7 +286,7 @@ impl Recovery {
             self.in_flight -= usize::from(size);
             self.loss.handle_acked();
         }
-        self.delivery.handle_acked(now, size.into());
+        self.delivery.handle_acked(size);
         self.settle(index, AckOutcome::Acked, report);
     }
 
@@ -282,17 +297,17 @@ impl Recovery {
         while let Some(packet) =
             self.packets.get(self.settled).filter(|packet| packet.number < self.acked_end)
         {
-            let (is_lost, size) = (packet.outcome.is_none(), packet.size);
+            let (is_lost, size, sent_at) = (packet.outcome.is_none(), packet.size, packet.sent_at);
             if is_lost {
-                let lost_at = packet.sent_at + self.rtt.latest + self.reorder_window;
+                let lost_at = sent_at + self.rtt.latest + self.reorder_window;
                 if now < lost_at {
                     self.loss_at = lost_at;
                     break;
                 }
                 self.give_up(now, self.settled, report);
-            } else {
-                self.loss.end_run();
             }
+            let delivered = if is_lost { 0 } else { size };
+            self.congestion.policer.handle_outcome(now, sent_at, delivered, self.rtt.minimum());
             self.mtu.handle_outcome(now, size, is_lost && !self.is_lossless);
             if let Some(redundancy) = &mut self.redundancy {
                 redundancy.pattern.handle_outcome(now, is_lost);
@@ -350,16 +365,11 @@ impl Recovery {
     }
 
     fn give_up(&mut self, now: Time, index: usize, report: &mut impl FnMut(SentFrame, AckOutcome)) {
-        let SentPacket { sent_at, size, .. } = self.packets[index];
+        let size = self.packets[index].size;
         self.packets_lost += 1;
         self.in_flight -= usize::from(size);
         self.reorder_window = (self.reorder_window * 63 / 64).max(SHORTEST_REORDER_WINDOW);
-        let pace = OUTAGE_PACKETS * f64::from(size) / self.congestion.pacing_rate;
-        self.loss.handle_lost(
-            now,
-            sent_at,
-            SHORTEST_OUTAGE + Duration::from_micros((pace * 1e6) as u64),
-        );
+        self.loss.handle_lost(now);
         self.settle(index, AckOutcome::Lost, report);
         self.suspect_loss(now);
     }

@@ -2,7 +2,6 @@
 
 use super::Session;
 use crate::base::config::{Config, Redundancy as Mode};
-use crate::base::time::Time;
 use crate::native::erasure::Layout;
 
 /// The share of messages that may be lost, however much a further symbol would cost.
@@ -38,16 +37,12 @@ impl RepairPolicy {
 
 impl Session {
     /// `None` if messages that start now are to have no repair.
-    pub fn repair_policy(&self, now: Time, config: &Config) -> Option<RepairPolicy> {
+    pub fn repair_policy(&self, config: &Config) -> Option<RepairPolicy> {
         let state = self.recovery.redundancy.as_ref().filter(|state| !state.has_backed_off())?;
         let least = if config.redundancy == Mode::Always { LEAST_LOSS_WHEN_ALWAYS } else { 0.0 };
         let loss = state.pattern.mendable().max(least);
-        (self.limits.takes_repair && loss > 0.0 && self.has_room_for_repair(now))
-            .then_some(RepairPolicy { loss })
-    }
-
-    /// On a full link, more bytes would only cause more loss.
-    fn has_room_for_repair(&self, _now: Time) -> bool {
-        self.has_room_for_copies()
+        // Behind a policer, more bytes would only cause more loss.
+        let is_policed = self.recovery.congestion.policer.is_found();
+        (self.limits.takes_repair && loss > 0.0 && !is_policed).then_some(RepairPolicy { loss })
     }
 }

@@ -8,6 +8,8 @@ use crate::base::time::{Time, millis};
 const MINIMUM_LIFETIME: Duration = Duration::from_secs(10);
 /// Timers and threads are not more punctual than this.
 const TIMER_SLACK: Duration = millis(3);
+/// An average that is this far above twice a new sample remembers a stall, which is over.
+const STALL: Duration = millis(50);
 
 /// The estimator of RFC 6298, fed with samples that exclude the peer's ack delay.
 #[derive(Debug)]
@@ -47,6 +49,9 @@ impl Rtt {
             Some(_) => self.minima[0] = self.minima[0].min(sample),
         }
         self.latest = sample;
+        if self.smoothed > sample * 2 + STALL {
+            (self.smoothed, self.deviation) = (sample, sample / 4);
+        }
         self.deviation = (self.deviation * 3 + self.smoothed.abs_diff(sample)) / 4;
         self.smoothed = (self.smoothed * 7 + sample) / 8;
     }
