@@ -16,6 +16,9 @@ use super::wire::Context;
 const BURST_SECONDS: f64 = 0.05;
 /// A peer that has used less than its share sends this many bytes ahead of those that have not.
 const HEAD_START: u64 = 4096;
+/// Small messages may pass a transfer that has used a cap up, until this much has left since the
+/// cap's last release. That is two packets, so the transfer cannot be starved.
+const OVERDRAFT: u64 = 2400;
 
 /// A packet may leave while the balance is not negative.
 #[derive(Debug)]
@@ -45,6 +48,12 @@ impl TokenBucket {
         self.updated_at + Duration::from_micros((seconds * 1e6) as u64 + 1)
     }
 
+    /// Says whether it is in debt by no more than `OVERDRAFT` and a burst.
+    fn may_overdraw(&self, now: Time) -> bool {
+        let earned = f64::from(self.rate) * (seconds(now - self.updated_at) + BURST_SECONDS);
+        self.balance + earned >= -(OVERDRAFT as f64)
+    }
+
     fn spend(&mut self, now: Time, size: u64) {
         if self.rate != 0 {
             self.refill(now);
@@ -67,7 +76,7 @@ impl TokenBucket {
 #[derive(Debug)]
 pub struct TotalCap {
     bucket: TokenBucket,
-    /// The latest start tag that has been served.
+    /// The highest start tag that has been admitted.
     virtual_time: u64,
     /// The start tag and id of each peer that waits for a turn. A peer is here at most once.
     waiting: BinaryHeap<Reverse<(u64, u32)>>,
@@ -117,6 +126,7 @@ struct Capped {
     /// The start tag of its next packet.
     tag: u64,
     is_waiting: bool,
+    sent_since_release: u64,
 }
 
 impl PeerCap {
@@ -129,7 +139,13 @@ impl PeerCap {
     }
 
     pub fn set_rate(&mut self, now: Time, peer: PeerId, rate: u32) {
-        let fresh = || Capped { bucket: TokenBucket::new(0), peer, tag: 0, is_waiting: false };
+        let fresh = || Capped {
+            bucket: TokenBucket::new(0),
+            peer,
+            tag: 0,
+            is_waiting: false,
+            sent_since_release: 0,
+        };
         self.0.get_or_insert_with(|| Box::new(fresh())).bucket.set_rate(now, rate);
     }
 
@@ -137,7 +153,26 @@ impl PeerCap {
     /// that the peer has joined the queue for a turn.
     #[inline]
     pub fn release_time(&mut self, cx: &mut Context) -> Time {
-        self.0.as_mut().map_or(Time::START, |it| it.release_time(cx.now, &mut cx.total_cap))
+        let Some(capped) = &mut self.0 else { return Time::START };
+        let release = capped.release_time(cx.now, &mut cx.total_cap);
+        if release <= cx.now {
+            capped.sent_since_release = 0;
+        }
+        release
+    }
+
+    /// Whether a packet of small messages may leave before [`PeerCap::release_time`].
+    pub fn may_overdraw(&self, cx: &Context) -> bool {
+        self.0.as_ref().is_some_and(|it| it.sent_since_release < OVERDRAFT)
+            && cx.total_cap.bucket.may_overdraw(cx.now)
+    }
+
+    /// Whether the caps have anything to spare. Copies must not make new data wait.
+    #[inline]
+    pub fn has_room(&self, cx: &Context) -> bool {
+        self.0.as_ref().is_none_or(|it| {
+            it.bucket.release_time() <= cx.now && cx.total_cap.admits(cx.now, it.tag)
+        })
     }
 
     pub fn handle_turn(&mut self) {
@@ -165,6 +200,7 @@ impl Capped {
         if !self.is_waiting {
             self.tag = self.tag.max(total.virtual_time - HEAD_START);
             if total.admits(now, self.tag) {
+                total.virtual_time = total.virtual_time.max(self.tag);
                 return now;
             }
             total.waiting.push(Reverse((self.tag, self.peer.0)));
@@ -176,8 +212,8 @@ impl Capped {
     fn handle_sent(&mut self, now: Time, total: &mut TotalCap, size: u64) {
         self.bucket.spend(now, size);
         total.bucket.spend(now, size);
-        total.virtual_time = total.virtual_time.max(self.tag);
         self.tag += size;
+        self.sent_since_release += size;
     }
 }
 

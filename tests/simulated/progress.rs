@@ -61,11 +61,18 @@ fn both_ends_follow_each_large_message_from_start_to_end() {
 fn the_ends_agree_to_the_byte_once_all_that_was_sent_is_confirmed() {
     let mut pair = Pair::connected(link(20, 0.0));
     pair.client.set_max_send_rate(pair.peer, 2000).unwrap();
-    pair.client.send(&pair.message(9), &body(0, Progress::MIN_SIZE as usize)).unwrap();
+    pair.client.send(&pair.message(9), &body(0, 100_000)).unwrap();
     pair.run(ms(300));
     let [sender, receiver] = both(&pair, 0);
     assert_eq!(sender, receiver);
     assert!(sender.is_some_and(|it| it.tag == 9 && (1100..1200).contains(&it.done)), "{sender:?}");
+}
+
+#[test]
+fn a_message_of_the_least_size_has_one() {
+    let mut pair = Pair::connected(narrow(20, 1000));
+    pair.client.send(&pair.message(0), &body(0, Progress::MIN_SIZE as usize)).unwrap();
+    pair.run_until(ms(1000), |pair| both(pair, 0).iter().all(Option::is_some));
 }
 
 #[test]

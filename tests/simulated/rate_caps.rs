@@ -169,13 +169,52 @@ fn small_messages_wait_for_no_other_peers_transfer() {
 
 #[test]
 fn small_messages_pass_their_own_peers_transfer() {
-    for (each, total) in [(100_000, 0), (0, 100_000)] {
+    // At these rates one packet of a transfer takes 120 ms.
+    for (count, each, total) in [(1, 10_000, 0), (1, 0, 10_000), (20, 0, 200_000)] {
+        let mut crowd = Crowd::new(count, each, total);
+        crowd.peers().for_each(|peer| crowd.download(peer, 1 << 20));
+        crowd.run(ms(1000));
+        let sent = |crowd: &Crowd| crowd.server.peer_stats(FIRST).unwrap().bytes_sent;
+        let before = sent(&crowd);
+        let ages = crowd.ages(Delivery::ReliableOrdered, 32, 500);
+        assert!(ages.len() >= 498 && ages[ages.len() - 1] <= 35, "{ages:?}");
+        assert_near((sent(&crowd) - before) / 10, 10_000);
+    }
+}
+
+#[test]
+fn small_messages_that_want_the_whole_cap_leave_a_transfer_its_part() {
+    for (each, total) in [(5000, 0), (0, 5000)] {
         let mut crowd = Crowd::new(1, each, total);
         crowd.download(FIRST, 1 << 20);
-        crowd.run(ms(1000));
-        let ages = crowd.ages(Delivery::ReliableOrdered, 64, 100);
-        assert!(ages.len() >= 98 && ages[ages.len() - 1] <= 35, "{ages:?}");
+        crowd.ages(Delivery::Unreliable, 100, 1000);
+        let done = crowd.server.send_progress(FIRST, 1).unwrap().unwrap().done;
+        assert!(done > 20 * 5000 / 5, "{done}");
     }
+}
+
+#[test]
+fn state_that_does_not_fit_the_cap_stays_fresh() {
+    for (each, total) in [(75_000, 0), (0, 75_000)] {
+        for (delivery, size) in
+            [(Delivery::UnreliableSequenced, 3000), (Delivery::Unreliable, 6000)]
+        {
+            let mut crowd = Crowd::new(1, each, total);
+            let ages = crowd.ages(delivery, size, 250);
+            let fitting = 5 * 75_000 / size;
+            assert!(ages.len() > fitting * 9 / 10, "{} of {fitting}", ages.len());
+            assert!(ages[ages.len() / 2] <= 200, "{ages:?}");
+            assert!(crowd.server.stats().unwrap().dropped_expired as usize > 240 - fitting);
+        }
+    }
+}
+
+#[test]
+fn copies_take_only_what_the_cap_has_to_spare() {
+    let mut crowd = Crowd::new(1, 7000, 0);
+    crowd.set_downlinks(link(RTT_MS, 0.05));
+    let ages = crowd.ages(Delivery::ReliableOrdered, 64, 500);
+    assert!(ages[ages.len() / 2] <= 30, "{ages:?}");
 }
 
 #[test]

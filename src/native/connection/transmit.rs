@@ -171,8 +171,9 @@ impl Connection {
             forced = Some(AckHold::None);
         }
 
-        let is_redundancy_active =
-            !outgoing.is_empty() && session.is_redundancy_active(cx.now, &cx.config);
+        let is_redundancy_active = !outgoing.is_empty()
+            && session.is_redundancy_active(cx.now, &cx.config)
+            && self.cap.has_room(cx);
         if is_redundancy_active {
             session.poll_late(cx.now, outcome_handler(outgoing, incoming, &mut cx.events));
             start_round(cx, session, outgoing);
@@ -182,6 +183,9 @@ impl Connection {
             let has_data = outgoing.is_ready();
             let capped_until = if has_data { self.cap.release_time(cx) } else { Time::NEVER };
             let (release, is_express) = match capped_until > cx.now {
+                true if self.cap.may_overdraw(cx) && outgoing.has_express() => {
+                    (capped_until.min(session.express_time(cx.now, outgoing.fresh_bytes())), true)
+                }
                 true => (capped_until, false),
                 false => release_time(cx.now, session, outgoing),
             };
