@@ -1009,7 +1009,7 @@ typedef struct HawserStats {
     uint32_t send_packet_rate;
     /// Packets received per second, over the last second.
     uint32_t receive_packet_rate;
-    /// The bytes per second that congestion control believes the path can carry, within any cap.
+    /// The bytes per second that the path has lately carried, within any cap. It may have room for more.
     uint64_t bandwidth;
     /// Bytes waiting to be sent or acknowledged.
     uint64_t send_queue_bytes;

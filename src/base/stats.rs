@@ -45,7 +45,7 @@ pub struct Stats {
     pub send_packet_rate: u32,
     /// Packets received per second, over the last second.
     pub receive_packet_rate: u32,
-    /// The bytes per second that congestion control believes the path can carry, within any cap.
+    /// The bytes per second that the path has lately carried, within any cap. It may have room for more.
     pub bandwidth: u64,
     /// Bytes waiting to be sent or acknowledged.
     pub send_queue_bytes: u64,

@@ -64,7 +64,7 @@ namespace Hawser
         /// <summary>Packets received per second, over the last second.</summary>
         public int ReceivePacketRate => (int)_native.receive_packet_rate;
 
-        /// <summary>The bytes per second that congestion control believes the path can carry, within any cap.</summary>
+        /// <summary>The bytes per second that the path has lately carried, within any cap. It may have room for more.</summary>
         public long Bandwidth => (long)_native.bandwidth;
 
         /// <summary>Bytes waiting to be sent or acknowledged.</summary>

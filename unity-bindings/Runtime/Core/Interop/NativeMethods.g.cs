@@ -2343,7 +2343,7 @@ namespace Hawser.Interop
         /// </summary>
         public uint receive_packet_rate;
         /// <summary>
-        ///  The bytes per second that congestion control believes the path can carry, within any cap.
+        ///  The bytes per second that the path has lately carried, within any cap. It may have room for more.
         /// </summary>
         public ulong bandwidth;
         /// <summary>
