@@ -66,14 +66,13 @@ impl Connection {
 
     /// When it next needs [`Connection::poll_transmit`]. After most packets only a timer has moved.
     #[inline]
-    pub fn poll_deadline(&mut self, cx: &Context) -> Time {
+    pub fn poll_deadline(&mut self, cx: &mut Context) -> Time {
         self.tidy(cx.now);
         let is_quiet = self.ending.is_none()
             && self.pauses.is_none()
-            && self.outgoing.is_empty()
             && !self.incoming.is_credit_due()
-            && self.reported == Some((0, self.incoming.held_bytes()));
-        match &mut self.stage {
+            && self.outgoing.held_bytes() == 0;
+        let deadline = match &mut self.stage {
             Stage::Open(session) if is_quiet => {
                 session.handle_idle();
                 let client = if self.is_client { self.client.as_deref() } else { None };
@@ -81,8 +80,17 @@ impl Connection {
                     .poll_deadline(&cx.config)
                     .min(client.map_or(Time::NEVER, Client::poll_deadline))
             }
-            _ => cx.now,
+            _ => return cx.now,
+        };
+        let holding = (0, self.incoming.held_bytes());
+        if deadline > cx.now && self.reported != Some(holding) {
+            // A visit applies the limits that these are under.
+            if self.peer.is_guest() || cx.is_short_of_memory() {
+                return cx.now;
+            }
+            self.report_holding(cx, holding);
         }
+        deadline
     }
 
     /// Sends what is due. Returns when to call again, or `None` once the connection is over.
@@ -112,17 +120,23 @@ impl Connection {
         }
         self.tidy(cx.now);
         let (sending, receiving) = (self.outgoing.held_bytes(), self.incoming.held_bytes());
-        if self.reported.replace((sending, receiving)) != Some((sending, receiving)) {
+        if self.reported != Some((sending, receiving)) {
             if self.peer.is_guest() && sending + receiving > MAX_GUEST_MEMORY {
                 self.close(cx, Reason::MemoryLimit.into());
                 return Some(cx.now);
             }
-            cx.notices.push(Notice::Holding { peer: self.peer, sending, receiving });
-            let queue_use = (sending > 0).then(|| self.outgoing.queue_use(&cx.config));
-            let queue_use = queue_use.filter(|queue_use| *queue_use != QueueUse::default());
-            cx.notices.extend(queue_use.map(|queue_use| Notice::Queued(self.peer, queue_use)));
+            self.report_holding(cx, (sending, receiving));
         }
         Some(deadline)
+    }
+
+    /// Tells send accounting.
+    fn report_holding(&mut self, cx: &mut Context, (sending, receiving): (usize, usize)) {
+        self.reported = Some((sending, receiving));
+        cx.notices.push(Notice::Holding { peer: self.peer, sending, receiving });
+        let queue_use = (sending > 0).then(|| self.outgoing.queue_use(&cx.config));
+        let queue_use = queue_use.filter(|queue_use| *queue_use != QueueUse::default());
+        cx.notices.extend(queue_use.map(|queue_use| Notice::Queued(self.peer, queue_use)));
     }
 
     #[inline]
