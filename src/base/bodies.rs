@@ -1,5 +1,6 @@
 //! Message bodies back to back, each after its length.
 
+use super::prefetch::prefetch_room;
 use super::trim::Trim;
 
 #[derive(Debug, Default)]
@@ -10,6 +11,7 @@ impl Bodies {
     pub fn push(&mut self, body: &[u8]) {
         self.0.extend_from_slice(&(body.len() as u32).to_ne_bytes());
         self.0.extend_from_slice(body);
+        prefetch_room(&self.0, size_of::<u32>() + body.len());
     }
 
     pub fn iter(&self) -> Iter<'_> {

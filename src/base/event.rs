@@ -2,6 +2,7 @@
 
 use super::message::{Delivery, Message};
 use super::peer::PeerId;
+use super::prefetch::prefetch_room;
 use super::reason::Reason;
 use super::report::Report;
 use super::trim::Trim;
@@ -192,6 +193,8 @@ impl Events {
     pub(crate) fn push(&mut self, event: Event, data: &[u8]) {
         self.entries.push((event, data.len() as u32));
         self.data.extend_from_slice(data);
+        prefetch_room(&self.entries, 1);
+        prefetch_room(&self.data, data.len());
     }
 
     /// Adds an event whose data `write` appends, and returns the size of that data.

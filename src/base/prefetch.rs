@@ -4,6 +4,8 @@
 use std::ops::Range;
 
 const CACHE_LINE: usize = 64;
+/// About as many lines as a core can fetch at once.
+const BURST: usize = 16 * CACHE_LINE;
 const FIRST_LEVEL: i32 = 0;
 
 #[inline(always)]
@@ -37,5 +39,22 @@ pub fn prefetch_part<T>(value: &T, offsets: Range<usize>) {
 pub fn prefetch_slice(bytes: &[u8]) {
     if !bytes.is_empty() {
         prefetch_bytes(bytes.as_ptr(), bytes.len());
+    }
+}
+
+/// Claims the room that a long stream of pushes will soon reach, after one of `count` items. That room
+/// is cold, or another core has read it last, and the CPU would stall at each of its lines in turn.
+#[inline(always)]
+pub fn prefetch_room<T>(items: &[T], count: usize) {
+    let end = items.as_ptr_range().end.cast::<u8>();
+    if end.addr() % BURST < count * size_of::<T>() && size_of_val(items) >= BURST {
+        claim_burst(end.wrapping_add(BURST));
+    }
+}
+
+#[inline(never)]
+fn claim_burst(start: *const u8) {
+    for offset in (0..BURST).step_by(CACHE_LINE) {
+        branches::prefetch_write_data::<u8, FIRST_LEVEL>(start.wrapping_add(offset));
     }
 }

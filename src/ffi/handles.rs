@@ -37,12 +37,12 @@ impl Table {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn slots() -> &'static RwLock<Slots> {
     &table().slots
 }
 
-#[inline]
+#[inline(always)]
 fn table() -> &'static Table {
     static FIRST: OnceBox<Table> = OnceBox::new();
     let mut table = FIRST.get_or_init(Table::new);
@@ -77,7 +77,7 @@ pub(super) fn get(handle: HawserHandle) -> Result<Arc<Endpoint>, Failure> {
 }
 
 /// Cheaper, but every create and destroy waits for it, so it is for calls that never wait.
-#[inline]
+#[inline(always)]
 pub(super) fn borrow(
     handle: HawserHandle,
 ) -> Result<MappedRwLockReadGuard<'static, Arc<Endpoint>>, Failure> {

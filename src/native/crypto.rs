@@ -38,6 +38,7 @@ impl Key {
     }
 
     /// Encrypts all of `buffer` but its last [`TAG_SIZE`] bytes, which receive the tag.
+    #[inline(always)]
     pub fn seal_in_place(&self, nonce: [u8; NONCE_SIZE], context: &[u8], buffer: &mut [u8]) {
         let (text, tag) = buffer.split_at_mut(buffer.len() - TAG_SIZE);
         let nonce = Nonce::assume_unique_for_key(nonce);
@@ -45,6 +46,7 @@ impl Key {
         tag.copy_from_slice(made.expect("a packet is far below the size limit").as_ref());
     }
 
+    #[inline(always)]
     pub fn open_in_place<'a>(
         &self,
         nonce: [u8; NONCE_SIZE],

@@ -118,7 +118,7 @@ pub enum Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn read(reader: &mut Reader<'a>) -> Option<Self> {
         let first = reader.byte()?;
         let channel = first & 0x1f;

@@ -28,20 +28,18 @@ impl Header {
         length: usize,
         buffer: &'a mut [u8; Self::MAX_SIZE],
     ) -> &'a [u8] {
-        let labels = [
-            (HAS_SERVICE, message.service.into()),
-            (HAS_MSG_ID, message.msg_id.into()),
-            (HAS_TAG, message.tag.into()),
-        ];
-        let present = labels.iter().filter(|(_, value)| *value != 0);
+        let Message { service, msg_id, tag, .. } = *message;
+        let bit = |bit: u64, label: u32| if label == 0 { 0 } else { bit };
+        let mask =
+            bit(HAS_SERVICE, service.into()) | bit(HAS_MSG_ID, msg_id.into()) | bit(HAS_TAG, tag);
         let mut writer = Writer::new(buffer);
-        match present.clone().map(|(bit, _)| bit).sum() {
-            0 => writer.varint(LENGTH_BASE + length as u64),
-            mask => {
-                writer.varint(mask);
-                present.for_each(|&(_, value)| writer.varint(value));
-                writer.varint(length as u64);
-            }
+        if mask == 0 {
+            writer.varint(LENGTH_BASE + length as u64);
+        } else {
+            writer.varint(mask);
+            let labels = [service.into(), msg_id.into(), tag.into()];
+            labels.into_iter().filter(|&label| label != 0).for_each(|label| writer.varint(label));
+            writer.varint(length as u64);
         }
         let size = writer.len();
         &buffer[..size]

@@ -113,14 +113,16 @@ impl NativeWire {
         places.iter().flatten().for_each(|&place| self.connections.table.prefetch(place));
         let connections = places.iter().filter_map(|&place| self.connections.table.get_at(place?));
         connections.for_each(Connection::prefetch_common);
-        let prefetch = |table: &PeerTable<Connection>, index: usize| {
+        let prefetch = |table: &PeerTable<Connection>, index: usize, stage: fn(&Connection)| {
             let place = (*places.get(index)?)
                 .filter(|&place| index == 0 || places[index - 1] != Some(place));
-            table.get_at(place?).map(Connection::prefetch_for_arrival)
+            table.get_at(place?).map(stage)
         };
-        prefetch(&self.connections.table, 0);
+        prefetch(&self.connections.table, 0, Connection::prefetch_for_arrival);
+        prefetch(&self.connections.table, 1, Connection::prefetch_for_arrival);
         for (index, Arrived { path, bytes }) in batch.iter_mut().enumerate() {
-            prefetch(&self.connections.table, index + 1);
+            prefetch(&self.connections.table, index + 1, Connection::prefetch_lanes_for_arrival);
+            prefetch(&self.connections.table, index + 2, Connection::prefetch_for_arrival);
             if self.handle_datagram(cx, path, bytes, screen) {
                 return index + 1;
             }
@@ -145,7 +147,10 @@ impl NativeWire {
         places.iter().for_each(|&place| table.prefetch(place));
         let connections = places.iter().filter_map(|&place| table.get_at(place));
         connections.clone().for_each(Connection::prefetch_common);
-        connections.for_each(|connection| connection.prefetch_for(sending));
+        connections.clone().for_each(|connection| connection.prefetch_for(sending));
+        if sending == Sending::Queued {
+            connections.for_each(Connection::prefetch_lanes_for_send);
+        }
     }
 
     pub fn peer_timing(&self, peer: PeerId) -> Option<(Duration, Duration)> {

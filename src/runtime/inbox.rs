@@ -139,7 +139,7 @@ impl Inbox {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn entry(taken: &mut Vec<Taken>, peer: PeerId) -> &mut Taken {
     if taken.last().is_none_or(|last| last.peer != peer) {
         taken.push(Taken { peer, ..Taken::default() });

@@ -124,7 +124,9 @@ impl Life {
     }
 }
 
+/// Aligned, so that no send shares a cache line with what the I/O thread writes for each packet.
 #[derive(Default)]
+#[repr(align(128))]
 pub struct Outbox {
     pub accounting: SendAccounting,
     pub batch: Batch,

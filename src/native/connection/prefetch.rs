@@ -53,6 +53,20 @@ impl Connection {
         }
     }
 
+    /// The last stage, as the ones before have fetched the way to the lanes.
+    #[inline(always)]
+    pub fn prefetch_lanes_for_arrival(&self) {
+        self.incoming.prefetch_lanes();
+        if !self.outgoing.is_empty() {
+            self.outgoing.prefetch_lanes();
+        }
+    }
+
+    #[inline(always)]
+    pub fn prefetch_lanes_for_send(&self) {
+        self.outgoing.prefetch_lanes();
+    }
+
     #[inline(always)]
     fn prefetch_incoming(&self) {
         prefetch_part(self, offset_of!(Self, peer)..offset_of!(Self, stage));

@@ -21,6 +21,7 @@ use crate::base::config::Config;
 use crate::base::event::{Event, EventKind, Events};
 use crate::base::message::{Delivery, Message};
 use crate::base::peer::PeerId;
+use crate::base::prefetch::prefetch;
 use crate::base::reason::Reason;
 use crate::base::stats::Stats;
 use crate::base::time::Time;
@@ -186,6 +187,12 @@ impl Incoming {
         self.unfinished_reliable_bytes = self.ordered.sum(OrderedLane::held_bytes)
             + self.unordered.sum(UnorderedLane::held_bytes);
         Ok(Outcome::Kept)
+    }
+
+    /// Only the first, as most connections use one.
+    #[inline(always)]
+    pub fn prefetch_lanes(&self) {
+        self.ordered.0.first().inspect(|lane| prefetch(*lane));
     }
 
     /// Whether the peer has sent more than flow control could account for.

@@ -63,6 +63,7 @@ impl OrderedLane {
 }
 
 /// How many more bytes are known to belong to the record that `partial` starts.
+#[inline(always)]
 fn missing_bytes(partial: &[u8], sink: &Sink<'_>) -> Result<usize, Reason> {
     let mut reader = Reader(partial);
     match Header::read(&mut reader) {

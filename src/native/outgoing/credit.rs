@@ -25,7 +25,7 @@ struct Claim {
 }
 
 impl Credit {
-    #[inline]
+    #[inline(always)]
     pub fn try_take(&mut self, length: usize) -> bool {
         let (cost, window) = (credit_cost(length, self.window), u64::from(self.window));
         // A large message leaves room in step with its size, so that it never holds up smaller ones.

@@ -42,6 +42,7 @@ impl Lane {
         Self { channel, delivery, weight, served_until: 0, queue }
     }
 
+    #[inline(always)]
     pub fn is_ready(&mut self, credit: &mut Credit) -> bool {
         match &mut self.queue {
             Queue::Reliable(queue) => queue.is_ready(credit),
@@ -74,6 +75,7 @@ impl Lane {
         }
     }
 
+    #[inline(always)]
     pub fn held_bytes(&self) -> usize {
         match &self.queue {
             Queue::Reliable(queue) => queue.ring().len(),

@@ -29,6 +29,7 @@ use super::session::{AckOutcome, Draft, Round, SentFrame, Session};
 use crate::base::config::Config;
 use crate::base::event::Events;
 use crate::base::message::{Delivery, Message};
+use crate::base::prefetch::prefetch;
 use crate::base::time::Time;
 use crate::base::wire::{Context, QueueUse};
 
@@ -73,6 +74,12 @@ impl Outgoing {
         if self.lanes.len() > 1 {
             self.note_order(index);
         }
+    }
+
+    /// Only the first, as most connections use one.
+    #[inline(always)]
+    pub fn prefetch_lanes(&self) {
+        self.lanes.first().inspect(|lane| prefetch(*lane));
     }
 
     fn note_order(&mut self, index: usize) {

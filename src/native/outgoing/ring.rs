@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::splices::{Splices, Stretch};
 use crate::base::memory::SharedBody;
 use crate::base::message::Message;
-use crate::base::prefetch::prefetch_slice;
+use crate::base::prefetch::{prefetch_room, prefetch_slice};
 use crate::base::trim::Trim;
 use crate::native::codec::{Reader, Writer};
 use crate::native::record::Header;
@@ -49,7 +49,11 @@ impl Ring {
             _ => self.bytes.extend(header),
         }
         match body {
-            Body::Copied(data) => self.bytes.extend(data),
+            Body::Copied(data) => {
+                self.bytes.extend(data);
+                let (front, back) = self.bytes.as_slices();
+                prefetch_room(if back.is_empty() { front } else { back }, header.len() + length);
+            }
             Body::Shared(data) => {
                 self.splices.get_or_insert_default().push(self.bytes.len(), data.clone())
             }
@@ -83,7 +87,7 @@ impl Ring {
         (bytes.len() - reader.0.len() + header.length, header.length)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn copy_to(&self, writer: &mut Writer<'_>, start: usize, length: usize) {
         self.read(start, length, |bytes| writer.bytes(bytes));
     }
@@ -112,7 +116,7 @@ impl Ring {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn slices(&self, start: usize, length: usize) -> (&[u8], &[u8]) {
         let (front, back) = self.bytes.as_slices();
         match front.get(start..) {

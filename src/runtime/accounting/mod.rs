@@ -17,6 +17,7 @@ use crate::base::event::Events;
 use crate::base::memory::SharedBytes;
 use crate::base::message::Message;
 use crate::base::peer::{PeerId, PeerIds, PeerInfo};
+use crate::base::prefetch::prefetch;
 use crate::base::wire::Notice;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -177,7 +178,14 @@ impl SendAccounting {
         }
     }
 
+    /// Among many peers each account is cold. Called in a tight loop, this lets the misses overlap.
+    #[inline(always)]
+    pub fn prefetch(&self, peer: PeerId) {
+        self.accounts.get(&peer).inspect(|account| prefetch(*account));
+    }
+
     pub fn handle_notices(&mut self, notices: &mut Vec<Notice>, events: &mut Events) {
+        notices.iter_mut().for_each(|notice| self.prefetch(*notice.peer_mut()));
         notices.drain(..).for_each(|notice| self.handle_notice(notice));
         self.raise_drained(events);
     }
@@ -279,7 +287,7 @@ impl SendAccounting {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn live(accounts: &mut FxHashMap<PeerId, Account>, peer: PeerId) -> Result<&mut Account, Error> {
     accounts
         .get_mut(&peer)

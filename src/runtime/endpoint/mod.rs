@@ -128,6 +128,8 @@ impl Endpoint {
     fn settle(&self, taken: &[Taken], departed: &[PeerId]) {
         let mut outbox = self.shared.outbox.lock();
         departed.iter().for_each(|&peer| outbox.accounting.forget(peer));
+        // A game tends to answer those that it has heard from.
+        taken.iter().for_each(|taken| outbox.accounting.prefetch(taken.peer));
         for &Taken { peer, messages, receipts } in taken {
             if receipts > 0 {
                 outbox.accounting.handle_receipts_polled(peer, receipts);
