@@ -359,9 +359,9 @@ impl Recovery {
         }
     }
 
-    /// Copies leave a quarter of the window to new data.
+    /// Copies leave a quarter of the window to new data, and all of a policed rate.
     pub fn has_room_for_copies(&self) -> bool {
-        self.in_flight < self.congestion.window / 4 * 3
+        self.in_flight < self.congestion.window / 4 * 3 && !self.congestion.policer.is_capping()
     }
 
     fn give_up(&mut self, now: Time, index: usize, report: &mut impl FnMut(SentFrame, AckOutcome)) {
