@@ -233,3 +233,13 @@ fn repair_does_not_feed_on_the_loss_that_it_causes_at_a_policer() {
         assert!(outcome.arrived > least && outcome.bytes < 1.3, "{kilobits}: {outcome:?}");
     }
 }
+
+#[test]
+fn large_snapshots_are_still_repaired_under_overload() {
+    let [off, auto] = [Redundancy::Off, Redundancy::Auto].map(|mode| {
+        let mut link = narrow(40, 4000);
+        link.loss = 0.03;
+        snapshots(30_000).play(&mut with_mode(mode, link), 400)
+    });
+    assert!(auto.arrived > off.arrived * 1.5, "{auto:?} against {off:?}");
+}

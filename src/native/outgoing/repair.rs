@@ -24,8 +24,9 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(record_size: usize, turn: &Turn) -> Option<Self> {
-        let policy = turn.repair.filter(|_| record_size >= turn.capacity)?;
+    pub fn new(record_size: usize, turn: &Turn, is_overloaded: bool) -> Option<Self> {
+        let mut policy = turn.repair.filter(|_| record_size >= turn.capacity)?;
+        policy.is_scarce |= is_overloaded;
         let largest = turn.capacity.checked_sub(Repair::MAX_OVERHEAD + ACK_GROWTH)?;
         let layout = Layout::even(record_size, largest)?;
         Some(Self { layout, rows: policy.rows(&layout) }).filter(|plan| plan.rows > 0)

@@ -175,7 +175,7 @@ impl UnreliableLane {
                 self.finish_first();
                 return true;
             }
-            let plan = Plan::new(size, turn).filter(|_| !self.freshness.is_overloaded(turn.now));
+            let plan = Plan::new(size, turn, self.freshness.is_overloaded(turn.now));
             let fits = plan.map_or(room >= MIN_FRAME_ROOM, |plan| plan.fits(room));
             if !fits || turn.should_wait_with(size) {
                 return false;
@@ -228,8 +228,9 @@ impl UnreliableLane {
     fn review_repair(&mut self, turn: &Turn, watches: &mut Watches, events: &mut Events) {
         let Some(encoder) = &mut self.encoder else { return };
         let is_too_large = !encoder.plan().fits(turn.capacity);
-        // A few small messages replace no snapshot.
-        let is_superseded = self.ring.len() >= encoder.plan().layout.record_size / 2
+        // A few small messages replace no snapshot. Under overload a later one always waits.
+        let is_superseded = !self.freshness.is_overloaded(turn.now)
+            && self.ring.len() >= encoder.plan().layout.record_size / 2
             && self
                 .waiting
                 .back()

@@ -46,7 +46,7 @@ pub struct Congestion {
     packet_size: f32,
     /// The initial window, until the path has shown a limit. Then one packet.
     least_window: f32,
-    /// The delivery rate. While there is no queue it is only a lower bound, and does not fall.
+    /// The delivery rate, with the link's own loss. While there is no queue it is only a lower bound, and does not fall.
     rate: f32,
     gain: f32,
     /// As in RFC 3550. A queue changes the RTT smoothly, and jitter from one ack to the next.
@@ -110,8 +110,9 @@ impl Congestion {
         congestion
     }
 
+    /// What arrives of the rate.
     pub fn bandwidth(&self) -> f32 {
-        self.rate
+        self.rate * (1.0 - self.policer.background_loss)
     }
 
     /// Data waits because the sender is still finding the path's rate, not because the path is full.
