@@ -54,6 +54,11 @@ impl TokenBucket {
         self.balance + earned >= -(OVERDRAFT as f64)
     }
 
+    fn is_half_full(&self, now: Time) -> bool {
+        let spare_seconds = seconds(now - self.updated_at) - BURST_SECONDS / 2.0;
+        self.balance + f64::from(self.rate) * spare_seconds >= 0.0
+    }
+
     fn spend(&mut self, now: Time, size: u64) {
         if self.rate != 0 {
             self.refill(now);
@@ -171,7 +176,9 @@ impl PeerCap {
     #[inline]
     pub fn has_room(&self, cx: &Context) -> bool {
         self.0.as_ref().is_none_or(|it| {
-            it.bucket.release_time() <= cx.now && cx.total_cap.admits(cx.now, it.tag)
+            it.bucket.is_half_full(cx.now)
+                && cx.total_cap.bucket.is_half_full(cx.now)
+                && cx.total_cap.admits(cx.now, it.tag)
         })
     }
 

@@ -85,6 +85,8 @@ impl LinkConfig {
         ] {
             Error::check_range(name, span, shortest..=millis(60_000))?;
         }
+        // A smaller bucket would drop even a handshake, and is a size in the wrong unit.
+        Error::check_range("the policer's bytes", self.policer.unwrap_or(1000), 1000..=usize::MAX)?;
         if self.policer.is_some() && self.bits_per_second.is_none() {
             return Err(Error::InvalidArgument("a policer needs a rate".into()));
         }

@@ -53,3 +53,16 @@ fn a_half_sent_message_expires_and_is_reported_lost_once() {
     pair.run(ms(2000));
     assert_eq!((pair.client.count(EventKind::Lost), pair.server.tags()), (2, vec![]));
 }
+
+#[test]
+fn a_message_that_has_waited_still_gets_its_time_to_leave() {
+    let config = with(|config: &mut Config| config.unreliable_expiry = ms(100));
+    let mut pair = Pair::configured(&config, narrow(40, 1000));
+    for _ in 0..150 {
+        let snapshot = pair.message(0).delivery(Delivery::UnreliableSequenced);
+        pair.client.send(&snapshot, &[0; 10_000]).unwrap();
+        pair.run(ms(67));
+    }
+    // About 118 fit.
+    assert!(pair.server.tags().len() > 90, "{}", pair.server.tags().len());
+}

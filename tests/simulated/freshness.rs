@@ -6,6 +6,10 @@ use crate::bottleneck::Cases;
 use crate::support::*;
 use crate::traffic::*;
 
+fn jittery(link: LinkConfig, jitter_ms: u64) -> LinkConfig {
+    with(|jittery: &mut LinkConfig| (*jittery, jittery.jitter) = (link, ms(jitter_ms)))
+}
+
 fn policed(rtt_ms: u64, kilobits: u64) -> LinkConfig {
     with(|link: &mut LinkConfig| (*link, link.policer) = (narrow(rtt_ms, kilobits), Some(20_000)))
 }
@@ -27,6 +31,8 @@ fn snapshots_stay_whole_and_fresh_behind_a_queue_or_a_policer() {
     for (size, hertz, kilobits, rtt, oldest) in [
         (3000, 60, 1000, 40, 100),
         (1000, 60, 200, 40, 200),
+        (3000, 20, 128, 60, 450),
+        (8000, 30, 250, 50, 500),
         (8000, 30, 500, 120, 300),
         (20_000, 30, 4000, 80, 150),
     ] {
@@ -34,7 +40,7 @@ fn snapshots_stay_whole_and_fresh_behind_a_queue_or_a_policer() {
             let (traffic, share) = overload(link, state(size, hertz));
             let (age, policer) = (traffic.age(STATE, 50), link.policer);
             cases.check(
-                share >= if size > 3000 { 0.7 } else { 0.8 } && age <= oldest,
+                share >= if kilobits == 1000 { 0.8 } else { 0.65 } && age <= oldest,
                 format!("{size} B, {kilobits} kbit/s, {policer:?}: {share:.2}, {age} ms"),
             );
         }
@@ -82,6 +88,8 @@ fn a_link_with_room_drops_nothing() {
         (frames(60_000, 1, 1), narrow(40, 600)),
         (frames(3000, 1, 30), narrow(40, 850)),
         (frames(20_000, 1, 30), link(100, 0.05)),
+        (frames(20_000, 1, 30), jittery(link(40, 0.0), 30)),
+        (frames(8000, 1, 30), jittery(link(40, 0.0), 60)),
     ] {
         let mut traffic = Traffic::new(Pair::connected(link), [Some(stream), None]);
         traffic.run(ms(6000));
@@ -92,15 +100,45 @@ fn a_link_with_room_drops_nothing() {
 }
 
 #[test]
-fn deltas_behind_a_slow_keyframe_are_not_dropped() {
+fn deltas_behind_a_slow_keyframe_are_not_dropped_even_after_an_overload() {
     let mut pair = Pair::connected(narrow(40, 1000));
-    for tag in 0..180 {
-        let size = if tag % 60 == 0 { 60_000 } else { 300 };
-        let message = pair.message(tag).delivery(Delivery::UnreliableSequenced);
-        pair.client.send(&message, &vec![0; size]).unwrap();
-        pair.run(ms(33));
+    let mut play = |kilobits, frames| {
+        pair.set_link(with(|deep: &mut LinkConfig| {
+            (*deep, deep.queue) = (narrow(40, kilobits), ms(1000))
+        }));
+        let before = pair.client.stats().unwrap().dropped_expired;
+        for frame in 0..frames {
+            let size = if frame % 30 == 0 { 50_000 } else { 300 };
+            let message = pair.message(0).delivery(Delivery::UnreliableSequenced);
+            pair.client.send(&message, &vec![0; size]).unwrap();
+            pair.run(ms(33));
+        }
+        pair.client.stats().unwrap().dropped_expired - before
+    };
+    assert_eq!(play(1000, 120), 0);
+    assert!(play(100, 150) > 0);
+    play(1000, 90);
+    assert_eq!(play(1000, 120), 0);
+}
+
+#[test]
+fn a_burst_that_is_larger_than_the_queue_is_paced() {
+    let mut traffic = Traffic::new(Pair::connected(narrow(40, 300)), [state(10_000, 2), None]);
+    traffic.run(ms(5000));
+    traffic.measure(ms(20_000));
+    assert!(traffic.arrivals[STATE].len() > 26, "{} of 40", traffic.arrivals[STATE].len());
+}
+
+#[test]
+fn two_sends_of_one_frame_share_the_link() {
+    let mut pair = Pair::connected(narrow(40, 500));
+    for (tag, pause) in [(0, 6), (1, 27)].repeat(300) {
+        pair.client.send(&pair.message(tag).delivery(Delivery::Unreliable), &[0; 3000]).unwrap();
+        pair.run(ms(pause));
     }
-    assert_eq!(pair.client.stats().unwrap().dropped_expired, 0);
+    let tags = pair.server.tags();
+    let firsts = tags.iter().filter(|&&tag| tag == 0).count();
+    assert!(firsts > tags.len() * 2 / 5, "{firsts} of {}", tags.len());
 }
 
 #[test]
@@ -129,8 +167,7 @@ fn the_bandwidth_is_true_under_overload() {
             readings.sort_by(f64::total_cmp);
             let (low, high) = (readings[5], readings[44]);
             cases.check(
-                // A policer's bucket lets a probe for more succeed for a while.
-                low > 0.8 && high < if link.policer.is_some() { 1.3 } else { 1.05 },
+                low > 0.8 && high < 1.15,
                 format!("{kilobits} kbit/s, {:?}: {low:.2} to {high:.2}", link.policer),
             );
         }

@@ -73,7 +73,9 @@ fn four_megabytes_arrive_soon_and_with_little_waste() {
 #[test]
 fn jitter_is_not_taken_for_a_queue() {
     let mut cases = Cases::default();
-    for (seed, (jitter, loss)) in (0..).zip([(10, 0.0), (10, 0.05), (30, 0.0), (30, 0.05)]) {
+    for (seed, (jitter, loss)) in
+        (0..).zip([(10, 0.0), (10, 0.05), (30, 0.0), (30, 0.05), (80, 0.0)])
+    {
         let mut net = Bottleneck::new(seed, 10, 100, &[60]);
         net.edit_link(|link| (link.jitter, link.loss) = (ms(jitter), loss));
         net.senders[0].transfer(1000);

@@ -9,6 +9,7 @@ use hawser::{
 };
 
 use crate::support::*;
+use crate::traffic::{STATE, Traffic, state};
 
 const RTT_MS: u64 = 40;
 const FIRST: PeerId = PeerId(1);
@@ -280,4 +281,15 @@ fn a_cap_that_cannot_be_kept_is_refused() {
     let crowd = Crowd::new(1, 0, 0);
     assert!(matches!(crowd.server.set_max_send_rate(FIRST, 999), Err(Error::InvalidArgument(_))));
     assert!(matches!(crowd.server.set_max_send_rate(SECOND, 5000), Err(Error::UnknownPeer(_))));
+}
+
+#[test]
+fn steady_state_under_a_cap_comes_steadily() {
+    let config = with(|config: &mut Config| config.max_send_rate = 4000);
+    let pair = Pair::configured(&config, link(40, 0.0));
+    let mut traffic = Traffic::new(pair, [state(100, 60), None]);
+    traffic.run(ms(5000));
+    traffic.measure(ms(5000));
+    let times = Vec::from_iter(traffic.arrivals[STATE].iter().map(|it| it.sent_at_ms + it.age_ms));
+    assert!(times.len() > 120 && times.windows(2).all(|two| two[1] - two[0] < 60), "{times:?}");
 }

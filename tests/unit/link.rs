@@ -76,6 +76,14 @@ fn a_policer_lets_a_burst_through_and_then_drops_without_delay() {
 }
 
 #[test]
+fn a_policer_needs_a_rate_and_room_for_a_packet() {
+    for (bits_per_second, bucket) in [(None, 20_000), (Some(500_000), 20)] {
+        let config = LinkConfig { bits_per_second, policer: Some(bucket), ..Default::default() };
+        assert!(config.validate().is_err_and(|error| error.to_string().contains("policer")));
+    }
+}
+
+#[test]
 fn a_stall_holds_everything_and_then_lets_go() {
     let arrivals = run(LinkConfig { stall_length: millis(3000), ..Default::default() });
     assert!(arrivals.iter().map(|arrival| arrival.0).eq(0..COUNT));

@@ -197,7 +197,10 @@ impl Connection {
             let has_data = outgoing.is_ready();
             let capped_until = if has_data { self.cap.release_time(cx) } else { Time::NEVER };
             let (release, is_express) = match capped_until > cx.now {
-                true if self.cap.may_overdraw(cx) && outgoing.has_express() => {
+                true if self.cap.may_overdraw(cx)
+                    && outgoing.has_backlog()
+                    && outgoing.has_express() =>
+                {
                     (capped_until.min(session.express_time(cx.now, outgoing.fresh_bytes())), true)
                 }
                 true => (capped_until, false),
@@ -277,7 +280,9 @@ impl Connection {
 /// When congestion control lets data leave, and whether that is only the small messages.
 fn release_time(now: Time, session: &mut Session, outgoing: &mut Outgoing) -> (Time, bool) {
     let release = session.release_time(now);
-    if release > now && outgoing.has_express() {
+    // A policer would drop what passes the pacer, so that is worth it only to pass a backlog.
+    if release > now && outgoing.has_express() && (outgoing.has_backlog() || !session.is_policed())
+    {
         (release.min(session.express_time(now, outgoing.fresh_bytes())), true)
     } else {
         (release, false)

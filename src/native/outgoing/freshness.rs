@@ -9,14 +9,14 @@ use std::time::Duration;
 use crate::base::time::{Time, millis};
 
 /// Messages belong to one frame of the game while they follow this closely, for at most so long.
-pub const SAME_FRAME: Duration = millis(4);
+pub const SAME_FRAME: Duration = millis(8);
 const LONGEST_FRAME: Duration = millis(16);
 /// A shorter wait is the ordinary rhythm of acks on a slow link.
 const NOTABLE_WAIT: Duration = millis(50);
 /// A backlog is an overload once it has failed to shrink by a tenth in two such intervals in a row.
 const INTERVAL: Duration = millis(150);
-/// An overload is over after this long with nothing dropped.
-const RECOVERY: Duration = millis(1000);
+/// An overload is over once every frame of this long has found the lane empty.
+const RECOVERY: Duration = millis(100);
 
 #[derive(Debug)]
 struct Watch {
@@ -35,7 +35,8 @@ pub struct Freshness {
     previous: u64,
     has_new_frame: bool,
     watch: Option<Watch>,
-    overloaded_until: Time,
+    /// During an overload, when there last was a backlog.
+    overloaded_at: Option<Time>,
 }
 
 impl Freshness {
@@ -65,6 +66,10 @@ impl Freshness {
             return;
         }
         let backlog = self.newest.saturating_sub(sent);
+        self.overloaded_at = match self.overloaded_at {
+            Some(_) if backlog > 0 => Some(now),
+            last => last.filter(|&last| now - last < RECOVERY),
+        };
         self.watch = match self.watch.take() {
             _ if backlog == 0 || waited < NOTABLE_WAIT => None,
             None => Some(Watch { since: now, backlog, has_stuck: false }),
@@ -80,11 +85,11 @@ impl Freshness {
     }
 
     pub fn handle_overload(&mut self, now: Time) {
-        self.overloaded_until = now + RECOVERY;
+        self.overloaded_at = Some(now);
     }
 
-    pub fn is_overloaded(&self, now: Time) -> bool {
-        now < self.overloaded_until
+    pub fn is_overloaded(&self) -> bool {
+        self.overloaded_at.is_some()
     }
 
     /// Under overload, the messages below this offset are stale. The lane's records reach to `end`.

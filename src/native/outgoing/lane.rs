@@ -51,9 +51,11 @@ impl Lane {
     }
 
     pub fn is_sparse(&self) -> bool {
-        let fresh = self.fresh();
-        fresh.end - fresh.start
-            <= if self.delivery.is_reliable() { SPARSE_RELIABLE_BYTES } else { SPARSE_BYTES }
+        let fresh = self.fresh().end - self.fresh().start;
+        match &self.queue {
+            Queue::Reliable(_) => fresh <= SPARSE_RELIABLE_BYTES,
+            Queue::Unreliable(queue) => fresh + queue.unsent_repair() as u64 <= SPARSE_BYTES,
+        }
     }
 
     pub fn is_repairing(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Which lane writes the next frame: in the order of the sends, or under a backlog by fair shares.
 
-use super::lane::Queue;
+use super::lane::{Lane, Queue};
 use super::{MIN_FRAME_ROOM, Outgoing};
 use crate::base::event::Events;
 use crate::base::time::Time;
@@ -45,6 +45,10 @@ impl Outgoing {
     /// Whether a lane has so little to send that it may pass the others.
     pub fn has_express(&mut self) -> bool {
         self.lanes.iter_mut().any(|lane| lane.is_sparse() && lane.is_ready(&mut self.credit))
+    }
+
+    pub fn has_backlog(&self) -> bool {
+        !self.lanes.iter().all(Lane::is_sparse)
     }
 
     /// Fills a packet, and counts the stale messages that it dropped on the way.

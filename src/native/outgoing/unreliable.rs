@@ -29,6 +29,7 @@ struct Waiting {
 struct Started {
     /// The next one to send.
     piece: Piece,
+    at: Time,
     watch: Option<u64>,
     /// Its pieces are the source symbols of the lane's encoder.
     is_protected: bool,
@@ -57,7 +58,7 @@ impl UnreliableLane {
         self.ring.len() + self.waiting.len() * size_of::<Waiting>() + self.unsent_repair()
     }
 
-    fn unsent_repair(&self) -> usize {
+    pub fn unsent_repair(&self) -> usize {
         self.encoder.as_ref().map_or(0, |encoder| encoder.unsent_bytes())
     }
 
@@ -91,7 +92,11 @@ impl UnreliableLane {
         events: &mut Events,
     ) -> u64 {
         let mut count = 0;
-        while self.waiting.front().is_some_and(|first| now >= deadline_of(first.queued_at)) {
+        // A message that has had to wait gets its full time to leave, or under overload none would.
+        let since = |lane: &Self| {
+            lane.started.as_ref().map(|it| it.at).or(lane.waiting.front().map(|it| it.queued_at))
+        };
+        while since(self).is_some_and(|since| now >= deadline_of(since)) {
             self.drop_first(now, watches, events);
             count += 1;
         }
@@ -102,7 +107,7 @@ impl UnreliableLane {
     #[inline]
     pub fn drop_stale(&mut self, now: Time, watches: &mut Watches, events: &mut Events) -> u64 {
         let mut count = 0;
-        if self.freshness.is_overloaded(now)
+        if self.freshness.is_overloaded()
             && self.started.is_none()
             && self.waiting.front().is_some_and(|first| first.starts_frame)
         {
@@ -175,7 +180,7 @@ impl UnreliableLane {
                 self.finish_first();
                 return true;
             }
-            let plan = Plan::new(size, turn, self.freshness.is_overloaded(turn.now));
+            let plan = Plan::new(size, turn, self.freshness.is_overloaded());
             let fits = plan.map_or(room >= MIN_FRAME_ROOM, |plan| plan.fits(room));
             if !fits || turn.should_wait_with(size) {
                 return false;
@@ -186,7 +191,8 @@ impl UnreliableLane {
                 self.encoder.get_or_insert_default().start(plan, id, watch, queued_at);
             }
             let piece = Piece { id, total: size as u64, position: 0 };
-            self.started = Some(Started { piece, watch, is_protected: plan.is_some() });
+            self.started =
+                Some(Started { piece, at: turn.now, watch, is_protected: plan.is_some() });
         }
         self.write_piece(draft, turn, watches)
     }
@@ -229,7 +235,7 @@ impl UnreliableLane {
         let Some(encoder) = &mut self.encoder else { return };
         let is_too_large = !encoder.plan().fits(turn.capacity);
         // A few small messages replace no snapshot. Under overload a later one always waits.
-        let is_superseded = !self.freshness.is_overloaded(turn.now)
+        let is_superseded = !self.freshness.is_overloaded()
             && self.ring.len() >= encoder.plan().layout.record_size / 2
             && self
                 .waiting

@@ -288,6 +288,10 @@ impl Session {
         congestion.is_searching(now, rtt) && self.recovery.overdue_for(now).is_zero()
     }
 
+    pub fn is_policed(&self) -> bool {
+        self.recovery.congestion.policer.is_capping()
+    }
+
     /// The peer has left packets unacknowledged on purpose, so their loss is not the path's.
     pub fn handle_refusal(&mut self, now: Time) {
         self.recovery.congestion.policer.dismiss(now);

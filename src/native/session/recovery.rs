@@ -259,7 +259,7 @@ impl Recovery {
         self.detect_losses(now, report);
         if is_highest {
             let rate = self.delivery.sample(sent_at, mark, self.rtt.latest);
-            self.congestion.handle_ack(now, &mut self.rtt, sent_at, rate);
+            self.congestion.handle_ack(now, &mut self.rtt, sent_at, rate, self.loss.total);
         }
         ack_end
     }
@@ -306,8 +306,7 @@ impl Recovery {
                 }
                 self.give_up(now, self.settled, report);
             }
-            let delivered = if is_lost { 0 } else { size };
-            self.congestion.policer.handle_outcome(now, sent_at, delivered, self.rtt.minimum());
+            self.congestion.policer.handle_outcome(now, sent_at, size, is_lost, self.rtt.minimum());
             self.mtu.handle_outcome(now, size, is_lost && !self.is_lossless);
             if let Some(redundancy) = &mut self.redundancy {
                 redundancy.pattern.handle_outcome(now, is_lost);

@@ -62,7 +62,7 @@ namespace Hawser.Tests
             NetworkStats stats = default;
             pair.PollUntil(() =>
             {
-                Snapshots.Send(pair.Server, pair.Player, new byte[budget.Bytes]);
+                Snapshots.Send(pair.Server, pair.Player, new byte[8000]);
                 stats = pair.Server.GetStats(pair.Player)!.Value;
                 return stats.DroppedExpired > 0;
             });

@@ -5,11 +5,13 @@
 //! wireless link, and does not enter it. BBR lends the rate samples, the startup, ProbeRTT and the
 //! idea of [`Policer`]. `docs/native-wire.md` lists where each departs from its source.
 
+mod jitter;
 mod policer;
 mod probe_rtt;
 
 use std::time::Duration;
 
+use jitter::Jitter;
 use policer::Policer;
 use probe_rtt::ProbeRtt;
 
@@ -17,6 +19,8 @@ use super::rtt::Rtt;
 use crate::base::time::{Time, millis, seconds};
 
 const INITIAL_PACKETS: f32 = 32.0;
+/// On a longer path the initial window is up to twice that, or it would hold back a game's first seconds.
+const LONG_RTT: f32 = 0.15;
 /// On a LAN a round trip is too brief to measure anything but the scheduler.
 const SHORTEST_ROUND: Duration = millis(5);
 /// The allowance, FAST's α, covers this much delay in the two hosts.
@@ -33,13 +37,13 @@ const MAX_WEIGHT: f32 = 0.4;
 /// The window's gain doubles its distance from 1 in each round that finds the queue empty.
 const FIRST_GAIN: f32 = 1.0 + 1.0 / 32.0;
 const STARTUP_GAIN: f32 = 2.0;
-const PACING_GAIN: f32 = 1.25;
+const PACING_GAIN: f32 = 1.5;
 /// One game frame's worth leaves at once, if the window has that much beyond what the path holds.
 const BURST_PACKETS: f32 = 10.0;
 /// The link has stalled if the acks pause for this long, and are that late.
 const STALL: f32 = 0.5;
-/// Jitter excuses at most this much delay, or a third of a long round trip.
-const MAX_JITTER_DELAY: f32 = 0.015;
+/// With this much loss and a queue, the queue is overflowing, however short it is.
+const OVERFLOW_LOSS: f32 = 0.25;
 
 #[derive(Debug)]
 pub struct Congestion {
@@ -49,9 +53,7 @@ pub struct Congestion {
     /// The delivery rate, with the link's own loss. While there is no queue it is only a lower bound, and does not fall.
     rate: f32,
     gain: f32,
-    /// As in RFC 3550. A queue changes the RTT smoothly, and jitter from one ack to the next.
-    jitter: f32,
-    last_rtt: f32,
+    jitter: Jitter,
     pub acked_at: Time,
     /// Acks before this are of packets that a stall has let go. Later ones tell if the link is slow.
     flushed_at: Time,
@@ -87,14 +89,15 @@ fn float(span: Duration) -> f32 {
 
 impl Congestion {
     pub fn new(now: Time, packet_size: usize, rtt: &Rtt) -> Self {
-        let (packet_size, last_rtt) = (packet_size as f32, float(rtt.latest));
+        let packet_size = packet_size as f32;
         let mut congestion = Self {
             packet_size,
-            least_window: INITIAL_PACKETS * packet_size,
+            least_window: INITIAL_PACKETS
+                * packet_size
+                * (float(rtt.latest) / LONG_RTT).clamp(1.0, 2.0),
             rate: packet_size,
             gain: STARTUP_GAIN,
-            jitter: 0.0,
-            last_rtt,
+            jitter: Jitter::new(float(rtt.latest)),
             acked_at: now,
             flushed_at: now,
             limited_at: Time::START,
@@ -123,33 +126,42 @@ impl Congestion {
     }
 
     /// Takes the delivery rate while the newest packet of an ack was in flight.
-    pub fn handle_ack(&mut self, now: Time, rtt: &mut Rtt, sent_at: Time, delivery_rate: f32) {
+    pub fn handle_ack(
+        &mut self,
+        now: Time,
+        rtt: &mut Rtt,
+        sent_at: Time,
+        delivery_rate: f32,
+        loss: f32,
+    ) {
         let elapsed = float(now - std::mem::replace(&mut self.acked_at, now));
         let (latest, base) = (float(rtt.latest), self.base_rtt(rtt));
-        if elapsed.min(latest - base) > STALL {
+        if elapsed.min(latest - base) > STALL + 2.0 * self.packet_size / self.rate {
             self.flushed_at = now + rtt.minimum() + SHORTEST_ROUND * 2;
         }
         if now < self.flushed_at {
             return;
         }
-        let step = (latest - std::mem::replace(&mut self.last_rtt, latest)).abs();
-        self.jitter += (step - self.jitter) / 16.0;
 
         let (queue, target, old_rate) = (latest - base, self.allowance() / self.rate, self.rate);
+        // As in HyStart++ (RFC 9406), an eighth of a long round trip may be noise.
+        let bloat = 3.0 * target.max(base / 8.0);
         let ack = Reading {
             base,
             target,
             is_empty: queue < target / 2.0,
-            // As in HyStart++ (RFC 9406), an eighth of a long round trip may be noise.
-            is_bloated: queue > 3.0 * target.max(base / 8.0),
+            is_bloated: queue > bloat,
             is_limited: self.limited_at >= sent_at,
             is_probing: self.probe.has_slowed(sent_at),
         };
+        self.jitter.handle_sample(now, rtt, self.packet_size / self.rate, bloat);
+        let is_overflowing = loss > OVERFLOW_LOSS && queue > (base / 4.0).max(0.02);
         let sample = delivery_rate / (1.0 - self.policer.background_loss);
         // Otherwise the game set the pace, and the sample says nothing of the path.
-        if ack.is_limited || ack.is_bloated || sample > self.rate {
+        if ack.is_limited || ack.is_bloated || is_overflowing || sample > self.rate {
             self.update_rate(&ack, sample, elapsed);
-            if queue.min(float(rtt.smoothed) - base) > (1.5 * target).max(base / 4.0) {
+            let lasting = queue.min(float(rtt.smoothed) - base);
+            if is_overflowing || lasting > (1.5 * target).max(base / 4.0) {
                 (self.gain, self.least_window) = (1.0, self.packet_size);
                 self.policer.dismiss(now);
             }
@@ -190,7 +202,7 @@ impl Congestion {
             self.gain = (2.0 * self.gain - 1.0).clamp(FIRST_GAIN, STARTUP_GAIN);
         } else if !ack.is_probing && ack.is_limited {
             // To end a startup too soon would cost many slow rounds.
-            let is_noise = self.gain == STARTUP_GAIN && queue < ack.target.max(ack.base / 4.0);
+            let is_noise = self.gain == STARTUP_GAIN && queue < ack.target.max(ack.base / 8.0);
             self.gain = if is_noise { self.gain } else { self.gain.midpoint(1.0) };
         }
     }
@@ -205,19 +217,19 @@ impl Congestion {
     /// The round trip that is not our own queue.
     fn base_rtt(&self, rtt: &Rtt) -> f32 {
         let min_rtt = float(rtt.minimum());
-        // Steps of a packet's own length are not jitter.
-        let packet_steps = (self.packet_size / self.rate).min(MAX_JITTER_DELAY / 2.0);
-        let jitter = 6.0 * (self.jitter - packet_steps).max(0.0);
-        min_rtt + jitter.min(MAX_JITTER_DELAY.max(min_rtt / 3.0)) + self.probe.rival_margin(min_rtt)
+        min_rtt + self.jitter.delay + self.probe.rival_margin(min_rtt)
     }
 
     fn set_limits(&mut self, rtt: &Rtt) {
         let base = self.base_rtt(rtt);
         let pipe = self.rate * base;
+        // After the startup, a gain on the jitter would only lengthen the queue when the rate falls.
+        let growing =
+            if self.least_window > self.packet_size { base } else { base - self.jitter.delay };
         let window = if self.probe.is_under_way() {
             pipe / 2.0
         } else {
-            self.gain * pipe + self.allowance()
+            pipe + (self.gain - 1.0) * self.rate * growing + self.allowance()
         };
         let window = window.max(self.least_window);
         self.window = window as usize;

@@ -20,11 +20,14 @@ const RENEWING_LOSS: f32 = 0.03;
 const USUAL_LOSS: f32 = 0.05;
 /// The cap leaves the bucket something to refill with.
 const HEADROOM: f32 = 0.95;
-/// Bytes per second. A game that sends less is not worth an experiment, which would delay its messages.
+/// Bytes per second. A game that sends less is not worth an experiment, which would delay its
+/// messages, unless it loses this many packets and they are large.
 const LIGHT_TRAFFIC: f32 = 32_000.0;
+const CRIPPLING_LOSS: f32 = 0.3;
+const SMALL_PACKET: f32 = 450.0;
 /// It is far below what a throttled phone gets.
 const LOWEST_CAP: f32 = 4000.0;
-/// An experiment succeeds if it leaves at most this share of the loss.
+/// An experiment succeeds if it leaves at most this share of the loss, and is repeated at twice that.
 const CURED: f32 = 1.0 / 3.0;
 /// The cap then rises by this share, and by half as much again each time, until it is gone.
 const FIRST_STEP: f32 = 0.1;
@@ -49,7 +52,8 @@ struct Interval {
     packets: u32,
     lost: u32,
     run: u32,
-    delivered_bytes: u32,
+    sent_bytes: f32,
+    delivered_bytes: f32,
 }
 
 impl Interval {
@@ -87,45 +91,51 @@ impl Policer {
         *self = Self { background_loss: self.background_loss, ..Self::new(now) };
     }
 
-    /// Takes the packets' fates in the order of sending. `delivered_bytes` is 0 for a loss.
+    /// Takes the packets' fates in the order of sending.
     #[inline]
     pub fn handle_outcome(
         &mut self,
         now: Time,
         sent_at: Time,
-        delivered_bytes: u16,
+        size: u16,
+        is_lost: bool,
         rtt: Duration,
     ) {
         if self.interval.packets >= INTERVAL_PACKETS && self.interval.length >= INTERVAL.max(rtt) {
             self.finish_interval(now);
         }
         let interval = &mut self.interval;
-        interval.run = if delivered_bytes == 0 { interval.run.saturating_add(1) } else { 0 };
+        interval.run = if is_lost { interval.run.saturating_add(1) } else { 0 };
         if sent_at >= interval.started_at && interval.run <= LONGEST_RUN {
             interval.length += (sent_at - interval.last_sent_at).min(INTERVAL);
             interval.last_sent_at = sent_at;
             interval.packets += 1;
-            interval.lost += u32::from(delivered_bytes == 0);
-            interval.delivered_bytes =
-                interval.delivered_bytes.saturating_add(delivered_bytes.into());
+            interval.lost += u32::from(is_lost);
+            interval.sent_bytes += f32::from(size);
+            interval.delivered_bytes += if is_lost { 0.0 } else { size.into() };
         }
     }
 
     fn finish_interval(&mut self, now: Time) {
-        let Interval { last_sent_at, length, packets, lost, delivered_bytes, .. } = self.interval;
+        let Interval { last_sent_at, length, packets, lost, sent_bytes, delivered_bytes, .. } =
+            self.interval;
         let (loss, background) = (lost as f32 / packets as f32, self.background_loss);
         // Two standard deviations are chance.
         let excess = loss - background - 2.0 * (background / packets as f32).sqrt();
-        let delivery_rate = delivered_bytes as f32 / float(length);
+        let delivery_rate = delivered_bytes / float(length);
         let cap = (delivery_rate / (1.0 - background) * HEADROOM).max(LOWEST_CAP);
-        let is_suspicious =
-            excess > SUSPICIOUS_LOSS && delivery_rate > LIGHT_TRAFFIC * (1.0 - loss);
+        let is_light = sent_bytes < LIGHT_TRAFFIC * float(length)
+            && (loss < CRIPPLING_LOSS || sent_bytes < packets as f32 * SMALL_PACKET);
+        let is_suspicious = excess > SUSPICIOUS_LOSS && !is_light;
         let ceiling = self.ceiling;
         (self.state, self.ceiling) = match self.state {
             State::Clear if is_suspicious => (State::Suspected, f32::INFINITY),
             State::Suspected if is_suspicious => (State::Testing { loss }, cap),
             State::Testing { loss: before } if loss < before * CURED => {
                 (State::Found { step: FIRST_STEP }, ceiling)
+            }
+            State::Testing { loss: before } if loss < before * 2.0 * CURED => {
+                (State::Testing { loss }, cap.min(ceiling))
             }
             State::Testing { .. } => {
                 self.background_loss = loss;

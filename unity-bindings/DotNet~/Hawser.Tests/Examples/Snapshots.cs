@@ -13,6 +13,25 @@ namespace Hawser.Tests.Examples
             server.Send(peer, snapshot, new SendOptions(Delivery.UnreliableSequenced, channel: 1));
         }
 
+        internal static void Adjust(HawserServer server, Peer peer, Budget budget)
+        {
+            // Once a second.
+            if (server.GetStats(peer) is NetworkStats stats)
+            {
+                budget.Adjust(stats);
+            }
+        }
+
+        internal static void Favour(EndpointSettings settings)
+        {
+            settings.ChannelPriorities[1] = 7; // Eight times the share of a channel at 0.
+        }
+
+        internal static void Throttle(HawserClient client)
+        {
+            client.SimulateLink(new SimulatedLink { KilobitsPerSecond = 1000, PolicerSize = 20_000, Loss = 0.02 });
+        }
+
         internal static EndpointSettings Caps()
         {
             var settings = new EndpointSettings { MaxSendRate = 100_000, MaxTotalSendRate = 5_000_000 };
@@ -71,12 +90,11 @@ namespace Hawser.Tests.Examples
         private const int TicksPerSecond = 30, Least = 500, Most = 8000;
         private long _dropped;
 
-        public long Bytes { get; private set; } = Most;
+        public long Bytes { get; private set; } = 2000;
 
-        // Call it once a second, with server.GetStats(peer).
         public void Adjust(NetworkStats stats)
         {
-            long bytes = stats.DroppedExpired > _dropped ? stats.Bandwidth * 2 / 3 / TicksPerSecond : Bytes * 11 / 10;
+            long bytes = stats.DroppedExpired > _dropped ? stats.Bandwidth / 2 / TicksPerSecond : Bytes * 103 / 100;
             (Bytes, _dropped) = (Math.Clamp(bytes, Least, Most), stats.DroppedExpired);
         }
     }
@@ -84,7 +102,7 @@ namespace Hawser.Tests.Examples
     internal sealed class History
     {
         public const byte Channel = 1;
-        public const int Values = 1000, Length = 32;
+        public const int Values = 1000, Length = 256;
 
         private readonly int[] _empty = new int[Values];
         private readonly int[][] _worlds = Enumerable.Range(0, Length).Select(_ => new int[Values]).ToArray();
