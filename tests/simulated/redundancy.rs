@@ -5,6 +5,7 @@ use std::time::Duration;
 use hawser::{Config, Delivery, EventKind, LinkConfig, Redundancy};
 
 use crate::support::*;
+use crate::traffic::{COMMANDS, Stream, Traffic, commands};
 
 #[derive(Debug)]
 struct Outcome {
@@ -179,4 +180,16 @@ fn a_transfer_gets_no_copies() {
     pair.run_until_received(1, ms(20_000));
     let sent = pair.client.stats().unwrap().bytes_sent;
     assert!(sent < 1_200_000, "{sent}");
+}
+
+#[test]
+fn heavy_random_loss_is_not_taken_for_a_policer_for_long() {
+    for (seed, (size, hertz)) in (0..24).zip([(128, 60), (1000, 20)].into_iter().cycle()) {
+        let stream = commands(size).map(|stream| Stream { hertz, ..stream });
+        let mut traffic =
+            Traffic::new(Pair::connected(seeded(seed, link(60, 0.2))), [None, stream]);
+        traffic.run(ms(40_000));
+        let (arrived, worst) = (traffic.arrivals[COMMANDS].len(), traffic.age(COMMANDS, 100));
+        assert!(arrived + 30 > traffic.sent[COMMANDS] && worst < 1500, "seed {seed}: {worst} ms");
+    }
 }

@@ -40,11 +40,9 @@ impl Jitter {
         self.step += (step - self.step) / self.samples;
         // Steps of a packet's own length are not jitter. The link may be faster than this flow, though.
         let beyond = |packet_time: f32| GAIN * (self.step - packet_time).max(0.0);
-        let modest = match packet_time < FALL {
-            true => beyond(packet_time.min(WARY_DELAY / 2.0)),
-            false => 0.0,
-        };
-        let modest = modest.min(WARY_DELAY.max(min_rtt / 3.0 - packet_time));
+        let own_step =
+            if packet_time < FALL { packet_time.min(WARY_DELAY / 2.0) } else { f32::MAX };
+        let modest = beyond(own_step).min(WARY_DELAY.max(min_rtt / 3.0 - packet_time));
         let full = beyond(packet_time).max(modest);
         if latest - min_rtt - full > bloat.max(FALL) {
             self.wary_until = now + WARY_SPAN;

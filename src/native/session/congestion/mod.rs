@@ -2,7 +2,7 @@
 //!
 //! This is the window law of FAST TCP (Wei, Jin, Low and Hegde, 2006): what the path holds at the
 //! delivery rate, plus an allowance that waits in the bottleneck's queue. Loss alone says little on a
-//! wireless link, and does not enter it. BBR lends the rate samples, the startup, ProbeRTT and the
+//! wireless link, and hardly enters it. BBR lends the rate samples, the startup, ProbeRTT and the
 //! idea of [`Policer`]. `docs/native-wire.md` lists where each departs from its source.
 
 mod jitter;
@@ -50,7 +50,7 @@ pub struct Congestion {
     packet_size: f32,
     /// The initial window, until the path has shown a limit. Then one packet.
     least_window: f32,
-    /// The delivery rate, with the link's own loss. While there is no queue it is only a lower bound, and does not fall.
+    /// The delivery rate, with the link's own loss. While there is no queue it does not fall.
     rate: f32,
     gain: f32,
     jitter: Jitter,
@@ -90,11 +90,10 @@ fn float(span: Duration) -> f32 {
 impl Congestion {
     pub fn new(now: Time, packet_size: usize, rtt: &Rtt) -> Self {
         let packet_size = packet_size as f32;
+        let packets = INITIAL_PACKETS * (float(rtt.latest) / LONG_RTT).clamp(1.0, 2.0);
         let mut congestion = Self {
             packet_size,
-            least_window: INITIAL_PACKETS
-                * packet_size
-                * (float(rtt.latest) / LONG_RTT).clamp(1.0, 2.0),
+            least_window: packets * packet_size,
             rate: packet_size,
             gain: STARTUP_GAIN,
             jitter: Jitter::new(float(rtt.latest)),

@@ -127,6 +127,7 @@ impl Policer {
         let is_light = sent_bytes < LIGHT_TRAFFIC * float(length)
             && (loss < CRIPPLING_LOSS || sent_bytes < packets as f32 * SMALL_PACKET);
         let is_suspicious = excess > SUSPICIOUS_LOSS && !is_light;
+        let is_uncured = matches!(self.state, State::Testing { .. }) || loss > SUSPICIOUS_LOSS;
         let ceiling = self.ceiling;
         (self.state, self.ceiling) = match self.state {
             State::Clear if is_suspicious => (State::Suspected, f32::INFINITY),
@@ -137,13 +138,13 @@ impl Policer {
             State::Testing { loss: before } if loss < before * 2.0 * CURED => {
                 (State::Testing { loss }, cap.min(ceiling))
             }
-            State::Testing { .. } => {
+            // Sending less has not cured it, so it is the link's own.
+            State::Testing { .. } | State::Found { step: CAUTIOUS_STEP } if is_uncured => {
                 self.background_loss = loss;
                 (State::Clear, f32::INFINITY)
             }
             State::Found { step } if excess > RENEWING_LOSS => {
                 if step == CAUTIOUS_STEP {
-                    // The last cap has not cured it either.
                     self.background_loss = background.midpoint(loss);
                 }
                 (State::Found { step: CAUTIOUS_STEP }, cap.min(ceiling))
