@@ -370,7 +370,13 @@ impl Session {
             self.untracked_run += 1;
         } else {
             (self.untracked_run, self.last_asked, self.is_settled) = (0, Some(now), false);
-            self.recovery.handle_sent(now, number, size, ack_hold, (ack_end, sent_frames));
+            self.recovery.handle_sent(
+                now,
+                number,
+                size,
+                (ack_hold, has_copies),
+                (ack_end, sent_frames),
+            );
         }
     }
 

@@ -65,6 +65,7 @@ pub struct SentPacket {
     frame_count: u16,
     size: u16,
     hold: AckHold,
+    has_copies: bool,
     /// `None` while in flight.
     outcome: Option<AckOutcome>,
 }
@@ -185,7 +186,7 @@ impl Recovery {
         now: Time,
         number: u64,
         size: usize,
-        hold: AckHold,
+        (hold, has_copies): (AckHold, bool),
         (ack_end, sent_frames): (u64, &[SentFrame]),
     ) {
         self.packets.push(SentPacket {
@@ -197,6 +198,7 @@ impl Recovery {
             frame_count: sent_frames.len() as u16,
             size: size as u16,
             hold,
+            has_copies,
             outcome: None,
         });
         sent_frames.iter().for_each(|&item| self.sent_frames.push(item));
@@ -297,7 +299,8 @@ impl Recovery {
         while let Some(packet) =
             self.packets.get(self.settled).filter(|packet| packet.number < self.acked_end)
         {
-            let (is_lost, size, sent_at) = (packet.outcome.is_none(), packet.size, packet.sent_at);
+            let SentPacket { sent_at, size, has_copies, outcome, .. } = *packet;
+            let is_lost = outcome.is_none();
             if is_lost {
                 let lost_at = sent_at + self.rtt.latest + self.reorder_window;
                 if now < lost_at {
@@ -306,7 +309,16 @@ impl Recovery {
                 }
                 self.give_up(now, self.settled, report);
             }
-            self.congestion.policer.handle_outcome(now, sent_at, size, is_lost, self.rtt.minimum());
+            // Copies yield by themselves, and must not make a light game look worth capping.
+            if !has_copies {
+                self.congestion.policer.handle_outcome(
+                    now,
+                    sent_at,
+                    size,
+                    is_lost,
+                    self.rtt.minimum(),
+                );
+            }
             self.mtu.handle_outcome(now, size, is_lost && !self.is_lossless);
             if let Some(redundancy) = &mut self.redundancy {
                 redundancy.pattern.handle_outcome(now, is_lost);
