@@ -49,6 +49,16 @@ fn snapshots_stay_whole_and_fresh_behind_a_queue_or_a_policer() {
 }
 
 #[test]
+fn a_policer_is_kept_in_mind_whatever_its_rate() {
+    let mut cases = Cases::default();
+    for kilobits in (900..1100).step_by(20) {
+        let (_, share) = overload(policed(40, kilobits), state(3000, 60));
+        cases.check(share >= 0.85, format!("{kilobits} kbit/s: {share:.2}"));
+    }
+    cases.finish();
+}
+
+#[test]
 fn every_message_of_a_frame_gets_its_share() {
     for delivery in [Delivery::UnreliableSequenced, Delivery::Unreliable] {
         let stream = Stream { size: 100, per_frame: 60, hertz: 30, delivery };

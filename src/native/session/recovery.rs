@@ -56,16 +56,16 @@ pub enum AckOutcome {
 #[derive(Clone, Copy, Debug)]
 pub struct SentPacket {
     number: u64,
-    sent_at: Time,
+    pub sent_at: Time,
     mark: Mark,
     /// It acknowledged the peer's packets below this number.
     ack_end: u64,
     /// Its place in the count of all frames ever sent, which wraps.
     first_frame: u32,
     frame_count: u16,
-    size: u16,
+    pub size: u16,
     hold: AckHold,
-    has_copies: bool,
+    pub has_copies: bool,
     /// `None` while in flight.
     outcome: Option<AckOutcome>,
 }
@@ -299,7 +299,7 @@ impl Recovery {
         while let Some(packet) =
             self.packets.get(self.settled).filter(|packet| packet.number < self.acked_end)
         {
-            let SentPacket { sent_at, size, has_copies, outcome, .. } = *packet;
+            let SentPacket { sent_at, size, outcome, .. } = *packet;
             let is_lost = outcome.is_none();
             if is_lost {
                 let lost_at = sent_at + self.rtt.latest + self.reorder_window;
@@ -309,16 +309,8 @@ impl Recovery {
                 }
                 self.give_up(now, self.settled, report);
             }
-            // Copies yield by themselves, and must not make a light game look worth capping.
-            if !has_copies {
-                self.congestion.policer.handle_outcome(
-                    now,
-                    sent_at,
-                    size,
-                    is_lost,
-                    self.rtt.minimum(),
-                );
-            }
+            let (packet, rtt) = (&self.packets[self.settled], self.rtt.minimum());
+            self.congestion.policer.handle_outcome(now, packet, is_lost, rtt);
             self.mtu.handle_outcome(now, size, is_lost && !self.is_lossless);
             if let Some(redundancy) = &mut self.redundancy {
                 redundancy.pattern.handle_outcome(now, is_lost);

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::float;
 use crate::base::time::{Time, millis};
+use crate::native::session::recovery::SentPacket;
 
 /// An interval has at least this many packets, and lasts this long and a round trip.
 const INTERVAL_PACKETS: u32 = 48;
@@ -93,14 +94,8 @@ impl Policer {
 
     /// Takes the packets' fates in the order of sending.
     #[inline]
-    pub fn handle_outcome(
-        &mut self,
-        now: Time,
-        sent_at: Time,
-        size: u16,
-        is_lost: bool,
-        rtt: Duration,
-    ) {
+    pub fn handle_outcome(&mut self, now: Time, packet: &SentPacket, is_lost: bool, rtt: Duration) {
+        let &SentPacket { sent_at, size, has_copies, .. } = packet;
         if self.interval.packets >= INTERVAL_PACKETS && self.interval.length >= INTERVAL.max(rtt) {
             self.finish_interval(now);
         }
@@ -111,7 +106,8 @@ impl Policer {
             interval.last_sent_at = sent_at;
             interval.packets += 1;
             interval.lost += u32::from(is_lost);
-            interval.sent_bytes += f32::from(size);
+            // Copies yield by themselves, and must not make a light game look worth capping.
+            interval.sent_bytes += if has_copies { 0.0 } else { size.into() };
             interval.delivered_bytes += if is_lost { 0.0 } else { size.into() };
         }
     }
@@ -127,7 +123,9 @@ impl Policer {
         let is_light = sent_bytes < LIGHT_TRAFFIC * float(length)
             && (loss < CRIPPLING_LOSS || sent_bytes < packets as f32 * SMALL_PACKET);
         let is_suspicious = excess > SUSPICIOUS_LOSS && !is_light;
-        let is_uncured = matches!(self.state, State::Testing { .. }) || loss > SUSPICIOUS_LOSS;
+        // One renewal may fail because the bucket's savings were taken for its rate.
+        let has_failed_twice = loss > SUSPICIOUS_LOSS && background > USUAL_LOSS;
+        let is_uncured = matches!(self.state, State::Testing { .. }) || has_failed_twice;
         let ceiling = self.ceiling;
         (self.state, self.ceiling) = match self.state {
             State::Clear if is_suspicious => (State::Suspected, f32::INFINITY),
