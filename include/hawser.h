@@ -1599,7 +1599,7 @@ HawserStatus hawser_send_input_state(HawserHandle h,
 /// Sends an input for a chosen frame, as a client that predicts does. It goes into no frame before
 /// that one or an older input's. If it comes late, the match's policy applies.
 ///
-/// If `is_state` is not 0, it counts as held state, but leaves at once: send one for each frame.
+/// If `is_state` is 1, it counts as held state, but leaves at once: send one for each frame.
 /// Fails as `hawser_send_input` does.
 HawserStatus hawser_send_input_for(HawserHandle h,
                                    HawserPeer peer,

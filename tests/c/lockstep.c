@@ -182,6 +182,7 @@ static void each_call_checks_its_arguments(void) {
 #if HAWSER_ABI_VERSION >= 2
     CHECK_NULL(hawser_send_input_state(h, 1, NULL, 1), "data");
     CHECK_NULL(hawser_send_input_for(h, 1, 1, 0, NULL, 1), "data");
+    CHECK_FAILS(hawser_send_input_for(h, 1, 1, 2, NULL, 0), INVALID_ARGUMENT, UNKNOWN_CONSTANT, "is_state");
     CHECK_NULL(hawser_input_clock(h, 1, NULL), "out");
     CHECK_NULL(hawser_pending_inputs(h, 1, NULL), "out");
     CHECK_NULL(hawser_connect_to_lobby(h, NULL, 1, &peer), "host");

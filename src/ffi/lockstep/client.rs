@@ -100,7 +100,7 @@ pub unsafe extern "C" fn hawser_send_input_state(
 /// Sends an input for a chosen frame, as a client that predicts does. It goes into no frame before
 /// that one or an older input's. If it comes late, the match's policy applies.
 ///
-/// If `is_state` is not 0, it counts as held state, but leaves at once: send one for each frame.
+/// If `is_state` is 1, it counts as held state, but leaves at once: send one for each frame.
 /// Fails as `hawser_send_input` does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hawser_send_input_for(
@@ -114,9 +114,9 @@ pub unsafe extern "C" fn hawser_send_input_for(
     with_endpoint(h, |endpoint| {
         // SAFETY: the header's pointer rules.
         let data = unsafe { args::bytes("data", data, length) }?;
-        Ok(match is_state {
-            0 => endpoint.send_input_for(PeerId(peer), frame, data),
-            _ => endpoint.send_input_state_for(PeerId(peer), frame, data),
+        Ok(match args::flag("is_state", is_state)? {
+            false => endpoint.send_input_for(PeerId(peer), frame, data),
+            true => endpoint.send_input_state_for(PeerId(peer), frame, data),
         }?)
     })
 }

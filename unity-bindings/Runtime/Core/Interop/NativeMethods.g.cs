@@ -1309,7 +1309,7 @@ namespace Hawser.Interop
         ///  Sends an input for a chosen frame, as a client that predicts does. It goes into no frame before
         ///  that one or an older input's. If it comes late, the match's policy applies.
         ///
-        ///  If `is_state` is not 0, it counts as held state, but leaves at once: send one for each frame.
+        ///  If `is_state` is 1, it counts as held state, but leaves at once: send one for each frame.
         ///  Fails as `hawser_send_input` does.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "hawser_send_input_for", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

@@ -77,7 +77,7 @@ fn open_lobby(options: &Options, endpoint: &Endpoint, lobby: SocketAddr) -> Resu
         .context("cannot open the lobby as --lobby asks")?;
     if !is_loopback(lobby) {
         warn!(%address, "the lobby gives a seat to anyone who asks");
-    } else if !options.hosting.listen.ip().is_loopback() {
+    } else if !is_loopback(options.hosting.listen) {
         info!(%address, "only this machine can reach the lobby; --lobby 0.0.0.0:0 changes that");
     }
     Ok(address)
