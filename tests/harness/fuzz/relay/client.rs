@@ -149,3 +149,25 @@ impl Scene {
         }
     }
 }
+
+#[test]
+fn a_host_gives_up_on_a_relay_that_lets_it_in_and_gives_no_code() {
+    use crate::base::time::millis;
+    use crate::{Config, EventKind, Events, Reason};
+
+    let (script, mut events) = (&mut Script::new(&[]), Events::new());
+    let config = rig::config(WireKind::Native, script);
+    let mut rig = Rig::new(Config { connect_timeout: millis(2000), ..config });
+    rig.endpoint.listen_on_relay(&REACHABLE[0].to_string(), 0, None).unwrap();
+    let mut leg = puppet::answer(&mut rig, script).unwrap();
+    let tenths_waited = (1..100).find(|_| {
+        rig.run(millis(100));
+        leg.listen(&rig);
+        leg.acknowledge(&mut rig, script);
+        rig.endpoint.poll(&mut events).unwrap();
+        !events.is_empty()
+    });
+    let (event, _) = events.iter().next().unwrap();
+    assert_eq!((event.kind, event.reason), (EventKind::RelayLost, Some(Reason::RelayUnreachable)));
+    assert_eq!(tenths_waited, Some(40));
+}
