@@ -23,4 +23,5 @@ pub mod token;
 mod wire;
 
 pub use connection::Sending;
+pub use session::SAFE_RELAYED_SIZE;
 pub use wire::NativeWire;

@@ -62,6 +62,9 @@ enum Ending {
 pub struct Connection {
     outgoing: Outgoing,
     ending: Option<Box<Ending>>,
+    is_client: bool,
+    /// The game has been told that the peer is silent.
+    is_unavailable: bool,
     pub cap: PeerCap,
     clock: Clock,
     stats: Stats,
@@ -71,9 +74,6 @@ pub struct Connection {
     pub local_id: ConnectionId,
     /// The endpoint is going away, so it cannot wait for a close to be answered.
     is_shutting_down: bool,
-    is_client: bool,
-    /// The game has been told that the peer is silent.
-    is_unavailable: bool,
     pub peer: PeerId,
     incoming: Incoming,
     trimmer: Trimmer,
@@ -148,18 +148,13 @@ impl Connection {
         self.outgoing.push(cx.now, &cx.config, message, body);
     }
 
-    /// Says whether the packet has left, and whether the connection now needs a visit.
+    /// Says whether the packet has left, and whether a timer has moved.
     #[inline]
     pub fn send_relayed(&mut self, cx: &mut Context, parts: [&[u8]; 2]) -> (bool, bool) {
-        let (Stage::Open(session), None) = (&mut self.stage, &self.ending) else {
-            return (false, false);
-        };
-        let is_sent = session.send_relayed(parts, &mut cx.datagrams, &mut self.stats);
-        let must_ask = is_sent && session.has_long_run();
-        if must_ask {
-            session.ask_at_once();
+        match (&mut self.stage, &self.ending) {
+            (Stage::Open(session), None) => session.send_relayed(cx, &mut self.stats, parts),
+            _ => (false, false),
         }
-        (is_sent, must_ask)
     }
 
     pub fn path(&self) -> Option<&Path> {

@@ -88,6 +88,10 @@ impl Acks {
         self.due_at
     }
 
+    pub fn is_pending(&self) -> bool {
+        self.due_at != Time::NEVER
+    }
+
     /// Writes an ack if one is of use, and returns one past the highest packet that it covers.
     pub fn write(&self, now: Time, writer: &mut Writer<'_>) -> Option<u64> {
         let (_, received_at) = self.highest_wanted.filter(|_| self.is_wanted)?;

@@ -115,6 +115,15 @@ impl Session {
         self.last_asked.map_or(Time::START, |last| last + keepalive_interval(config))
     }
 
+    /// How a packet that leaves now anyway must ask for an ack, if it is to stand for the next keepalive. One
+    /// that is overdue is left to the timer, which looks for a pause first.
+    #[inline]
+    pub(super) fn early_keepalive(&self, now: Time, config: &Config) -> Option<AckHold> {
+        let due_at = self.keepalive_time(config);
+        let is_near = now < due_at && due_at <= now + keepalive_interval(config) / 8;
+        (is_near && !self.is_frozen).then(|| keepalive_hold(config))
+    }
+
     pub(super) fn liveness_deadline(&self, config: &Config) -> Time {
         let silent_at = if self.has_noted_silence { Time::NEVER } else { self.silent_at(config) };
         self.keepalive_time(config).min(silent_at).min(self.dead_at(config))
@@ -138,6 +147,10 @@ impl Session {
         stats.bandwidth = (recovery.congestion.bandwidth() * working) as u64;
         stats.bytes_in_flight = recovery.in_flight as u64;
     }
+}
+
+pub(super) fn keepalive_hold(config: &Config) -> AckHold {
+    if config.timeout >= AckHold::Long.duration() * 8 { AckHold::Long } else { AckHold::None }
 }
 
 fn keepalive_interval(config: &Config) -> Duration {

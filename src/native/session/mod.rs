@@ -13,6 +13,7 @@ mod pacer;
 mod paths;
 mod recovery;
 mod redundancy;
+mod relayed;
 mod repair;
 mod rounds;
 mod rtt;
@@ -24,10 +25,11 @@ use std::time::Duration;
 
 use acks::Acks;
 pub use liveness::Liveness;
-use liveness::ResumeCheck;
+use liveness::{ResumeCheck, keepalive_hold};
 use recovery::Recovery;
 pub use recovery::{AckOutcome, SentFrame};
 pub use redundancy::{MAX_COPIES, Round};
+pub use relayed::SAFE_RELAYED_SIZE;
 pub use repair::RepairPolicy;
 pub use sending::Draft;
 
@@ -239,12 +241,7 @@ impl Session {
         if must_probe || self.last_asked.is_none() {
             Some(AckHold::None)
         } else {
-            let can_wait = config.timeout >= AckHold::Long.duration() * 8;
-            (now >= self.keepalive_time(config)).then_some(if can_wait {
-                AckHold::Long
-            } else {
-                AckHold::None
-            })
+            (now >= self.keepalive_time(config)).then(|| keepalive_hold(config))
         }
     }
 

@@ -11,8 +11,6 @@ use crate::native::codec::Writer;
 use crate::native::frame;
 use crate::native::packet::{AckHold, DataHeader, TAG_SIZE};
 
-const RELAYED_RUN: u64 = 1024;
-
 impl Session {
     /// Carries on along `path` as a new connection would, and asks for an ack at once.
     pub fn move_to(
@@ -64,30 +62,6 @@ impl Session {
         self.send_bare(path, datagrams, stats, |writer| {
             (0..padding).for_each(|_| frame::write_ping(writer))
         });
-    }
-
-    /// Sends another connection's packet, made of `parts`, if there is room. That connection sees to
-    /// its pace and its loss.
-    pub fn send_relayed(
-        &mut self,
-        parts: [&[u8]; 2],
-        datagrams: &mut Datagrams,
-        stats: &mut Stats,
-    ) -> bool {
-        let size = DataHeader::SIZE + 1 + parts[0].len() + parts[1].len() + TAG_SIZE;
-        let has_room = size <= self.limits.max_packet_size as usize && !self.is_blocked;
-        if has_room {
-            self.send_bare(&{ self.path }, datagrams, stats, |writer| {
-                writer.byte(frame::RELAYED);
-                parts.into_iter().for_each(|part| writer.bytes(part));
-            });
-        }
-        has_room
-    }
-
-    /// Whether so many packets have wanted no ack that the next keepalive must not wait.
-    pub fn has_long_run(&self) -> bool {
-        self.next_number.is_multiple_of(RELAYED_RUN)
     }
 
     /// Sends a packet that holds only what `fill` writes, and whose loss will not count.

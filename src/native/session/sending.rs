@@ -102,13 +102,16 @@ impl Session {
 
     fn adjust_hold(&self, now: Time, wanted: AckHold, size: usize) -> AckHold {
         let is_sparse = self.last_asked.is_none_or(|last| now - last > SPARSE_TRAFFIC);
-        let fills_window = self.recovery.in_flight + size >= self.recovery.congestion.window
-            || self.is_page_full(size + self.packet_size());
+        // A packet that wants no ack leaves `recovery` cold.
+        let fills_window = || {
+            self.recovery.in_flight + size >= self.recovery.congestion.window
+                || self.is_page_full(size + self.packet_size())
+        };
         match wanted {
             AckHold::Forever if self.untracked_run >= MAX_UNTRACKED_RUN => AckHold::Long,
             // Or its being too large for the path would go unnoticed.
             AckHold::Forever if size > mtu::SAFE_SIZE.into() => AckHold::Long,
-            AckHold::Long | AckHold::Short if fills_window => AckHold::None,
+            AckHold::Long | AckHold::Short if fills_window() => AckHold::None,
             AckHold::Short if is_sparse || self.needs_prompt_ack(now) => AckHold::None,
             other => other,
         }

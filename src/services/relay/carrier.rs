@@ -3,9 +3,11 @@
 use prost::Message as _;
 
 use super::allowance::Allowance;
+use super::bundle::Bundle;
 use super::registration::Registration;
 use super::schema::{Notice, Request, Ruling};
 use super::{Label, MAX_MESSAGE_SIZE, OVERHEAD, SERVICE};
+use crate::base::IS_BROWSER;
 use crate::base::carrier::{NestedCarrier, PathEvent, PathRequest};
 use crate::base::code::Code;
 use crate::base::config::{CarrierChoice, Config, WireKind};
@@ -47,6 +49,8 @@ pub struct RelayCarrier {
     registration: Option<Registration>,
     /// The circuits that a host's connections use.
     kept: Vec<StreamId>,
+    /// Empty between turns.
+    bundle: Bundle,
     buffer: Vec<u8>,
     events: Events,
 }
@@ -70,8 +74,8 @@ impl RelayCarrier {
         cx.relayed = Some(Default::default());
         // Legs only dial, so they need no identity.
         let legs = NativeWire::new(SecretKey::from_bytes(Default::default()), entropy);
-        let (circuits, tickets, registration, kept, buffer, events) = Default::default();
-        Box::new(Self { legs, cx, circuits, tickets, registration, kept, buffer, events })
+        let (circuits, tickets, registration, kept, bundle, buffer, events) = Default::default();
+        Box::new(Self { legs, cx, circuits, tickets, registration, kept, bundle, buffer, events })
     }
 
     /// Takes the place of any earlier registration, whose code it asks to keep.
@@ -152,18 +156,39 @@ impl RelayCarrier {
         }
     }
 
-    /// Says whether the packet has left.
-    fn send_packet(&mut self, path: &Path, packet: &[u8]) -> bool {
-        let circuit = path.stream.and_then(StreamId::hosted_circuit).map(u16::to_le_bytes);
+    /// Returns how many packets have been dropped, this one or those that waited in the bundle.
+    fn send_packet(&mut self, path: &Path, packet: &[u8]) -> u64 {
+        let circuit = path.stream.and_then(StreamId::hosted_circuit);
         let way = match circuit {
             Some(_) => self.registration.as_mut().map(|it| (it.serving_leg(), &mut it.allowance)),
             None => (self.circuits.iter_mut().find(|it| it.path.stream == path.stream))
                 .map(|it| (Some(it.leg), &mut it.allowance)),
         };
-        let Some((Some(leg), allowance)) = way else { return false };
-        let parts = [circuit.as_slice().as_flattened(), packet];
-        allowance.take(self.cx.now, parts[0].len() + packet.len())
-            && self.legs.send_relayed(&mut self.cx, leg, parts)
+        let Some((Some(leg), allowance)) = way else { return 1 };
+        let number = circuit.map(u16::to_le_bytes);
+        let parts = [number.as_slice().as_flattened(), packet];
+        if !allowance.take(self.cx.now, parts[0].len() + packet.len()) {
+            return 1;
+        }
+        let mut dropped = 0;
+        // A page's stream joins its packets by itself.
+        if let Some(circuit) = circuit.filter(|_| !IS_BROWSER) {
+            if self.bundle.push(circuit, packet) {
+                return 0;
+            }
+            dropped = self.flush_bundle();
+            if self.bundle.push(circuit, packet) {
+                return dropped;
+            }
+        }
+        dropped + u64::from(!self.legs.send_relayed(&mut self.cx, leg, parts))
+    }
+
+    /// Returns how many packets have been dropped.
+    fn flush_bundle(&mut self) -> u64 {
+        let leg = self.registration.as_ref().and_then(Registration::serving_leg);
+        let Self { legs, cx, bundle, .. } = self;
+        bundle.flush(|parts| leg.is_some_and(|leg| legs.send_relayed(cx, leg, parts)))
     }
 
     /// The path of a packet that has come on a leg, and the packet without its label.
@@ -355,8 +380,10 @@ impl NestedCarrier for RelayCarrier {
     fn send(&mut self, game: &mut Context) -> u64 {
         self.catch_up(game);
         let mut dropped = 0;
-        game.datagrams
-            .extract_relayed(|path, packet| dropped += u64::from(!self.send_packet(path, packet)));
+        game.datagrams.extract_relayed(|path, packet| dropped += self.send_packet(path, packet));
+        if !IS_BROWSER {
+            dropped += self.flush_bundle();
+        }
         let requests =
             game.stream_paths.requests.extract_if(.., |request| request.is_for_circuit());
         for request in requests.collect::<Vec<_>>() {

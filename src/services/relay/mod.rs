@@ -5,6 +5,7 @@
 //! to its host is a *circuit*.
 
 mod allowance;
+mod bundle;
 mod carrier;
 mod guesses;
 mod meter;

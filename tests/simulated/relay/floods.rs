@@ -41,7 +41,7 @@ fn a_host_reaches_no_guest_but_its_own() {
     let own = Forger::guest(&mut party, 2, &liar.code.clone().unwrap());
     party.world.capture();
     for number in 0..=u16::MAX {
-        liar.send(&party, &[&[RELAYED][..], &number.to_le_bytes(), &[0; 7]].concat());
+        liar.send(&party, &[&[RELAYED][..], &number.to_le_bytes(), &[9; 7]].concat());
         if number % 1024 == 1023 {
             party.run(ms(20));
         }

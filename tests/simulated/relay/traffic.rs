@@ -1,9 +1,9 @@
-//! Large messages and snapshots through a relay.
+//! Large messages, snapshots and small packets through a relay.
 
 use hawser::testing::{Firewall, Nat};
 use hawser::{Carrier, Config, ConnectOptions, Delivery, EventKind, Message};
 
-use super::party::{Party, direct, relay_address};
+use super::party::{Party, RELAY, direct, relay_address};
 use crate::support::{body, link, ms, with};
 
 const FULL_SIZE: usize = 4 << 20;
@@ -116,4 +116,49 @@ fn the_largest_join_passes_with_the_smallest_packets() {
     let options = with(|options: &mut ConnectOptions| options.payload = payload);
     let address = format!("{}@{}", party.code(), relay_address());
     assert_eq!(party.dial(guest, &address, options).kind, EventKind::Connected);
+}
+
+/// The host and each of its guests send each other an unreliable message in every frame.
+fn exchange(party: &mut Party, frames: u32, size: usize) {
+    for number in 0..frames {
+        let peers = party.host.all(EventKind::Connected).map(|seen| seen.event.peer);
+        let down = peers.map(|peer| (&party.host, peer));
+        for (node, peer) in down.chain(party.guests.iter().map(|it| (&it.node, it.peer))) {
+            let message = Message::to(peer).delivery(Delivery::Unreliable);
+            node.send(&message, &body(number, size)).unwrap();
+        }
+        party.run(ms(20));
+    }
+}
+
+#[test]
+fn a_hosts_small_packets_share_a_datagram_and_keepalives_go_along() {
+    let mut party = Party::new(|_| {});
+    (0..3).for_each(|_| _ = party.join(Nat::HOME));
+    exchange(&mut party, 100, 60);
+    let before = party.relay.relay_stats().unwrap().packets_forwarded;
+    party.world.capture();
+    exchange(&mut party, 500, 60);
+    let forwarded = (party.relay.relay_stats().unwrap().packets_forwarded - before) as usize;
+    let packets = party.world.capture();
+    // The 1,024th packet to the host brings a ping, and its ack.
+    assert_eq!(packets.iter().filter(|it| it.from == RELAY).count(), forwarded + 1);
+    // In each frame three packets have come as one.
+    assert_eq!(packets.iter().filter(|it| it.to == RELAY).count(), forwarded + 1 - 2 * 500);
+    party.run(ms(200));
+    assert!(party.guests.iter().all(|guest| guest.node.bodies().len() == 600));
+}
+
+#[test]
+fn many_guests_get_every_packet_in_order_on_the_narrowest_path() {
+    for size in [4, 200, 230, 400] {
+        let mut party = Party::new(|_| {});
+        (0..20).for_each(|_| _ = party.join(Nat::HOME));
+        party.world.set_largest_datagram(party.relay.address, 508);
+        exchange(&mut party, 150, size);
+        party.run(ms(200));
+        for guest in &party.guests {
+            assert!(guest.node.bodies().into_iter().eq((0..150).map(|number| body(number, size))));
+        }
+    }
 }

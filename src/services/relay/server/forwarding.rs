@@ -9,32 +9,33 @@ use crate::base::reason::Reason;
 use crate::base::relaying::Relayed;
 use crate::services::Outlet;
 use crate::services::relay::Label;
+use crate::services::relay::bundle::unbundle;
 use crate::services::relay::meter::Verdict;
 
 /// As many receivers as can be prefetched at once.
 const BATCH: usize = 16;
 
+/// Who gets a packet, and what.
+type Route<'a> = (PeerId, Option<Label>, &'a [u8]);
+
 impl Relay {
     /// A few at a time, so that the cache misses of their senders and receivers overlap.
     pub(super) fn forward_packets(&mut self, out: &mut Outlet<'_>, relayed: &Relayed) {
-        let mut packets = relayed.iter();
+        let (mut arrived, mut routes) = (relayed.iter(), ArrayVec::<_, BATCH>::new());
         for senders in relayed.senders.chunks(BATCH) {
             self.prefetch_routes(senders);
-            let routed = packets
-                .by_ref()
-                .take(BATCH)
-                .filter_map(|(from, packet)| self.route(out, from, packet));
-            let routes: ArrayVec<_, BATCH> = routed.collect();
-            out.prepare(&routes.iter().map(|route| route.0).collect::<ArrayVec<_, BATCH>>());
-            for (receiver, label, inner) in routes {
-                if out.send_relayed(receiver, [label.as_ref().map_or(&[], |it| &it.0), inner]) {
-                    self.stats.packets_forwarded += 1;
-                    self.stats.bytes_forwarded += inner.len() as u64;
-                } else {
-                    self.stats.dropped_undeliverable += 1;
-                }
+            for (sender, sent) in arrived.by_ref().take(BATCH) {
+                let is_host = self.members.get(&sender).is_some_and(|it| it.label.is_none());
+                let mut forward = |packet| {
+                    routes.extend(self.route(out, sender, packet));
+                    if routes.is_full() {
+                        self.send(out, &routes.take());
+                    }
+                };
+                if is_host { unbundle(sent).for_each(forward) } else { forward(sent) }
             }
         }
+        self.send(out, &routes);
     }
 
     fn prefetch_routes(&self, senders: &[PeerId]) {
@@ -44,14 +45,14 @@ impl Relay {
         rooms.for_each(|room| prefetch_ends(&room.guests));
     }
 
-    /// Counts a packet against its sender, and says who gets it, and what.
+    /// Counts a packet against its sender.
     #[inline]
     fn route<'a>(
         &mut self,
         out: &mut Outlet<'_>,
         sender: PeerId,
         packet: &'a [u8],
-    ) -> Option<(PeerId, Option<Label>, &'a [u8])> {
+    ) -> Option<Route<'a>> {
         let member = self.members.get_mut(&sender)?;
         let room = self.rooms.get_mut(&member.code)?;
         let knocker = member.knocks_until.and(member.label);
@@ -74,5 +75,17 @@ impl Relay {
         };
         self.stats.dropped_undeliverable += u64::from(route.is_none());
         route
+    }
+
+    fn send(&mut self, out: &mut Outlet<'_>, routes: &[Route<'_>]) {
+        out.prepare(&routes.iter().map(|route| route.0).collect::<ArrayVec<_, BATCH>>());
+        for &(receiver, label, inner) in routes {
+            if out.send_relayed(receiver, [label.as_ref().map_or(&[], |it| &it.0), inner]) {
+                self.stats.packets_forwarded += 1;
+                self.stats.bytes_forwarded += inner.len() as u64;
+            } else {
+                self.stats.dropped_undeliverable += 1;
+            }
+        }
     }
 }

@@ -73,7 +73,12 @@ impl Scene {
                 let number = (circuit as u16).to_le_bytes();
                 let label = if request.host_key.is_empty() { &[][..] } else { &number };
                 let packet = [script.filler(1500), request.code.clone()].concat();
-                let Datagram { remote, bytes } = puppet.wrap([label, &script.garble(packet)]);
+                let mut sent = [label, &packet].concat();
+                if let (Ok(length), true) = (u8::try_from(packet.len()), script.one_in(4)) {
+                    let entry = [&[length][..], &sent].concat();
+                    sent = [vec![0; 2], entry.repeat(1 + script.below(3))].concat();
+                }
+                let Datagram { remote, bytes } = puppet.wrap([&[], &script.garble(sent)]);
                 rig.deliver(remote, bytes);
             }
             22 | 24 => {
