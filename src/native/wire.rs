@@ -138,12 +138,10 @@ impl NativeWire {
     /// Sends a packet of another connection, made of `parts`. Says whether it has left.
     #[inline]
     pub fn send_relayed(&mut self, cx: &mut Context, peer: PeerId, parts: [&[u8]; 2]) -> bool {
-        let table = &mut self.connections.table;
-        let Some(place) = table.place(peer) else { return false };
-        let Some(connection) = table.get_mut_at(place) else { return false };
-        let (is_sent, has_new_deadline) = connection.send_relayed(cx, parts);
-        if has_new_deadline {
-            table.update(cx.now, place, |connection| connection.poll_deadline(cx));
+        let Some(connection) = self.connections.table.get_mut(peer) else { return false };
+        let (is_sent, needs_visit) = connection.send_relayed(cx, parts);
+        if needs_visit {
+            self.connections.table.touch(peer);
         }
         is_sent
     }

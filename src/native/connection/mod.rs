@@ -148,7 +148,7 @@ impl Connection {
         self.outgoing.push(cx.now, &cx.config, message, body);
     }
 
-    /// Says whether the packet has left, and whether a timer has moved.
+    /// Says whether the packet has left, and whether the connection now needs a visit.
     #[inline]
     pub fn send_relayed(&mut self, cx: &mut Context, parts: [&[u8]; 2]) -> (bool, bool) {
         match (&mut self.stage, &self.ending) {

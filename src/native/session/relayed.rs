@@ -18,7 +18,8 @@ pub const SAFE_RELAYED_SIZE: usize = SAFE_SIZE as usize - OVERHEAD;
 const LONG_RUN: u64 = 1024;
 
 impl Session {
-    /// Sends a packet that is made of `parts`. Says whether it has left, and whether a timer has moved.
+    /// Sends a packet that is made of `parts`. Says whether it has left, and whether the connection needs a
+    /// visit: only that sees a stall or a frozen page, and the keepalive will no longer bring one.
     #[inline]
     pub fn send_relayed(
         &mut self,

@@ -47,16 +47,14 @@ impl Bundle {
     }
 }
 
-/// The packets in what a host has sent, each behind its circuit's number. What is no whole bundle comes
-/// as it is.
-pub fn unbundle(sent: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let mut entries = Reader(sent.strip_prefix(&MARK).unwrap_or_default());
-    let mut next_entry = move || {
+/// The packets of a bundle, each behind its circuit's number. `None` if that is no whole bundle.
+pub fn unbundle(sent: &[u8]) -> Option<ArrayVec<&[u8], MAX_PACKETS>> {
+    let (mut entries, mut packets) = (Reader(sent.strip_prefix(&MARK)?), ArrayVec::new());
+    while packets.is_empty() || !entries.is_empty() {
         let length = usize::from(entries.byte()?);
-        entries.bytes(length + ENTRY_OVERHEAD - 1)
-    };
-    let first = next_entry().unwrap_or(sent);
-    std::iter::once(first).chain(std::iter::from_fn(next_entry)).take(MAX_PACKETS)
+        packets.try_push(entries.bytes(size_of::<u16>() + length)?).ok()?;
+    }
+    Some(packets)
 }
 
 #[cfg(test)]
@@ -85,21 +83,26 @@ mod tests {
             }
             bundle.flush(&mut send);
 
+            let mut split = Vec::new();
             for sent in &sent {
-                let circuits: HashSet<_> = unbundle(sent).map(|packet| packet[0]).collect();
-                assert_eq!(circuits.len(), unbundle(sent).count());
-                assert!(sent.len() <= SAFE_RELAYED_SIZE);
+                let packets = unbundle(sent).map_or(vec![&sent[..]], |packets| packets.to_vec());
+                let circuits: HashSet<_> = packets.iter().map(|packet| packet[0]).collect();
+                assert!(circuits.len() == packets.len() && sent.len() <= SAFE_RELAYED_SIZE);
+                split.extend(packets);
             }
             let labelled =
                 given.iter().map(|(circuit, packet)| [&circuit.to_le_bytes()[..], packet].concat());
-            assert!(sent.iter().flat_map(|sent| unbundle(sent)).eq(labelled));
+            assert!(split.into_iter().eq(labelled));
         }
     }
 
     #[test]
-    fn a_forged_bundle_yields_few_packets_and_at_least_one() {
-        assert_eq!(unbundle(&[0; 1400]).count(), MAX_PACKETS);
-        assert!(unbundle(&[0, 0, 9, 1, 0]).eq([&[0, 0, 9, 1, 0]]));
-        assert_eq!(unbundle(&[]).count(), 1);
+    fn a_bundle_that_is_empty_cut_short_or_too_long_is_none() {
+        let of_empty_packets = |count| vec![0; MARK.len() + count * ENTRY_OVERHEAD];
+        assert!(unbundle(&of_empty_packets(MAX_PACKETS)).is_some());
+        let cut_short = [vec![0, 0, 255, 1, 5, 0, 7], vec![0, 0, 1, 5, 0, 7, 1]];
+        for forged in [0, MAX_PACKETS + 1].map(of_empty_packets).iter().chain(&cut_short) {
+            assert_eq!(unbundle(forged), None);
+        }
     }
 }

@@ -27,7 +27,7 @@ pub mod schema {
 pub const SERVICE: u32 = 2;
 /// What a packet counts for the rate beyond its size, so that tiny ones are limited too.
 const PACKET_COST: u32 = 64;
-/// The most that a leg adds to a packet. With the default size, that fills what every IPv6 path carries.
+/// The most that a leg adds to a large packet. With the default size, that fills what every IPv6 path carries.
 pub const OVERHEAD: u32 = 32;
 /// A leg's own messages are few and small.
 pub const MAX_MESSAGE_SIZE: u32 = 256;

@@ -1,11 +1,11 @@
 //! Clients of a relay that lie, or send too much.
 
-use hawser::testing::Nat;
+use hawser::testing::{Captured, Nat};
 use hawser::{EventKind, Reason};
 
 use super::forger::messages::Request;
 use super::forger::{Forger, RELAYED};
-use super::party::{Party, UNPLUGGED, news};
+use super::party::{Party, RELAY, UNPLUGGED, news};
 use crate::support::ms;
 
 fn host_with_key(party: &mut Party, number: u8, host_key: [u8; 32]) -> Forger {
@@ -41,7 +41,7 @@ fn a_host_reaches_no_guest_but_its_own() {
     let own = Forger::guest(&mut party, 2, &liar.code.clone().unwrap());
     party.world.capture();
     for number in 0..=u16::MAX {
-        liar.send(&party, &[&[RELAYED][..], &number.to_le_bytes(), &[9; 7]].concat());
+        liar.send(&party, &[&[RELAYED][..], &number.to_le_bytes(), &[0; 7]].concat());
         if number % 1024 == 1023 {
             party.run(ms(20));
         }
@@ -49,9 +49,48 @@ fn a_host_reaches_no_guest_but_its_own() {
     party.run(ms(100));
     // Its packets have a size of their own.
     let forwarded = party.world.capture().into_iter().filter(|it| it.bytes.len() == 7 + 1 + 7 + 16);
-    let strangers = forwarded.filter(|it| it.to != own.address && it.from == super::party::RELAY);
+    let strangers = forwarded.filter(|it| it.to != own.address && it.from == RELAY);
     assert_eq!(strangers.count(), 0);
     assert_eq!(party.relay.relay_stats().unwrap().dropped_undeliverable, u64::from(u16::MAX));
+}
+
+/// Empty packets for so many circuits.
+fn bundle(circuits: std::ops::RangeInclusive<u16>) -> Vec<u8> {
+    let entries = circuits.map(u16::to_le_bytes).flat_map(|[low, high]| [0, low, high]);
+    [0, 0].into_iter().chain(entries).collect()
+}
+
+#[test]
+fn a_bundle_reaches_only_its_hosts_guests_and_a_guests_is_not_taken_apart() {
+    let mut party = Party::new(|setup| setup.limits.max_rate = 32 << 20);
+    party.join(Nat::HOME);
+    let mut liar = host_with_key(&mut party, 1, [5; 32]);
+    let mut own = Forger::guest(&mut party, 2, &liar.code.clone().unwrap());
+    party.world.capture();
+    for first in (0..=u16::MAX).step_by(16) {
+        liar.relay(&party, &bundle(first..=first + 15));
+        if first % 1024 == 0 {
+            party.run(ms(20));
+        }
+    }
+    own.relay(&party, &bundle(1..=16));
+    party.run(ms(100));
+    let packets = party.world.capture();
+    let is_forwarded = |it: &&Captured| it.from == RELAY && it.bytes.len() == 7 + 1 + 16;
+    assert!(packets.iter().filter(is_forwarded).any(|it| it.to == own.address));
+    assert!(packets.iter().any(|it| it.to == liar.address && it.bytes.len() >= 30 + 2 + 16 * 3));
+    assert_eq!(party.relay.relay_stats().unwrap().dropped_undeliverable, u64::from(u16::MAX));
+}
+
+#[test]
+fn each_packet_of_a_bundle_counts_for_the_rate() {
+    let mut party = Party::new(|setup| setup.limits.max_rate = 64 << 10);
+    let mut host = host_with_key(&mut party, 1, [5; 32]);
+    (0..50).for_each(|_| host.relay(&party, &bundle(1..=16)));
+    party.run(ms(100));
+    // The burst is a quarter of a second, and each counts 66 bytes.
+    let allowed = (16u64 << 10).div_ceil(66);
+    assert_eq!(party.relay.relay_stats().unwrap().dropped_rate_limited, 50 * 16 - allowed);
 }
 
 #[test]

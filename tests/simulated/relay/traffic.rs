@@ -1,7 +1,7 @@
 //! Large messages, snapshots and small packets through a relay.
 
 use hawser::testing::{Firewall, Nat};
-use hawser::{Carrier, Config, ConnectOptions, Delivery, EventKind, Message};
+use hawser::{Carrier, CarrierChoice, Config, ConnectOptions, Delivery, EventKind, Message};
 
 use super::party::{Party, RELAY, direct, relay_address};
 use crate::support::{body, link, ms, with};
@@ -160,5 +160,21 @@ fn many_guests_get_every_packet_in_order_on_the_narrowest_path() {
         for guest in &party.guests {
             assert!(guest.node.bodies().into_iter().eq((0..150).map(|number| body(number, size))));
         }
+    }
+}
+
+#[test]
+fn a_busy_host_on_a_slow_link_dials_a_stream_when_its_udp_is_blocked() {
+    for rtt in [40, 600, 900, 1200] {
+        let mut party = Party::new(|_| {});
+        // So that any stream is the host's.
+        party.setup.game.carrier = CarrierChoice::Udp;
+        party.join(Nat::HOME);
+        party.world.set_link_to(party.relay.address, link(2 * rtt, 0.0));
+        exchange(&mut party, 1500, 60);
+        party.world.set_firewall(party.host.address, Firewall::NO_UDP);
+        let dials = party.world.streams().0;
+        exchange(&mut party, 150, 60);
+        assert!(party.world.streams().0 > dials, "no stream within 3 s at {rtt} ms");
     }
 }

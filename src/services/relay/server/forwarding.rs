@@ -25,14 +25,14 @@ impl Relay {
         for senders in relayed.senders.chunks(BATCH) {
             self.prefetch_routes(senders);
             for (sender, sent) in arrived.by_ref().take(BATCH) {
-                let is_host = self.members.get(&sender).is_some_and(|it| it.label.is_none());
-                let mut forward = |packet| {
+                let is_host = || self.members.get(&sender).is_some_and(|it| it.label.is_none());
+                let bundle = unbundle(sent).filter(|_| is_host());
+                for packet in bundle.as_deref().unwrap_or(&[sent]) {
                     routes.extend(self.route(out, sender, packet));
                     if routes.is_full() {
                         self.send(out, &routes.take());
                     }
-                };
-                if is_host { unbundle(sent).for_each(forward) } else { forward(sent) }
+                }
             }
         }
         self.send(out, &routes);
