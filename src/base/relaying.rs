@@ -11,6 +11,9 @@ use super::peer::PeerId;
 /// The most addresses that one end offers for a direct path.
 pub const MAX_OFFERED: usize = 4;
 
+/// What a packet counts for a relay's rate beyond its size, so that tiny ones are limited too.
+pub const PACKET_COST: u32 = 64;
+
 pub type Addresses = ArrayVec<SocketAddr, MAX_OFFERED>;
 
 /// What has come on the connections between a relay and its clients. It is emptied after each batch.

@@ -20,7 +20,7 @@ use super::memory::{SharedBody, UploadSlots};
 use super::message::Message;
 use super::peer::{ConnectOptions, PeerId, PeerIds, PeerInfo};
 use super::progress::{Direction, Progress};
-use super::rate_cap::TotalCap;
+use super::rate_cap::SharedCaps;
 use super::reason::CloseReason;
 use super::relaying::{Relayed, Whereabouts};
 use super::report::Report;
@@ -193,7 +193,7 @@ pub struct Context {
     /// while memory is short, and otherwise `usize::MAX`.
     pub receive_allowance: usize,
     pub upload_slots: UploadSlots,
-    pub total_cap: TotalCap,
+    pub shared_caps: SharedCaps,
     /// False while the game says that the machine has no network.
     pub is_reachable: bool,
     pub peer_ids: PeerIds,
@@ -220,7 +220,7 @@ pub struct Context {
 impl Context {
     pub fn new(config: Config, peer_ids: PeerIds) -> Self {
         Self {
-            total_cap: TotalCap::new(&config),
+            shared_caps: SharedCaps::new(&config),
             relayed: config.is_relay.then(Relayed::default),
             config,
             now: Time::START,

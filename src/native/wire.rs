@@ -35,7 +35,7 @@ pub struct NativeWire {
     stats: Stats,
     /// Lent to each packet as it is built.
     sent_frames: Vec<SentFrame>,
-    /// When the endpoint's cap next gives a peer its turn.
+    /// When a shared cap next gives a peer its turn.
     next_turn: Time,
 }
 
@@ -343,12 +343,16 @@ impl Wire for NativeWire {
         }
         self.visit_due(cx);
         while !cx.datagrams.is_full()
-            && let Some(peer) = cx.total_cap.poll_turn(cx.now)
+            && let Some(turn) = cx.shared_caps.poll_turn(cx.now)
         {
-            self.connections.table.touch(peer).into_iter().for_each(|it| it.cap.handle_turn());
+            self.connections
+                .table
+                .touch(turn.peer)
+                .into_iter()
+                .for_each(|it| it.cap.handle_turn(&turn));
             self.visit_due(cx);
         }
-        self.next_turn = cx.total_cap.poll_deadline();
+        self.next_turn = cx.shared_caps.poll_deadline();
     }
 
     fn poll_deadline(&self) -> Time {

@@ -169,7 +169,7 @@ impl Connection {
     pub fn shut_down(&mut self, cx: &Context) {
         self.is_shutting_down = true;
         // The caller is waiting, and would take a wait for the cap for a peer that confirms nothing.
-        self.cap = PeerCap::default();
+        self.cap.lift();
         self.disconnect(Reason::PeerShutDown.into(), Time::NEVER);
         self.renew_linger(cx);
         if let Some(Ending::Closing(closing)) = self.ending.as_deref_mut() {

@@ -164,6 +164,7 @@ impl Connection {
             Stage::Dialling(dial) => return dial.poll_transmit(cx, stats),
             Stage::Open(session) => session,
         };
+        self.cap.set_relayed(self.peer, session.path().is_relayed());
         match session.check_liveness(cx.now, &cx.config) {
             Liveness::Dead => return Err(Reason::Timeout),
             Liveness::Silent if self.peer.is_guest() => {}
@@ -256,13 +257,15 @@ impl Connection {
                     draft.want_ack(AckHold::None);
                 }
             });
+            let size = stats.bytes_sent - sent_before;
             if let Some(Clearance { is_express, .. }) = clearance {
-                let size = stats.bytes_sent - sent_before;
                 stats.dropped_expired += dropped;
                 self.cap.handle_sent(cx, size);
                 if is_express {
                     session.handle_express_sent(size as usize);
                 }
+            } else {
+                self.cap.handle_ack_sent(cx, size);
             }
         }
         Ok(cx.now)

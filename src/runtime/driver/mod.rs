@@ -191,7 +191,7 @@ impl Driver {
 
     pub fn peer_stats(&mut self, peer: PeerId) -> Option<Stats> {
         let stats = self.reconnector.peer_stats(&mut *self.wire, self.platform.now(), peer)?;
-        Some(self.cx.total_cap.limit_bandwidth(stats, self.cx.peer_count))
+        Some(self.cx.shared_caps.limit_bandwidth(stats, self.cx.peer_count))
     }
 
     pub fn peer_progress(&self, peer: PeerId, channel: u8, way: Direction) -> Option<Progress> {
@@ -206,7 +206,7 @@ impl Driver {
                 .conditioner
                 .as_ref()
                 .map_or(0, |conditioner| conditioner.dropped()),
-            ..self.cx.total_cap.limit_bandwidth(stats, 1)
+            ..self.cx.shared_caps.limit_bandwidth(stats, 1)
         }
     }
 

@@ -375,6 +375,10 @@ impl NestedCarrier for RelayCarrier {
             self.outlet().abort(leg, Reason::HandshakeTimeout.into());
         }
         self.poll_legs(game);
+        let hosting = self.registration.as_ref().map_or(0, |it| it.allowance.rate);
+        let rate =
+            self.circuits.iter().fold(hosting, |sum, it| sum.saturating_add(it.allowance.rate));
+        game.shared_caps.set_relay_rate(game.now, rate);
     }
 
     fn send(&mut self, game: &mut Context) -> u64 {

@@ -1,7 +1,7 @@
 //! How a relay holds each client to its rate.
 
-use super::PACKET_COST;
 use crate::base::bucket::Bucket;
+use crate::base::relaying::PACKET_COST;
 use crate::base::time::Time;
 
 /// A client keeps to the limit by itself. One that sends this many times more, for two seconds, is a flood.

@@ -25,8 +25,6 @@ pub mod schema {
 
 /// What a leg asks for in its handshake.
 pub const SERVICE: u32 = 2;
-/// What a packet counts for the rate beyond its size, so that tiny ones are limited too.
-const PACKET_COST: u32 = 64;
 /// The most that a leg adds to a large packet. With the default size, that fills what every IPv6 path carries.
 pub const OVERHEAD: u32 = 32;
 /// A leg's own messages are few and small.
