@@ -24,7 +24,7 @@ use crate::native::packet::{AckHold, ConnectionId, DataHeader, Packet, TAG_SIZE}
 use crate::native::record::Record;
 
 pub struct Puppet {
-    address: SocketAddr,
+    pub address: SocketAddr,
     local_id: ConnectionId,
     pub remote_id: ConnectionId,
     sealer: Sealer,

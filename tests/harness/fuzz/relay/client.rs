@@ -1,5 +1,6 @@
 //! A relay that says anything at all to a host or a guest, and peers that do so through it.
 
+use std::collections::HashSet;
 use std::net::SocketAddr;
 use std::time::Duration;
 
@@ -30,6 +31,8 @@ struct Scene {
     rig: Rig,
     is_host: bool,
     peers: Vec<Puppet>,
+    /// Where a peer has answered a challenge, which makes that a direct path.
+    proven: HashSet<SocketAddr>,
     connects: usize,
 }
 
@@ -37,7 +40,8 @@ pub fn run(mut script: Script<'_>, is_host: bool) {
     let mut config = rig::config(WireKind::Native, &mut script);
     config.allow_direct_paths = !script.one_in(4);
     let is_abrupt = script.one_in(4);
-    let mut scene = Scene { rig: Rig::new(config), is_host, peers: Vec::new(), connects: 0 };
+    let (peers, proven, connects) = Default::default();
+    let mut scene = Scene { rig: Rig::new(config), is_host, peers, proven, connects };
     scene.go_to_relay(&mut script);
     script.steps(MAX_STEPS, |script| scene.step(script));
     scene.rig.finish(is_abrupt);
@@ -138,13 +142,15 @@ impl Scene {
     fn pass_time(&mut self, span: Duration) {
         self.rig.run(span);
         self.peers.iter_mut().for_each(|peer| peer.listen(&self.rig));
+        self.proven.extend(self.peers.iter().map(|peer| peer.address));
         let is_players = |to: SocketAddr| OFFERED[..2].iter().any(|it| it.parse() == Ok(to));
         for Datagram { remote, bytes } in &self.rig.sent {
             // A damaged offer names some other address.
             if OFFERED.iter().any(|it| it.parse() == Ok(*remote)) {
                 assert!(self.rig.config.allow_direct_paths, "a probe that was not allowed");
                 assert!(is_players(*remote), "a probe to {remote}");
-                assert!(bytes.len() <= MAX_PROBE_SIZE, "more than a probe");
+                let is_probe = bytes.len() <= MAX_PROBE_SIZE;
+                assert!(is_probe || self.proven.contains(remote), "more than a probe");
             }
         }
     }
