@@ -183,7 +183,8 @@ impl Connection {
             (self.is_shutting_down, self.ending.as_deref_mut())
         {
             let session = self.stage.session().filter(|_| !self.is_unavailable);
-            drain.linger(cx, session.map_or(Duration::ZERO, |session| session.repair_time()));
+            let round = self.cap.relay_round(cx);
+            drain.linger(cx, session.map_or(Duration::ZERO, |it| it.repair_time() + round));
         }
     }
 

@@ -5,6 +5,7 @@ mod direct;
 mod floods;
 mod forger;
 mod nats;
+mod pacing;
 mod party;
 mod reasons;
 mod registration;

@@ -3,8 +3,8 @@
 use hawser::testing::{Firewall, Nat};
 use hawser::{Carrier, CarrierChoice, Config, ConnectOptions, Delivery, EventKind, Message};
 
-use super::party::{Guest, Party, RELAY, direct, relay_address};
-use crate::support::{Node, body, link, ms, with};
+use super::party::{Party, RELAY, direct, relay_address};
+use crate::support::{body, link, ms, with};
 
 const FULL_SIZE: usize = 4 << 20;
 
@@ -119,7 +119,7 @@ fn the_largest_join_passes_with_the_smallest_packets() {
 }
 
 /// The host and each of its guests send each other an unreliable message in every frame.
-fn exchange(party: &mut Party, frames: u32, size: usize) {
+pub fn exchange(party: &mut Party, frames: u32, size: usize) {
     for number in 0..frames {
         let peers = party.host.all(EventKind::Connected).map(|seen| seen.event.peer);
         let down = peers.map(|peer| (&party.host, peer));
@@ -176,58 +176,5 @@ fn a_busy_host_on_a_slow_link_dials_a_stream_when_its_udp_is_blocked() {
         let dials = party.world.streams().0;
         exchange(&mut party, 150, 60);
         assert!(party.world.streams().0 > dials, "no stream within 3 s at {rtt} ms");
-    }
-}
-
-#[test]
-fn a_burst_of_more_than_the_relay_takes_at_once_is_paced_and_not_dropped() {
-    for (rtt, firewall) in
-        [(1, Firewall::default()), (40, Firewall::default()), (10, Firewall::NO_UDP)]
-    {
-        let mut party = Party::new(|setup| setup.link = link(rtt, 0.0));
-        party.world.set_firewall(party.host.address, firewall);
-        party.run(ms(3000));
-        (0..12).for_each(|_| _ = party.join(Nat::HOME));
-        let peers = Vec::from_iter(party.host.all(EventKind::Connected).map(|it| it.event.peer));
-        let count_large = |node: &Node| node.bodies().iter().filter(|it| it.len() > 135).count();
-        for round in 1..=5 {
-            // Each takes a quarter of a second at its sender's rate.
-            let Guest { node, peer, .. } = &party.guests[0];
-            node.send(&Message::to(*peer), &body(round, 60_000)).unwrap();
-            for &peer in &peers {
-                party.host.send(&Message::to(peer), &body(round, 20_000)).unwrap();
-            }
-            exchange(&mut party, 25, 135);
-            for node in party.guests.iter().map(|guest| &guest.node).chain([&party.host]) {
-                assert_eq!(count_large(node), round as usize, "at {rtt} ms");
-            }
-            exchange(&mut party, 50, 135);
-        }
-        for node in [&party.host, &party.guests[0].node] {
-            assert_eq!(node.stats().unwrap().dropped_by_socket, 0);
-        }
-        assert_eq!(party.relay.relay_stats().unwrap().dropped_rate_limited, 0);
-    }
-}
-
-#[test]
-fn the_relays_rate_holds_back_no_direct_peer_and_both_share_the_total_cap() {
-    for (total, least, most) in [(0, 2_000_000, usize::MAX), (100_000, 220_000, 280_000)] {
-        let mut party = Party::new(|setup| {
-            (setup.game, setup.limits.max_rate) = (direct(), 64 << 10);
-            setup.game.max_total_send_rate = total;
-        });
-        let peers = [Nat::HOME, Nat::RANDOM].map(|nat| {
-            party.join(nat);
-            party.newest_peer()
-        });
-        party.run(ms(2000));
-        for (number, peer) in (0..300).flat_map(|number| peers.map(|peer| (number, peer))) {
-            party.host.send(&Message::to(peer), &body(number, 10_000)).unwrap();
-        }
-        party.run(ms(5000));
-        let [direct, relayed] = [0, 1].map(|at| party.guests[at].node.bodies().len() * 10_000);
-        assert!((least..most).contains(&direct), "{direct} under {total}");
-        assert!((220_000..330_000).contains(&relayed), "{relayed} under {total}");
     }
 }
