@@ -158,6 +158,11 @@ impl NativeWire {
         self.connections.table.place(peer).is_some()
     }
 
+    /// Whether it has connections, and each is on a stream that has no room.
+    pub fn is_blocked(&mut self) -> bool {
+        self.has_peers() && self.connections.table.values_mut().all(|it| it.is_blocked())
+    }
+
     pub fn peer_path(&self, peer: PeerId) -> Option<&Path> {
         self.connections.table.get(peer)?.path()
     }

@@ -15,11 +15,13 @@ pub struct TokenBucket {
     rate: u32,
     balance: f64,
     updated_at: Time,
+    /// Nothing may leave, whatever the balance.
+    pub is_blocked: bool,
 }
 
 impl TokenBucket {
     pub fn new(rate: u32) -> Self {
-        Self { rate, balance: f64::MAX, updated_at: Time::START }
+        Self { rate, balance: f64::MAX, updated_at: Time::START, is_blocked: false }
     }
 
     fn refill(&mut self, now: Time) {
@@ -29,7 +31,9 @@ impl TokenBucket {
     }
 
     pub fn release_time(&self) -> Time {
-        if self.balance >= 0.0 {
+        if self.is_blocked {
+            return Time::NEVER;
+        } else if self.balance >= 0.0 {
             return Time::START;
         }
         let seconds = -self.balance / f64::from(self.rate);
@@ -39,7 +43,7 @@ impl TokenBucket {
     /// Says whether it is in debt by no more than `OVERDRAFT` and a burst.
     pub fn may_overdraw(&self, now: Time) -> bool {
         let earned = f64::from(self.rate) * (seconds(now - self.updated_at) + BURST_SECONDS);
-        self.balance + earned >= -(OVERDRAFT as f64)
+        !self.is_blocked && self.balance + earned >= -(OVERDRAFT as f64)
     }
 
     pub fn is_half_full(&self, now: Time) -> bool {

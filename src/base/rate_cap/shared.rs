@@ -117,6 +117,11 @@ impl SharedCaps {
         self.0[RELAY].bucket.set_rate(now, rate - rate / 32);
     }
 
+    /// While the way to the relay has no room, what is sent would only be dropped.
+    pub fn set_relay_blocked(&mut self, is_blocked: bool) {
+        self.0[RELAY].bucket.is_blocked = is_blocked;
+    }
+
     /// When the next turn is.
     pub fn poll_deadline(&self) -> Time {
         self.0[RELAY].next_turn().min(self.0[TOTAL].next_turn())

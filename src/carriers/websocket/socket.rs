@@ -16,6 +16,8 @@ use crate::base::trim::Trim;
 const SHORT_OUTPUT: usize = 4096;
 /// What a connection may write before it hears that it must hold back.
 const BURST_PACKETS: usize = 64;
+/// The same for a client, in bytes. A host's leg takes a whole batch, for all its guests.
+const CLIENT_BURST: usize = 512 << 10;
 /// A handshake's packets do not shrink with `max_packet_size`.
 const HANDSHAKE_PACKET_SIZE: usize = 2048;
 
@@ -191,7 +193,11 @@ impl Socket {
 
     /// Says whether the packet was taken.
     pub fn send(&mut self, packet: &[u8]) -> bool {
-        let burst = if self.owner.is_some() { BURST_PACKETS * self.max_size } else { 0 };
+        let burst = match self.owner {
+            None => 0,
+            Some(_) if self.path.is_listening => BURST_PACKETS * self.max_size,
+            Some(_) => CLIENT_BURST,
+        };
         let has_room = self.is_open() && self.output().len() <= SHORT_OUTPUT + burst;
         if has_room {
             self.write(BINARY, packet);

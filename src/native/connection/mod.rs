@@ -152,9 +152,15 @@ impl Connection {
     #[inline]
     pub fn send_relayed(&mut self, cx: &mut Context, parts: [&[u8]; 2]) -> (bool, bool) {
         match (&mut self.stage, &self.ending) {
+            // A client holds its messages back by itself, and its acks must still pass.
+            (Stage::Open(session), _) if session.is_blocked && !self.is_client => (false, false),
             (Stage::Open(session), None) => session.send_relayed(cx, &mut self.stats, parts),
             _ => (false, false),
         }
+    }
+
+    pub fn is_blocked(&self) -> bool {
+        matches!(&self.stage, Stage::Open(session) if session.is_blocked)
     }
 
     pub fn path(&self) -> Option<&Path> {

@@ -28,7 +28,7 @@ impl Session {
         parts: [&[u8]; 2],
     ) -> (bool, bool) {
         let size = parts[0].len() + parts[1].len();
-        if OVERHEAD + size > self.limits.max_packet_size as usize || self.is_blocked {
+        if OVERHEAD + size > self.limits.max_packet_size as usize {
             return (false, false);
         }
         let write = |writer: &mut Writer<'_>| {

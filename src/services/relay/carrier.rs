@@ -246,7 +246,7 @@ impl RelayCarrier {
     }
 
     fn handle_notice(&mut self, game: &mut Context, leg: PeerId, notice: Notice) {
-        if game.config.allow_direct_paths {
+        if game.config.allow_direct_paths && !IS_BROWSER {
             let relay = self.legs.peer_path(leg).map(|path| path.remote);
             // A relay elsewhere must not open this machine's own ports to probes.
             let is_here = relay.is_some_and(|relay| relay.ip().is_loopback());
@@ -379,6 +379,7 @@ impl NestedCarrier for RelayCarrier {
         let rate =
             self.circuits.iter().fold(hosting, |sum, it| sum.saturating_add(it.allowance.rate));
         game.shared_caps.set_relay_rate(game.now, rate);
+        game.shared_caps.set_relay_blocked(self.legs.is_blocked());
     }
 
     fn send(&mut self, game: &mut Context) -> u64 {
