@@ -32,6 +32,9 @@ use crate::base::time::Time;
 use crate::base::trim::Trimmer;
 use crate::base::wire::Context;
 
+/// What a relay lets wait for a stream. It cannot hold its senders back, so this takes a host's burst.
+const RELAY_QUEUE: usize = 64 << 10;
+
 pub struct WebSockets {
     /// Each belongs to a connection, or is one of the `transients`.
     sockets: FxHashMap<StreamId, Box<Socket>>,
@@ -243,7 +246,11 @@ impl StreamWire for WebSockets {
 }
 
 fn report_blocking(cx: &mut Context, id: StreamId, socket: &mut Socket) {
-    if socket.owner.is_some() && socket.is_blocked != socket.has_long_output() {
+    let is_full = match cx.relayed {
+        Some(_) => socket.output().len() > RELAY_QUEUE,
+        None => socket.has_long_output(),
+    };
+    if socket.owner.is_some() && socket.is_blocked != is_full {
         socket.is_blocked = !socket.is_blocked;
         tell_owner(cx, id, socket, PathEvent::Blocked(socket.is_blocked));
     }

@@ -4,6 +4,7 @@ mod admission;
 mod direct;
 mod floods;
 mod forger;
+mod full_streams;
 mod nats;
 mod pacing;
 mod party;

@@ -1,18 +1,11 @@
 //! Hosts and guests hold their messages back for the relay's rate.
 
 use hawser::testing::{Firewall, Nat};
-use hawser::{EventKind, Message, PeerId};
+use hawser::{EventKind, Message};
 
 use super::party::{Guest, Party, direct};
 use super::traffic::exchange;
 use crate::support::{Node, body, link, ms};
-
-fn join_all(party: &mut Party, nats: &[Nat]) -> Vec<PeerId> {
-    Vec::from_iter(nats.iter().map(|&nat| {
-        party.join(nat);
-        party.newest_peer()
-    }))
-}
 
 #[test]
 fn a_burst_of_more_than_the_relay_takes_at_once_is_paced_and_not_dropped() {
@@ -22,7 +15,7 @@ fn a_burst_of_more_than_the_relay_takes_at_once_is_paced_and_not_dropped() {
         let mut party = Party::new(|setup| setup.link = link(rtt, 0.0));
         party.world.set_firewall(party.host.address, firewall);
         party.run(ms(3000));
-        let peers = join_all(&mut party, &[Nat::HOME; 12]);
+        let peers = party.join_all(&[Nat::HOME; 12]);
         let count_large = |node: &Node| node.bodies().iter().filter(|it| it.len() > 135).count();
         for round in 1..=5 {
             // Each takes a quarter of a second at its sender's rate.
@@ -51,7 +44,7 @@ fn relayed_guests_share_the_rate_equally_and_hold_back_no_direct_one() {
             (setup.game, setup.limits.max_rate) = (direct(), 64 << 10);
             setup.game.max_total_send_rate = total;
         });
-        let peers = join_all(&mut party, &[Nat::HOME, Nat::RANDOM, Nat::RANDOM, Nat::RANDOM]);
+        let peers = party.join_all(&[Nat::HOME, Nat::RANDOM, Nat::RANDOM, Nat::RANDOM]);
         party.run(ms(2000));
         for &peer in &peers {
             (0..3000).for_each(|at| party.host.send(&Message::to(peer), &body(at, 1000)).unwrap());
@@ -69,7 +62,7 @@ fn relayed_guests_share_the_rate_equally_and_hold_back_no_direct_one() {
 #[test]
 fn acks_that_would_take_the_whole_rate_leave_room_for_messages() {
     let mut party = Party::new(|setup| setup.limits.max_rate = 16 << 10);
-    let peers = join_all(&mut party, &[Nat::HOME; 16]);
+    let peers = party.join_all(&[Nat::HOME; 16]);
     for frame in 0..500 {
         if frame % 2 == 0 {
             for Guest { node, peer, .. } in &party.guests {
@@ -87,55 +80,10 @@ fn acks_that_would_take_the_whole_rate_leave_room_for_messages() {
 #[test]
 fn a_host_that_closes_waits_for_each_guests_turn() {
     let mut party = Party::new(|setup| setup.limits.max_rate = 32 << 10);
-    for peer in join_all(&mut party, &[Nat::HOME; 20]) {
+    for peer in party.join_all(&[Nat::HOME; 20]) {
         party.host.send(&Message::to(peer), &body(0, 1000)).unwrap();
     }
     party.world.close(&party.host);
     party.run(ms(1000));
     assert!(party.guests.iter().all(|guest| guest.node.count(EventKind::Message) == 1));
-}
-
-/// On this link a window of TCP carries less than a host's default rate.
-fn far_party(max_rate: u32) -> Party {
-    Party::new(|setup| (setup.link, setup.limits.max_rate) = (link(300, 0.0), max_rate))
-}
-
-fn send_large(node: &Node, peer: PeerId) {
-    (0..4).for_each(|at| node.send(&Message::to(peer).channel(1), &body(at, 1 << 20)).unwrap());
-}
-
-/// Every unreliable message arrives, in both directions.
-#[track_caller]
-fn check_exchange(party: &mut Party) {
-    exchange(party, 400, 60);
-    party.run(ms(1500));
-    let count = |node: &Node| node.bodies().iter().filter(|it| it.len() == 60).count();
-    let counts = Vec::from_iter(party.guests.iter().map(|guest| count(&guest.node)));
-    assert_eq!(counts, vec![400; counts.len()], "at {}", party.setup.limits.max_rate);
-    assert_eq!(count(&party.host), 400 * counts.len());
-    for node in party.guests.iter().map(|guest| &guest.node).chain([&party.host]) {
-        assert_eq!(node.stats().unwrap().dropped_by_socket, 0);
-    }
-}
-
-#[test]
-fn a_hosts_messages_wait_while_downloads_fill_its_websocket() {
-    for (guests, rate) in [(2, 32 << 20), (12, 1 << 20), (12, 32 << 20)] {
-        let mut party = far_party(rate);
-        party.world.set_firewall(party.host.address, Firewall::NO_UDP);
-        party.run(ms(10_000));
-        let peers = join_all(&mut party, &vec![Nat::HOME; guests]);
-        peers[1..].iter().for_each(|&peer| send_large(&party.host, peer));
-        check_exchange(&mut party);
-    }
-}
-
-#[test]
-fn a_guests_messages_wait_while_an_upload_fills_its_websocket() {
-    let mut party = far_party(32 << 20);
-    let index = party.add_guest_behind(Nat::HOME);
-    party.world.set_firewall(party.guests[index].node.address, Firewall::NO_UDP);
-    party.connect(index);
-    send_large(&party.guests[index].node, party.guests[index].peer);
-    check_exchange(&mut party);
 }

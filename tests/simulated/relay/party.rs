@@ -168,6 +168,15 @@ impl Party {
         index
     }
 
+    /// Returns the host's names for them.
+    #[track_caller]
+    pub fn join_all(&mut self, nats: &[Nat]) -> Vec<PeerId> {
+        Vec::from_iter(nats.iter().map(|&nat| {
+            self.join(nat);
+            self.newest_peer()
+        }))
+    }
+
     /// Its address behind its router.
     pub fn host_at_home(&self) -> SocketAddr {
         self.world.put_behind(self.host.address, self.host_router)
