@@ -1,7 +1,7 @@
 //! A WebSocket to the relay that is slower than the relay's rate.
 
 use hawser::testing::{Firewall, Nat};
-use hawser::{Message, PeerId};
+use hawser::{EventKind, Message, PeerId};
 
 use super::party::{Guest, Party};
 use super::traffic::exchange;
@@ -61,6 +61,7 @@ fn a_guests_messages_wait_while_an_upload_fills_its_websocket() {
 fn a_relay_queues_a_burst_that_the_hosts_websocket_cannot_take_at_once() {
     let mut party = far_party_with_host_on_tcp(1 << 20);
     party.join_all(&[Nat::HOME; 8]);
+    let dropped_before = party.relay.stats().unwrap().dropped_by_socket;
     for round in 0..4 {
         for Guest { node, peer, .. } in &party.guests {
             node.send(&Message::to(*peer), &body(round, 20_000)).unwrap();
@@ -69,4 +70,49 @@ fn a_relay_queues_a_burst_that_the_hosts_websocket_cannot_take_at_once() {
     }
     assert_eq!(party.host.bodies().iter().filter(|it| it.len() == 20_000).count(), 4 * 8);
     assert_eq!(party.relay.relay_stats().unwrap().dropped_undeliverable, 0);
+    assert_eq!(party.relay.stats().unwrap().dropped_by_socket, dropped_before);
+}
+
+#[test]
+fn a_relay_drops_what_the_hosts_websocket_cannot_keep_up_with() {
+    let mut party = far_party_with_host_on_tcp(1 << 20);
+    party.join_all(&[Nat::HOME; 6]);
+    party.guests.iter().for_each(|guest| send_large(&guest.node, guest.peer));
+    party.run_until(ms(60_000), |party| party.host.count(EventKind::Message) == 4 * 6);
+    assert!(party.relay.relay_stats().unwrap().dropped_undeliverable > 0);
+    assert_eq!(party.relay.reasons(), []);
+}
+
+#[test]
+fn held_messages_leave_once_the_full_websocket_is_replaced() {
+    let breaks: [fn(&Party); 2] = [
+        |party| party.world.reset_streams(),
+        |party| {
+            let no_tcp = Firewall { drops_tcp: true, ..Firewall::default() };
+            party.world.set_firewall(party.host.address, no_tcp)
+        },
+    ];
+    for break_stream in breaks {
+        let mut party = far_party_with_host_on_tcp(1 << 20);
+        for peer in party.join_all(&[Nat::HOME; 2]) {
+            send_large(&party.host, peer);
+        }
+        party.run(ms(6000));
+        break_stream(&party);
+        party.run_until(ms(30_000), |party| {
+            party.guests.iter().all(|guest| guest.node.count(EventKind::Message) == 4)
+        });
+    }
+}
+
+#[test]
+fn a_host_that_closes_behind_a_download_delivers_its_last_words() {
+    let mut party = far_party_with_host_on_tcp(1 << 20);
+    let peers = party.join_all(&[Nat::HOME; 8]);
+    send_large(&party.host, peers[0]);
+    party.run(ms(5000));
+    peers[1..].iter().for_each(|&peer| party.host.send(&Message::to(peer), b"bye").unwrap());
+    party.world.close(&party.host);
+    party.run(ms(1000));
+    assert!(party.guests[1..].iter().all(|guest| guest.node.bodies() == [b"bye"]));
 }
