@@ -17,10 +17,12 @@ const LOADER_PATH: &str = if cfg!(windows) {
     "LD_LIBRARY_PATH"
 };
 
-/// Most of the code is rarely run, and built for speed it would be a fifth larger. The paths that
-/// each message and packet take say `#[inline(always)]` where a profile shows that it pays.
-pub const BUILD_FOR_SIZE: [&str; 3] =
-    ["-Copt-level=s", "-Cllvm-args=-inline-threshold=40", "-Cllvm-args=-inlinehint-threshold=150"];
+/// For Linux, where the busy servers run. Level 3 is larger, and hardly faster.
+pub const BUILD_FOR_SPEED: &[&str] = &["-Copt-level=2"];
+/// For players' devices. It saves about a seventh, as most of the code is rarely run. The paths that each
+/// message and packet take say `#[inline(always)]` where a profile shows that it pays.
+pub const BUILD_FOR_SIZE: &[&str] =
+    &["-Copt-level=s", "-Cllvm-args=-inline-threshold=40", "-Cllvm-args=-inlinehint-threshold=150"];
 
 pub struct Library {
     pub folder: PathBuf,
@@ -33,7 +35,7 @@ impl Library {
         let kinds = "--crate-type=cdylib,staticlib";
         cmd!(sh, "cargo rustc --release --package hawser --lib --no-default-features {kinds}")
             .arg("--")
-            .args(BUILD_FOR_SIZE)
+            .args(if cfg!(target_os = "linux") { BUILD_FOR_SPEED } else { BUILD_FOR_SIZE })
             .run()?;
         Ok(Self { folder: workspace.target.join("release") })
     }

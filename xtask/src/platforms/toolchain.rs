@@ -65,13 +65,14 @@ impl Toolchain {
         let sh = workspace.shell()?;
         // With an rlib among the crate types there would be no link-time optimisation.
         let kinds = if plugin.is_static() { "staticlib" } else { "cdylib,staticlib" };
-        let for_size = match self {
-            Self::WebAssembly => &[][..],
-            _ => &crate::library::BUILD_FOR_SIZE,
+        let optimisation = match self {
+            Self::WebAssembly => &[],
+            _ if triple.contains("-linux-gnu") => crate::library::BUILD_FOR_SPEED,
+            _ => crate::library::BUILD_FOR_SIZE,
         };
         self.cargo(workspace, &sh, "rustc", plugin.platform, triple)?
             .args(["--lib", "--release", "--crate-type", kinds, "--", "-Cstrip=symbols"])
-            .args(for_size)
+            .args(optimisation)
             .args(link_options(plugin).iter().map(|option| format!("-Clink-arg={option}")))
             .run()?;
         Ok(builds(workspace).join(triple).join("release"))
