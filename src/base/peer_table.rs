@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 use std::hash::Hash;
+use std::num::NonZeroU32;
 
 use rustc_hash::FxHashMap;
 
@@ -16,7 +17,19 @@ const GROUP_SIZE: usize = 16;
 
 /// A shortcut to a peer, good until it is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place(u32);
+pub struct Place(NonZeroU32);
+
+/// It counts from 1, so an `Option` of it has no undefined bytes. Optimised code compares those, and
+/// Valgrind reports that.
+impl Place {
+    fn at(index: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
 
 #[derive(Debug)]
 struct Slot<T, K> {
@@ -66,9 +79,9 @@ impl<T, K: Copy + Eq + Hash> PeerTable<T, K> {
         let place = self.vacant.pop().unwrap_or_else(|| {
             self.slots.push(Slot { value: None, key, is_ready: false, deadline: Time::NEVER });
             self.alarms.resize(self.slots.len().div_ceil(GROUP_SIZE), Time::NEVER);
-            Place(self.slots.len() as u32 - 1)
+            Place::at(self.slots.len() - 1)
         });
-        let slot = &mut self.slots[place.0 as usize];
+        let slot = &mut self.slots[place.index()];
         (slot.key, slot.value) = (key, Some(Box::new(value)));
         self.places.insert(key, place);
         self.touch_at(place);
@@ -79,7 +92,7 @@ impl<T, K: Copy + Eq + Hash> PeerTable<T, K> {
         let place = self.places.remove(&key)?;
         self.recent = None;
         self.vacant.push(place);
-        let slot = &mut self.slots[place.0 as usize];
+        let slot = &mut self.slots[place.index()];
         slot.deadline = Time::NEVER;
         slot.value.take()
     }
@@ -96,13 +109,13 @@ impl<T, K: Copy + Eq + Hash> PeerTable<T, K> {
 
     #[inline]
     pub fn get_at(&self, place: Place) -> Option<&T> {
-        self.slots[place.0 as usize].value.as_deref()
+        self.slots[place.index()].value.as_deref()
     }
 
     /// Starts to fetch the way to a peer.
     #[inline]
     pub fn prefetch(&self, place: Place) {
-        prefetch(&self.slots[place.0 as usize]);
+        prefetch(&self.slots[place.index()]);
     }
 
     /// A peer, for a change that needs no visit.
@@ -113,7 +126,7 @@ impl<T, K: Copy + Eq + Hash> PeerTable<T, K> {
 
     #[inline]
     pub fn get_mut_at(&mut self, place: Place) -> Option<&mut T> {
-        self.slots[place.0 as usize].value.as_deref_mut()
+        self.slots[place.index()].value.as_deref_mut()
     }
 
     /// A peer, which is then due for a visit.
@@ -128,7 +141,7 @@ impl<T, K: Copy + Eq + Hash> PeerTable<T, K> {
 
     #[cfg_attr(not(target_os = "emscripten"), inline(always))]
     pub fn touch_at(&mut self, place: Place) -> Option<&mut T> {
-        let slot = &mut self.slots[place.0 as usize];
+        let slot = &mut self.slots[place.index()];
         let value = slot.value.as_deref_mut()?;
         if !std::mem::replace(&mut slot.is_ready, true) {
             self.ready.push_back(place);
@@ -141,7 +154,7 @@ impl<T, K: Copy + Eq + Hash> PeerTable<T, K> {
     }
 
     pub fn touch_all(&mut self) -> impl Iterator<Item = &mut T> {
-        (0..self.slots.len() as u32).for_each(|index| _ = self.touch_at(Place(index)));
+        (0..self.slots.len()).for_each(|index| _ = self.touch_at(Place::at(index)));
         self.values_mut()
     }
 
@@ -162,7 +175,7 @@ impl<T, K: Copy + Eq + Hash> PeerTable<T, K> {
             let deadline = &mut self.slots[index].deadline;
             if *deadline <= now {
                 *deadline = Time::NEVER;
-                self.touch_at(Place(index as u32));
+                self.touch_at(Place::at(index));
             } else {
                 next = next.min(*deadline);
             }
@@ -174,13 +187,13 @@ impl<T, K: Copy + Eq + Hash> PeerTable<T, K> {
     /// Changes a peer. `change` returns when it next needs a visit.
     #[inline]
     pub fn update(&mut self, now: Time, place: Place, change: impl FnOnce(&mut T) -> Time) {
-        let slot = &mut self.slots[place.0 as usize];
+        let slot = &mut self.slots[place.index()];
         let Some(deadline) = slot.value.as_deref_mut().map(change) else { return };
         if deadline <= now {
             self.touch_at(place);
         } else {
             slot.deadline = deadline;
-            self.set_alarm(place.0 as usize / GROUP_SIZE, deadline);
+            self.set_alarm(place.index() / GROUP_SIZE, deadline);
         }
     }
 
@@ -193,7 +206,7 @@ impl<T, K: Copy + Eq + Hash> PeerTable<T, K> {
     /// to have it removed and returned.
     #[inline]
     pub fn visit_next(&mut self, visit: impl FnOnce(&mut T) -> Option<Time>) -> Option<Box<T>> {
-        let index = self.ready.pop_front()?.0 as usize;
+        let index = self.ready.pop_front()?.index();
         let slot = &mut self.slots[index];
         slot.is_ready = false;
         let key = slot.key;
