@@ -20,10 +20,7 @@ fn downloads_get_most_of_the_rate_and_are_never_taken_for_a_flood() {
         let mut party =
             Party::new(|setup| (setup.link, setup.limits.max_rate) = (link(rtt, 0.0), rate));
         party.world.set_firewall(party.host.address, firewall);
-        let peers = Vec::from_iter((0..guests).map(|_| {
-            party.join(Nat::HOME);
-            party.newest_peer()
-        }));
+        let peers = party.join_all(&vec![Nat::HOME; guests]);
         let sent = body(0, size);
         peers.iter().for_each(|&peer| party.host.send(&Message::to(peer), &sent).unwrap());
         let taken = party.run_until(ms(60_000), |party| {
