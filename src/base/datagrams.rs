@@ -3,6 +3,7 @@
 use std::net::{IpAddr, SocketAddr};
 
 use super::carrier::Carrier;
+use super::prefetch::prefetch_beyond;
 use super::stream::StreamId;
 
 /// The most that one segmentation-offload send can carry.
@@ -120,6 +121,9 @@ impl Datagrams {
             }
         }
         self.used += length;
+        // A cipher waits for every store before it, also those into cold room.
+        prefetch_beyond::<_, 256>(&self.bytes[..self.used]);
+        prefetch_beyond::<_, 128>(&self.runs);
     }
 
     /// Adds one datagram made of `parts`, and returns its size.

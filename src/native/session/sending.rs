@@ -62,7 +62,10 @@ impl Session {
 
         let size = DataHeader::SIZE + draft.writer.len() + TAG_SIZE;
         let ack_hold = self.adjust_hold(now, draft.ack_hold, size);
-        stats.resends += u64::from(draft.is_resend);
+        // The counter is on a cache line that other packets leave cold.
+        if draft.is_resend {
+            stats.resends += 1;
+        }
         let Draft { is_watched, has_copies, .. } = draft;
         let number = self.seal(&mut packet[..size], ack_hold, is_watched, has_copies);
         datagrams.commit(&self.path, size);

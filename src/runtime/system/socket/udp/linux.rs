@@ -8,7 +8,7 @@ use std::os::fd::AsRawFd;
 use arrayvec::ArrayVec;
 use mio::net::UdpSocket;
 use quinn_udp::UdpSocketState;
-use socket2::{Domain, SockAddr, Socket, Type};
+use socket2::{Domain, Socket, Type};
 
 use super::control::{Control, set_option};
 use crate::base::datagrams::Run;
@@ -39,10 +39,36 @@ pub fn enable_batching(socket: &UdpSocket, local: SocketAddr) -> Option<UdpSocke
     Some(state)
 }
 
+/// An address as the kernel takes it. A `SockAddr` is five times as large, and each send would copy it.
+enum Name {
+    V4(libc::sockaddr_in),
+    V6(libc::sockaddr_in6),
+}
+
+impl From<SocketAddr> for Name {
+    fn from(address: SocketAddr) -> Self {
+        match address {
+            SocketAddr::V4(address) => Self::V4(libc::sockaddr_in {
+                sin_family: libc::AF_INET as _,
+                sin_port: address.port().to_be(),
+                sin_addr: libc::in_addr { s_addr: address.ip().to_bits().to_be() },
+                sin_zero: [0; 8],
+            }),
+            SocketAddr::V6(address) => Self::V6(libc::sockaddr_in6 {
+                sin6_family: libc::AF_INET6 as _,
+                sin6_port: address.port().to_be(),
+                sin6_flowinfo: address.flowinfo(),
+                sin6_addr: libc::in6_addr { s6_addr: address.ip().octets() },
+                sin6_scope_id: address.scope_id(),
+            }),
+        }
+    }
+}
+
 struct Entry<'a> {
     run: &'a Run,
     bytes: &'a [u8],
-    destination: SockAddr,
+    destination: Name,
     vector: libc::iovec,
     control: Control,
 }
@@ -112,8 +138,10 @@ impl Entry<'_> {
         // SAFETY: all zeroes is a valid `mmsghdr`, whose private padding differs between C libraries.
         let mut header: libc::mmsghdr = unsafe { zeroed() };
         let message = &mut header.msg_hdr;
-        message.msg_name = self.destination.as_ptr().cast_mut().cast();
-        message.msg_namelen = self.destination.len();
+        (message.msg_name, message.msg_namelen) = match &self.destination {
+            Name::V4(name) => ((&raw const *name).cast_mut().cast(), size_of_val(name) as _),
+            Name::V6(name) => ((&raw const *name).cast_mut().cast(), size_of_val(name) as _),
+        };
         message.msg_iov = (&raw const self.vector).cast_mut();
         message.msg_iovlen = 1;
         let control = self.control.bytes();
