@@ -13,7 +13,7 @@ use super::time::Time;
 
 /// So many neighbouring slots share an alarm. Most deadlines move later before they come, and
 /// looking at a group once costs far less than moving an alarm for each of its peers.
-const GROUP_SIZE: usize = 16;
+const GROUP_SIZE: usize = 64;
 
 /// A shortcut to a peer, good until it is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,6 +100,13 @@ impl<T, K: Copy + Eq + Hash> PeerTable<T, K> {
     #[inline]
     pub fn place(&self, key: K) -> Option<Place> {
         self.places.get(&key).copied()
+    }
+
+    /// False once the peer has been removed, also if another has taken its place.
+    #[inline]
+    pub fn holds(&self, place: Place, key: K) -> bool {
+        let slot = &self.slots[place.index()];
+        slot.key == key && slot.value.is_some()
     }
 
     #[inline]
@@ -278,6 +285,17 @@ mod tests {
             997,
             "700 has no deadline now"
         );
+    }
+
+    #[test]
+    fn a_kept_place_never_names_the_next_peer_in_it() {
+        let mut table = PeerTable::default();
+        let place = table.insert(PeerId(1), 1);
+        assert!(table.holds(place, PeerId(1)));
+        table.remove(PeerId(1));
+        assert!(!table.holds(place, PeerId(1)));
+        assert_eq!(table.insert(PeerId(2), 2), place);
+        assert!(!table.holds(place, PeerId(1)));
     }
 
     #[test]

@@ -16,6 +16,7 @@ mod incoming;
 mod listener;
 mod outgoing;
 pub mod packet;
+mod prefetch;
 mod race;
 pub(crate) mod record;
 mod session;
@@ -24,4 +25,4 @@ mod wire;
 
 pub use connection::Sending;
 pub use session::SAFE_RELAYED_SIZE;
-pub use wire::NativeWire;
+pub use wire::{NativeWire, Recipient};

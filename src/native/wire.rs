@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
-use arrayvec::ArrayVec;
-
 use super::connection::{Connection, Sending};
 use super::connections::Connections;
 use super::handshake::{Acceptor, AdmissionPolicy, Dial, Screen};
 use super::listener::Listener;
 use super::outgoing::Body;
 use super::packet::{ConnectionId, DataHeader, Packet, Reply};
+use super::prefetch::Lookahead;
 use super::session::SentFrame;
 use crate::base::IS_BROWSER;
 use crate::base::datagrams::{Arrived, Path};
@@ -18,19 +17,26 @@ use crate::base::key::{Entropy, SecretKey};
 use crate::base::memory::SharedBody;
 use crate::base::message::Message;
 use crate::base::peer::{ConnectOptions, PeerId};
-use crate::base::peer_table::PeerTable;
+use crate::base::peer_table::Place;
 use crate::base::progress::{Direction, Progress};
 use crate::base::reason::CloseReason;
 use crate::base::stats::{Abandoned, Stats};
 use crate::base::time::Time;
 use crate::base::wire::{Context, Input, PeerInput, Wire};
 
+/// A peer that has been looked up, for one that is sent to again and again. It may outlast the peer.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Recipient {
+    pub peer: PeerId,
+    pub(super) place: Option<Place>,
+}
+
 pub struct NativeWire {
     identity: SecretKey,
     entropy: Box<dyn Entropy>,
     /// Set while listening.
     listener: Option<Box<dyn Listener>>,
-    connections: Connections,
+    pub(super) connections: Connections,
     /// What belongs to no connection, or to one that is gone.
     stats: Stats,
     /// Lent to each packet as it is built.
@@ -100,25 +106,9 @@ impl NativeWire {
         batch: &mut [Arrived<'_>],
         screen: &mut Screen<'_>,
     ) -> usize {
-        // Looked up side by side, so that the cache misses overlap.
-        let mut places = [None; Arrived::BATCH];
-        for (place, datagram) in places.iter_mut().zip(&*batch) {
-            *place = DataHeader::peek_id(datagram.bytes)
-                .and_then(|id| self.connections.by_id.get(&id).copied());
-        }
-        places.iter().flatten().for_each(|&place| self.connections.table.prefetch(place));
-        let connections = places.iter().filter_map(|&place| self.connections.table.get_at(place?));
-        connections.for_each(Connection::prefetch_common);
-        let prefetch = |table: &PeerTable<Connection>, index: usize, stage: fn(&Connection)| {
-            let place = (*places.get(index)?)
-                .filter(|&place| index == 0 || places[index - 1] != Some(place));
-            table.get_at(place?).map(stage)
-        };
-        prefetch(&self.connections.table, 0, Connection::prefetch_for_arrival);
-        prefetch(&self.connections.table, 1, Connection::prefetch_for_arrival);
+        let lookahead = Lookahead::start(&self.connections, batch);
         for (index, Arrived { path, bytes }) in batch.iter_mut().enumerate() {
-            prefetch(&self.connections.table, index + 1, Connection::prefetch_lanes_for_arrival);
-            prefetch(&self.connections.table, index + 2, Connection::prefetch_for_arrival);
+            lookahead.fetch_after(&self.connections, index);
             if self.handle_datagram(cx, path, bytes, screen) {
                 return index + 1;
             }
@@ -128,8 +118,18 @@ impl NativeWire {
 
     /// Sends an unreliable message with no receipt, for which no neighbour is coming to share a packet.
     /// It outdates the channel's earlier ones. The packet asks for an ack only if it `measures` the path.
-    pub fn send_alone(&mut self, cx: &mut Context, message: &Message, data: &[u8], measures: bool) {
-        let Some(place) = self.connections.table.place(message.peer) else { return };
+    pub fn send_alone(
+        &mut self,
+        cx: &mut Context,
+        to: Recipient,
+        message: &Message,
+        data: &[u8],
+        measures: bool,
+    ) {
+        let Some(place) = to.place.filter(|&place| self.connections.table.holds(place, to.peer))
+        else {
+            return;
+        };
         self.connections.table.update(cx.now, place, |connection| {
             connection.send_alone(cx, &mut self.sent_frames, message, data, measures)
         });
@@ -167,18 +167,8 @@ impl NativeWire {
         self.connections.table.get(peer)?.path()
     }
 
-    pub fn prefetch(&self, peers: &[PeerId], sending: Sending) {
-        let table = &self.connections.table;
-        // In stages, so that the cache misses of each overlap.
-        let places: ArrayVec<_, 16> =
-            peers.iter().take(16).filter_map(|&peer| table.place(peer)).collect();
-        places.iter().for_each(|&place| table.prefetch(place));
-        let connections = places.iter().filter_map(|&place| table.get_at(place));
-        connections.clone().for_each(Connection::prefetch_common);
-        connections.clone().for_each(|connection| connection.prefetch_for(sending));
-        if sending == Sending::Queued {
-            connections.for_each(Connection::prefetch_lanes_for_send);
-        }
+    pub fn recipient(&self, peer: PeerId) -> Recipient {
+        Recipient { peer, place: self.connections.table.place(peer) }
     }
 
     pub fn peer_timing(&self, peer: PeerId) -> Option<(Duration, Duration)> {

@@ -11,7 +11,7 @@ use crate::base::peer::PeerId;
 use crate::base::reason::CloseReason;
 use crate::base::time::Time;
 use crate::base::wire::{Context, PeerInput, Wire};
-use crate::native::{NativeWire, Sending};
+use crate::native::{NativeWire, Recipient, Sending};
 
 const CHANNEL: u8 = Config::SERVICE_CHANNEL;
 
@@ -63,9 +63,23 @@ impl Outlet<'_> {
         self.wire.send_relayed(self.cx, peer, parts)
     }
 
-    /// A hint that [`Outlet::send_once`] is about to be called for these peers.
+    /// A hint that [`Outlet::send_relayed`] is about to be called for these peers.
     pub fn prepare(&self, peers: &[PeerId]) {
         self.wire.prefetch(peers, Sending::Alone);
+    }
+
+    pub fn recipient(&self, peer: PeerId) -> Recipient {
+        self.wire.recipient(peer)
+    }
+
+    /// A hint that [`Outlet::send_once`] is about to be called for these.
+    pub fn prepare_all(&self, recipients: impl Iterator<Item = Recipient> + Clone) {
+        self.wire.prefetch_all(recipients);
+    }
+
+    /// A hint that this one of them comes after the next.
+    pub fn prepare_next(&self, recipient: Recipient) {
+        self.wire.prefetch_next(recipient);
     }
 
     /// How many bytes of its bulk leave a message room in one packet for all else.
@@ -79,22 +93,19 @@ impl Outlet<'_> {
     }
 
     pub fn send_reliably(&mut self, peer: PeerId, message: &impl prost::Message) {
-        self.encode(message);
+        self.buffer.clear();
+        message.encode(self.buffer).expect("a Vec has room for any message");
         let header = Message::to(peer).channel(CHANNEL).delivery(Delivery::ReliableOrdered);
         self.wire.send(self.cx, &header, self.buffer);
     }
 
     /// For a message that the next one repeats. Its packet is acknowledged only if it `measures`
     /// the path.
-    pub fn send_once(&mut self, peer: PeerId, message: &impl prost::Message, measures: bool) {
-        self.encode(message);
-        let header = Message::to(peer).channel(CHANNEL).delivery(Delivery::Unreliable);
-        self.wire.send_alone(self.cx, &header, self.buffer, measures);
-    }
-
-    fn encode(&mut self, message: &impl prost::Message) {
+    pub fn send_once(&mut self, to: Recipient, measures: bool, encode: impl FnOnce(&mut Vec<u8>)) {
         self.buffer.clear();
-        message.encode(self.buffer).expect("a Vec has room for any message");
+        encode(self.buffer);
+        let header = Message::to(to.peer).channel(CHANNEL).delivery(Delivery::Unreliable);
+        self.wire.send_alone(self.cx, to, &header, self.buffer, measures);
     }
 
     /// Ends a connection now, and drops what is queued for it.

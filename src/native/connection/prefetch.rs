@@ -8,7 +8,7 @@ use crate::base::stats::Stats;
 use crate::native::outgoing::Outgoing;
 use crate::native::session::Session;
 
-/// Which of [`Connection::send`] and [`Connection::send_alone`] is to be called.
+/// Whether [`Connection::send`] is to be called, or a call that makes a packet at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sending {
     Queued,
@@ -16,22 +16,31 @@ pub enum Sending {
 }
 
 impl Connection {
+    /// The session follows the stage's tag.
+    const SESSION: usize = offset_of!(Self, stage) + align_of::<Session>();
+
     /// What every packet needs. It comes first, as it says what else to fetch, and because the
     /// first touch has to find the page, which the CPU can do for several connections at once.
     #[inline(always)]
     pub fn prefetch_common(&self) {
-        let counters_end = offset_of!(Self, stats) + offset_of!(Stats, packets_lost);
-        prefetch_part(self, offset_of!(Self, outgoing) + Outgoing::FLAG_OFFSET..counters_end);
-        // The session follows the stage's tag.
-        let stage = offset_of!(Self, stage);
-        prefetch_part(self, stage..stage + align_of::<Session>() + Session::COMMON_PART.end);
+        self.prefetch_counters();
+        prefetch_part(self, offset_of!(Self, stage)..Self::SESSION + Session::COMMON_PART.end);
     }
 
+    /// In place of [`Connection::prefetch_common`]. Finding the page takes so long that a few more
+    /// lines come for free.
+    #[inline(always)]
+    pub fn prefetch_for_batch(&self) {
+        self.prefetch_counters();
+        let end = Self::SESSION + Session::ARRIVAL_PART.end;
+        prefetch_part(self, offset_of!(Self, peer)..end);
+    }
+
+    /// Usually few enough lines to arrive while the packet before is handled.
     #[inline(always)]
     pub fn prefetch_for_arrival(&self) {
         let Stage::Open(session) = &self.stage else { return };
         session.prefetch_opener();
-        self.prefetch_incoming();
         if !session.is_settled() {
             session.prefetch_recovery();
         }
@@ -46,7 +55,7 @@ impl Connection {
         session.prefetch_sealer();
         if sending == Sending::Queued {
             prefetch(&self.outgoing);
-            self.prefetch_incoming();
+            prefetch_part(self, offset_of!(Self, peer)..offset_of!(Self, stage));
         }
         if sending == Sending::Queued || !session.is_settled() {
             session.prefetch_recovery();
@@ -68,7 +77,17 @@ impl Connection {
     }
 
     #[inline(always)]
-    fn prefetch_incoming(&self) {
-        prefetch_part(self, offset_of!(Self, peer)..offset_of!(Self, stage));
+    pub(super) fn prefetch_for_tidying(&self) {
+        self.outgoing.prefetch_lanes();
+        prefetch_part(self, offset_of!(Self, stats)..offset_of!(Self, player_id));
+        if let Stage::Open(session) = &self.stage {
+            session.prefetch_recovery();
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch_counters(&self) {
+        let end = offset_of!(Self, stats) + offset_of!(Stats, packets_lost);
+        prefetch_part(self, offset_of!(Self, outgoing) + Outgoing::FLAG_OFFSET..end);
     }
 }

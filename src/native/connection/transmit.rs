@@ -147,6 +147,7 @@ impl Connection {
     #[inline]
     fn tidy(&mut self, now: Time) {
         if self.trimmer.is_due(now) {
+            self.prefetch_for_tidying();
             self.rates.update(now, &mut self.stats);
             self.outgoing.trim();
             self.incoming.tidy(now, &mut self.stats);

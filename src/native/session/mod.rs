@@ -325,10 +325,12 @@ impl Session {
 
     /// The offsets of the fields that every packet needs.
     pub const COMMON_PART: Range<usize> = 0..offset_of!(Self, replay);
+    /// With those that a packet needs on arrival, but for its key.
+    pub const ARRIVAL_PART: Range<usize> = 0..offset_of!(Self, opener);
 
     #[inline(always)]
     pub fn prefetch_opener(&self) {
-        prefetch_part(self, offset_of!(Self, replay)..offset_of!(Self, sealer));
+        prefetch_part(self, offset_of!(Self, opener)..offset_of!(Self, sealer));
     }
 
     #[inline(always)]

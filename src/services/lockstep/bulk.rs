@@ -6,9 +6,9 @@ use prost::Message;
 use super::schema::{Down, Frame, Up};
 
 /// Protobuf's wire types, which are the low three bits of a field's key.
-const VARINT: usize = 0;
+pub const VARINT: usize = 0;
 const FIXED_64: usize = 1;
-const COUNTED: usize = 2;
+pub const COUNTED: usize = 2;
 const FIXED_32: usize = 5;
 
 /// A message with one `bytes` field.
@@ -24,7 +24,7 @@ pub trait Bulky: Message + Sized {
         let mut unmerged = bytes;
         while !bytes.is_empty() {
             let before = &unmerged[..unmerged.len() - bytes.len()];
-            let key = prost::decode_length_delimiter(&mut bytes).ok()?;
+            let key = split_varint(&mut bytes)?;
             let value = match key & 7 {
                 VARINT => bytes.split_off(..=bytes.iter().position(|&byte| byte < 0x80)?)?,
                 FIXED_64 => bytes.split_off(..8)?,
@@ -70,10 +70,18 @@ impl Bulky for Frame {
 /// Takes some bytes from behind their length.
 pub fn split_counted<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
     let mut rest = *bytes;
-    let length = prost::decode_length_delimiter(&mut rest).ok()?;
+    let length = split_varint(&mut rest)?;
     let counted = rest.split_off(..length)?;
     *bytes = rest;
     Some(counted)
+}
+
+#[inline]
+fn split_varint(bytes: &mut &[u8]) -> Option<usize> {
+    match bytes.first()? {
+        ..0x80 => bytes.split_off_first().map(|&byte| byte.into()),
+        _ => prost::decode_length_delimiter(bytes).ok(),
+    }
 }
 
 #[cfg(test)]

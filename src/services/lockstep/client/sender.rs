@@ -253,7 +253,7 @@ impl Sender {
         self.confirm_at = Time::NEVER;
         self.budget.handle_rtt(now, self.timing(out).0);
         if now < self.sent_at + self.pause {
-            return out.send_once(self.peer, message, true);
+            return self.send_once(out, message, true);
         }
         self.uplink.write(now, message, out.budget(), self.overdue(now) > tick);
         let excess = message.encoded_len().saturating_sub(SMALL_MESSAGE);
@@ -269,7 +269,7 @@ impl Sender {
             || late_policy == LatePolicy::Drop
             || !message.input_targets.is_empty();
         self.unmeasured_messages = (self.unmeasured_messages + 1) % MESSAGES_PER_MEASUREMENT;
-        out.send_once(self.peer, message, measures);
+        self.send_once(out, message, measures);
         self.times_sent = self.times_sent.saturating_add(1);
         let is_worth_copies =
             !message.input_sizes.is_empty() && message.input_data.len() <= LARGEST_COPIED;
@@ -281,5 +281,11 @@ impl Sender {
             // Usually the next frame brings a confirmation before this.
             _ => now + tick * 3 / 2,
         };
+    }
+
+    fn send_once(&self, out: &mut Outlet<'_>, message: &Up, measures: bool) {
+        out.send_once(out.recipient(self.peer), measures, |buffer| {
+            message.encode(buffer).expect("a Vec has room for any message")
+        });
     }
 }

@@ -57,9 +57,9 @@ impl Room {
             None => to.is_none() && is_live,
         });
         for member in receivers {
-            match out.queued_bytes(member.peer) < MAX_QUEUED {
-                true => out.send_reliably(member.peer, &message),
-                false => out.abort(member.peer, Reason::MemoryLimit.into()),
+            match out.queued_bytes(member.peer()) < MAX_QUEUED {
+                true => out.send_reliably(member.peer(), &message),
+                false => out.abort(member.peer(), Reason::MemoryLimit.into()),
             }
         }
     }

@@ -68,7 +68,7 @@ impl Game {
         let start = Some(member.address(out.cx, schema::Start { present, ..*self.start.clone() }));
         let (desync, end) = self.take_news(member);
         out.send_reliably(
-            member.peer,
+            member.peer(),
             &Down { start, desync, end, takes_asks: true, ..Down::default() },
         );
     }
@@ -76,7 +76,7 @@ impl Game {
     pub fn tell_news(&self, out: &mut Outlet<'_>, member: &mut Member) {
         if let news @ ((Some(_), _) | (_, Some(_))) = self.take_news(member) {
             out.send_reliably(
-                member.peer,
+                member.peer(),
                 &Down { desync: news.0, end: news.1, ..Down::default() },
             );
         }
@@ -158,10 +158,10 @@ impl Game {
         if !dropped_inputs.is_empty() {
             stats.inputs_dropped += dropped_inputs.len() as u64;
             // A client that leaves these unacknowledged must not make them pile up.
-            if out.queued_bytes(member.peer) > 1 << 20 {
+            if out.queued_bytes(member.peer()) > 1 << 20 {
                 return Err(Reason::InputFlood);
             }
-            out.send_reliably(member.peer, &Down { dropped_inputs, ..Down::default() });
+            out.send_reliably(member.peer(), &Down { dropped_inputs, ..Down::default() });
         }
         Ok(())
     }

@@ -18,18 +18,19 @@ pub struct History {
     ends: Vec<u32>,
     /// The frames at which the occupied seats changed, and to what.
     presence: Vec<(u32, u64)>,
+    /// The seats of the newest frame.
+    present: u64,
 }
 
 impl History {
     pub fn new(present: u64) -> Self {
-        Self { bytes: Vec::new(), ends: vec![0], presence: vec![(0, present)] }
+        Self { bytes: Vec::new(), ends: vec![0], presence: vec![(0, present)], present }
     }
 
     /// Starts to fetch the newest frames, and the room for the next.
     pub fn prefetch(&self) {
         prefetch_ends(&self.bytes[self.bytes.len().saturating_sub(128)..]);
         prefetch_ends(&self.ends[self.ends.len().saturating_sub(16)..]);
-        prefetch_ends(&self.presence);
     }
 
     pub fn newest(&self) -> u32 {
@@ -41,7 +42,8 @@ impl History {
     }
 
     pub fn push(&mut self, frame: &mut schema::Frame, present: u64) {
-        frame.present = (present != self.present_at(self.newest())).then_some(present);
+        frame.present =
+            (present != std::mem::replace(&mut self.present, present)).then_some(present);
         self.presence.extend(frame.present.map(|present| (self.ends.len() as u32, present)));
         frame.encode_length_delimited(&mut self.bytes).expect("a Vec has room for anything");
         self.ends.push(self.bytes.len() as u32);

@@ -19,6 +19,8 @@ pub struct Inputs {
     /// In the order of their seats, and of their coming within a seat.
     waiting: Vec<Waiting>,
     data: Vec<u8>,
+    /// A bit for each seat that may have any.
+    seats: u64,
     /// Those that stay behind, while a frame is being closed.
     kept: Vec<Waiting>,
     kept_data: Vec<u8>,
@@ -32,8 +34,13 @@ impl Inputs {
 
     /// Where a seat's inputs are in `waiting`.
     fn of_seat(&self, seat: u32) -> Range<usize> {
-        let before = |seat| self.waiting.partition_point(|input| input.seat < seat);
-        before(seat)..before(seat + 1)
+        // Usually the seat has none.
+        if self.seats & 1 << seat == 0 { 0..0 } else { self.before(seat)..self.before(seat + 1) }
+    }
+
+    /// How many belong to lower seats.
+    fn before(&self, seat: u32) -> usize {
+        self.waiting.partition_point(|input| input.seat < seat)
     }
 
     /// How many of a seat's inputs are waiting.
@@ -54,7 +61,8 @@ impl Inputs {
     pub fn push(&mut self, seat: u32, target: u32, data: &[u8]) {
         let input =
             Waiting { seat, target, start: self.data.len() as u32, size: data.len() as u32 };
-        self.waiting.insert(self.of_seat(seat).end, input);
+        self.waiting.insert(self.before(seat + 1), input);
+        self.seats |= 1 << seat;
         self.data.extend_from_slice(data);
     }
 
@@ -87,6 +95,7 @@ impl Inputs {
         let count = self.waiting.len();
         self.waiting.clear();
         self.data.clear();
+        self.seats = self.kept.iter().fold(0, |seats, input| seats | 1 << input.seat);
         self.waiting.append(&mut self.kept);
         self.data.append(&mut self.kept_data);
         count

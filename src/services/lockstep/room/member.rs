@@ -6,11 +6,13 @@
 
 use super::game::Game;
 use super::history::History;
+use super::tick_message::TickMessage;
 use crate::base::peer::PeerId;
 use crate::base::reason::Reason;
 use crate::base::wire::Context;
 use crate::lockstep::repeats::RepeatBudget;
 use crate::lockstep::schema::{Down, Start};
+use crate::native::Recipient;
 use crate::services::Outlet;
 
 /// How far the reliable frames may run ahead of what the client has confirmed.
@@ -27,14 +29,16 @@ const MAX_REPEATED: f32 = 512.0;
 /// frame that is just closing, and one lost packet.
 const GRACE_TICKS: u32 = 3;
 
-/// Frames have confirmations of their own, so only some packets need an ack, to measure the path.
-const TICKS_PER_MEASUREMENT: u8 = 4;
-/// While nothing is repeated, the repeat budget only has to know the usual RTT.
+/// Frames have confirmations of their own. While each comes within its tick, only some packets need an
+/// ack, to measure the path.
+const TICKS_PER_MEASUREMENT: u8 = 8;
+/// While nothing is repeated, the repeat budget only has to know the usual RTT. It is read on a tick
+/// that measures, which has fetched it anyway.
 const TICKS_PER_RTT_READING: u8 = 32;
 
 #[derive(Debug, Default)]
 pub struct Member {
-    pub peer: PeerId,
+    pub recipient: Recipient,
     pub seat: Option<u32>,
     /// It has every frame up to this one.
     pub synced: u32,
@@ -56,10 +60,10 @@ pub struct Member {
 }
 
 impl Member {
-    pub fn new(peer: PeerId, seat: Option<u32>, synced: u32) -> Self {
+    pub fn new(recipient: Recipient, seat: Option<u32>, synced: u32) -> Self {
         let (assured, sent, message_allowance) = (synced, synced, MESSAGE_BURST);
         Self {
-            peer,
+            recipient,
             seat,
             synced,
             assured,
@@ -68,6 +72,10 @@ impl Member {
             is_new: true,
             ..Self::default()
         }
+    }
+
+    pub fn peer(&self) -> PeerId {
+        self.recipient.peer
     }
 
     /// Adds what is particular to this member.
@@ -96,37 +104,45 @@ impl Member {
         self.send_reliably(out, (history, history.newest()), CATCH_UP_WINDOW, &mut Down::default());
     }
 
-    /// One tick's sending. The frames after `live_from` fit a packet. `message` is only a buffer.
-    pub fn serve(&mut self, out: &mut Outlet<'_>, game: &Game, live_from: u32, message: &mut Down) {
+    /// One tick's sending. The frames after `live_from` fit a packet. `chunk` is only a buffer.
+    pub fn serve(&mut self, out: &mut Outlet<'_>, game: &Game, live_from: u32, chunk: &mut Down) {
         let (history, newest) = (&game.history, game.newest_for(self.seat));
-        (message.inputs_taken, message.checked_frame) = (self.inputs_taken, self.checked_frame);
-        message.inputs_waiting = self.seat.map_or(0, |seat| game.inputs.count(seat));
+        let (inputs_taken, checked_frame) = (self.inputs_taken, self.checked_frame);
+        let inputs_waiting = self.seat.map_or(0, |seat| game.inputs.count(seat));
         let is_in_step = self.synced == self.sent && self.sent >= live_from;
         let mut start = self.sent;
         if !is_in_step || self.ticks_served.is_multiple_of(TICKS_PER_RTT_READING) {
             start = self.choose_start(out, game, live_from).unwrap_or_else(|| {
                 let rate = f64::from(out.cx.config.lockstep.catch_up_rate);
                 let allowed = rate * game.settings.tick.as_secs_f64();
-                self.send_reliably(out, (history, newest), allowed as usize, message);
+                (chunk.inputs_taken, chunk.checked_frame) = (inputs_taken, checked_frame);
+                chunk.inputs_waiting = inputs_waiting;
+                self.send_reliably(out, (history, newest), allowed as usize, chunk);
                 newest
             });
         }
-        message.frames.clear();
-        message.frames.extend_from_slice(history.after(start..newest));
-        (message.first_frame, message.newest_frame) =
-            if start < newest { (start + 1, 0) } else { (0, newest) };
+        let (first_frame, newest_frame) = if start < newest { (start + 1, 0) } else { (0, newest) };
+        let frames = history.after(start..newest);
+        let message = TickMessage {
+            first_frame,
+            frames,
+            inputs_taken,
+            checked_frame,
+            newest_frame,
+            inputs_waiting,
+        };
         if start < newest {
             self.sent = newest;
         }
-        self.ticks_served = self.ticks_served.wrapping_add(1);
         // Congestion control counts only what asks for an ack, so every repeat does.
         let measures = !is_in_step || self.ticks_served.is_multiple_of(TICKS_PER_MEASUREMENT);
-        out.send_once(self.peer, message, measures);
+        self.ticks_served = self.ticks_served.wrapping_add(1);
+        out.send_once(self.recipient, measures, |buffer| message.encode(buffer));
     }
 
     /// The frame after which this tick's packet starts, or `None` if the frames must go reliably.
     fn choose_start(&mut self, out: &mut Outlet<'_>, game: &Game, live_from: u32) -> Option<u32> {
-        let (rtt, deviation) = out.timing(self.peer).unwrap_or_default();
+        let (rtt, deviation) = out.timing(self.peer()).unwrap_or_default();
         self.budget.handle_rtt(out.cx.now, rtt);
         let allowed = MAX_REPEATED * self.budget.share(out.cx.now);
         let start = game.history.reach_back(self.sent, allowed as usize).max(live_from);
@@ -135,7 +151,7 @@ impl Member {
             let is_overdue =
                 game.ticks_for(self.seat) - self.synced > round_trip.saturating_add(GRACE_TICKS);
             // Where no repeat fits, a lossy link is better served by the wire's own redundancy.
-            let is_exposed = start == self.sent && out.copies(self.peer).is_some();
+            let is_exposed = start == self.sent && out.copies(self.peer()).is_some();
             if start > self.sent || is_overdue || is_exposed {
                 return None;
             }
@@ -160,7 +176,7 @@ impl Member {
             chunk.frames.extend_from_slice(history.after(self.assured..end));
             (chunk.first_frame, chunk.newest_frame) = (self.assured + 1, newest);
             budget = budget.saturating_sub(chunk.frames.len());
-            out.send_reliably(self.peer, chunk);
+            out.send_reliably(self.peer(), chunk);
             (self.assured, self.sent) = (end, self.sent.max(end));
         }
     }

@@ -9,6 +9,7 @@ mod member;
 mod referee;
 mod roster;
 mod seats;
+mod tick_message;
 mod tick_phase;
 
 use std::time::Duration;
@@ -52,7 +53,6 @@ pub struct Commons {
     tick_phases: TickPhases,
     frame: schema::Frame,
     message: Down,
-    peers: Vec<PeerId>,
 }
 
 #[derive(Default)]
@@ -103,7 +103,7 @@ impl Room {
     }
 
     pub fn peers(&self) -> impl Iterator<Item = PeerId> {
-        self.members.iter().map(|member| member.peer)
+        self.members.iter().map(|member| member.peer())
     }
 
     /// Starts to fetch what a player's message needs.
@@ -206,9 +206,8 @@ impl Room {
     /// After a stall every missed frame is closed, so that the match stays on its clock.
     fn tick(&mut self, out: &mut Outlet<'_>, commons: &mut Commons) {
         let Some(game) = &mut self.game else { return };
-        commons.peers.clear();
-        commons.peers.extend(self.members.iter().map(|member| member.peer));
-        out.prepare(&commons.peers);
+        out.prepare_all(self.members.iter().take(16).map(|member| member.recipient));
+        self.members.first().inspect(|first| out.prepare_next(first.recipient));
         let (mut end, before, mut ticks) = (None, game.history.newest(), 0);
         let size_before = game.history.size();
         while end.is_none() && out.cx.now >= game.next_tick() {
@@ -224,7 +223,9 @@ impl Room {
         let for_spectators =
             if newest_shown == newest { for_players } else { live_from(newest_shown) };
         let mut is_catching_up = false;
-        for member in &mut self.members {
+        let mut unserved = &mut self.members[..];
+        while let Some(member) = unserved.split_off_first_mut() {
+            unserved.first().inspect(|next| out.prepare_next(next.recipient));
             let assured = member.assured;
             member.handle_ticks(ticks);
             let live_from = if member.seat.is_some() { for_players } else { for_spectators };
@@ -236,7 +237,7 @@ impl Room {
         }
         if newest / TICKS_PER_SAMPLE > before / TICKS_PER_SAMPLE {
             let players = self.members.iter().filter(|member| member.seat.is_some());
-            let timings = players.filter_map(|member| out.timing(member.peer));
+            let timings = players.filter_map(|member| out.timing(member.peer()));
             timings.for_each(|(rtt, _)| commons.stats.count_round_trip(rtt));
         }
         if let Some(recording) = &mut self.recording {
@@ -271,7 +272,7 @@ impl Room {
             commons.stats.desyncs += 1;
             game.first_desync = game.first_desync.or(verdict);
             for member in self.members.iter_mut().filter(|it| frame <= game.newest_for(it.seat)) {
-                out.send_reliably(member.peer, &Down { desync: verdict, ..Down::default() });
+                out.send_reliably(member.peer(), &Down { desync: verdict, ..Down::default() });
                 member.knows_desync = true;
             }
             let info = MatchInfo { frame, seats, ..self.info() };
@@ -324,7 +325,7 @@ impl Room {
     pub fn close(mut self, out: &mut Outlet<'_>, commons: &mut Commons, if_unplayed: Reason) {
         let reason = if self.has_started() { Reason::MatchOver } else { if_unplayed };
         self.end_for_good(out, commons, MatchEnd::Abandoned);
-        self.members.iter().for_each(|member| out.disconnect(member.peer, reason.into()));
+        self.members.iter().for_each(|member| out.disconnect(member.peer(), reason.into()));
         self.info().report(out.cx, EventKind::RoomClosed, PeerId(0));
     }
 

@@ -138,11 +138,11 @@ impl Room {
             fixed_seats: seats_in(self.present).filter(is_fixed).map(|seat| 1 << seat).sum(),
         };
         for member in self.members.iter_mut().filter(|it| !it.has_roster && (is_due || it.is_new)) {
-            if out.queued_bytes(member.peer) < MAX_QUEUED {
+            if out.queued_bytes(member.peer()) < MAX_QUEUED {
                 let room = Some(member.address(out.cx, line_up.clone()));
                 let roster = Some(schema::Roster { room, ..roster.clone() });
                 out.send_reliably(
-                    member.peer,
+                    member.peer(),
                     &Down { roster, takes_asks: true, ..Down::default() },
                 );
                 member.has_roster = true;

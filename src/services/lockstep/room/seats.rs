@@ -115,7 +115,7 @@ impl Room {
             None => self.spectators.push((peer, newcomer.player_id)),
             Some(seat) => self.take_seat(out.cx, seat, newcomer),
         }
-        let mut member = Member::new(peer, seat, synced);
+        let mut member = Member::new(out.recipient(peer), seat, synced);
         self.game.iter().for_each(|game| game.greet(out, &mut member));
         self.members.push(member);
         MatchInfo { seat, ..self.info() }.report(out.cx, EventKind::RoomJoined, peer);
@@ -145,7 +145,7 @@ impl Room {
     /// gives up its seat.
     pub fn leave(&mut self, out: &Outlet<'_>, index: usize, on_purpose: bool) -> Option<PeerId> {
         let member = self.members.swap_remove(index);
-        self.spectators.retain(|&(peer, _)| peer != member.peer);
+        self.spectators.retain(|&(peer, _)| peer != member.peer());
         if let Some(seat) = member.seat {
             self.present &= !(1 << seat);
             self.roster.ready &= self.present;
@@ -162,7 +162,7 @@ impl Room {
         if self.present == 0 {
             self.close_at = self.close_at.min(out.cx.now + out.cx.config.lockstep.empty_timeout);
         }
-        self.members.get(index).map(|member| member.peer)
+        self.members.get(index).map(|member| member.peer())
     }
 
     /// Frees a seat whose player is away, unless the match has started.
@@ -173,7 +173,7 @@ impl Room {
     }
 
     pub fn peer_in(&self, seat: u32) -> Option<PeerId> {
-        self.members.iter().find(|member| member.seat == Some(seat)).map(|member| member.peer)
+        self.members.iter().find(|member| member.seat == Some(seat)).map(|member| member.peer())
     }
 
     pub fn occupancy(&self, seat: u32, player_id: u64) -> Occupancy {

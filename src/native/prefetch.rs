@@ -1,0 +1,74 @@
+//! Fetching the connections whose turn is coming. It goes in stages, so that the cache misses of each
+//! overlap.
+
+use arrayvec::ArrayVec;
+
+use super::connection::{Connection, Sending};
+use super::connections::Connections;
+use super::packet::DataHeader;
+use super::wire::{NativeWire, Recipient};
+use crate::base::datagrams::Arrived;
+use crate::base::peer::PeerId;
+use crate::base::peer_table::Place;
+
+/// The connection of each datagram in a batch, unless it is that of the one before.
+pub struct Lookahead([Option<Place>; Arrived::BATCH]);
+
+impl Lookahead {
+    pub fn start(connections: &Connections, batch: &[Arrived<'_>]) -> Self {
+        let Connections { table, by_id, .. } = connections;
+        let (mut this, mut last_id) = (Self([None; Arrived::BATCH]), None);
+        for (place, datagram) in this.0.iter_mut().zip(batch) {
+            let id = DataHeader::peek_id(datagram.bytes);
+            if id != std::mem::replace(&mut last_id, id) {
+                *place = id.and_then(|id| by_id.get(&id).copied());
+            }
+        }
+        let places = this.0.iter().take(batch.len()).flatten();
+        places.clone().for_each(|&place| table.prefetch(place));
+        places.filter_map(|&place| table.get_at(place)).for_each(Connection::prefetch_for_batch);
+        let first = (0..2).filter_map(|index| this.get(connections, index));
+        first.for_each(Connection::prefetch_for_arrival);
+        this
+    }
+
+    /// Called before the datagram at `index` is handled.
+    #[inline]
+    pub fn fetch_after(&self, connections: &Connections, index: usize) {
+        self.get(connections, index + 1).inspect(|it| it.prefetch_lanes_for_arrival());
+        self.get(connections, index + 2).inspect(|it| it.prefetch_for_arrival());
+    }
+
+    #[inline]
+    fn get<'a>(&self, connections: &'a Connections, index: usize) -> Option<&'a Connection> {
+        connections.table.get_at((*self.0.get(index)?)?)
+    }
+}
+
+impl NativeWire {
+    pub fn prefetch(&self, peers: &[PeerId], sending: Sending) {
+        let table = &self.connections.table;
+        let places: ArrayVec<_, 16> =
+            peers.iter().take(16).filter_map(|&peer| table.place(peer)).collect();
+        places.iter().for_each(|&place| table.prefetch(place));
+        let connections = places.iter().filter_map(|&place| table.get_at(place));
+        connections.clone().for_each(Connection::prefetch_common);
+        connections.clone().for_each(|connection| connection.prefetch_for(sending));
+        if sending == Sending::Queued {
+            connections.for_each(Connection::prefetch_lanes_for_send);
+        }
+    }
+
+    /// The first stage before [`NativeWire::send_alone`], for several peers side by side.
+    pub fn prefetch_all(&self, recipients: impl Iterator<Item = Recipient> + Clone) {
+        let (table, places) = (&self.connections.table, recipients.filter_map(|it| it.place));
+        places.clone().for_each(|place| table.prefetch(place));
+        places.filter_map(|place| table.get_at(place)).for_each(Connection::prefetch_common);
+    }
+
+    /// The second stage, which can arrive while the packet before is sealed.
+    pub fn prefetch_next(&self, recipient: Recipient) {
+        let connection = recipient.place.and_then(|place| self.connections.table.get_at(place));
+        connection.inspect(|it| it.prefetch_for(Sending::Alone));
+    }
+}
