@@ -74,7 +74,9 @@ impl Listener for Acceptor {
     ) -> bool {
         match packet {
             Packet::ForeignHello(id) => Self::handle_foreign_hello(cx, stats, path, id),
-            Packet::Hello(hello) => self.handle_hello(cx, stats, entropy, path, &hello),
+            Packet::Hello(hello) => {
+                self.handle_hello(cx, stats, (&*connections, entropy), path, &hello)
+            }
             Packet::Join { ticket, sealed } => {
                 match self.handle_join(cx, stats, (&*connections, screen), path, (ticket, sealed)) {
                     Some(Joiner::New(admission)) => {

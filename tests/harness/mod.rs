@@ -65,6 +65,7 @@ pub struct World {
     endpoints: Vec<Arc<Endpoint>>,
     random: fastrand::Rng,
     timer_step: Duration,
+    ids: Option<u32>,
 }
 
 impl Entropy for fastrand::Rng {
@@ -77,6 +78,25 @@ impl Entropy for fastrand::Rng {
     }
 }
 
+/// Randomness whose 32-bit numbers are all below `ids`.
+struct FewIds {
+    random: fastrand::Rng,
+    ids: u32,
+}
+
+impl Entropy for FewIds {
+    fn fill(&mut self, bytes: &mut [u8]) {
+        match <&mut [u8; 4]>::try_from(&mut *bytes) {
+            Ok(id) => *id = self.random.u32(..self.ids).to_le_bytes(),
+            Err(_) => self.random.fill(bytes),
+        }
+    }
+
+    fn split(&mut self) -> Box<dyn Entropy> {
+        self.random.split()
+    }
+}
+
 impl World {
     /// An empty world in which `seed` decides every key and id.
     pub fn new(seed: u64) -> Self {
@@ -85,6 +105,7 @@ impl World {
             endpoints: Vec::new(),
             random: fastrand::Rng::with_seed(seed),
             timer_step: Duration::from_nanos(1),
+            ids: None,
         }
     }
 
@@ -100,7 +121,11 @@ impl World {
 
     fn start(&mut self, config: Config, relay: Option<RelayConfig>) -> (Arc<Endpoint>, SocketAddr) {
         let platform = Box::new(VirtualPlatform::new(&self.network));
-        let (address, entropy) = (platform.address(), Box::new(self.random.fork()));
+        let (address, random) = (platform.address(), self.random.fork());
+        let entropy: Box<dyn Entropy> = match self.ids {
+            Some(ids) => Box::new(FewIds { random, ids }),
+            None => Box::new(random),
+        };
         let config = Config { threadless: true, ..config };
         let endpoint = match relay {
             Some(relay) => Endpoint::relay_on(config, relay, platform, entropy),
@@ -161,6 +186,11 @@ impl World {
     /// on knowing it by `address`, its first.
     pub fn move_to(&self, address: SocketAddr, new: SocketAddr) {
         self.network.lock().move_to(address, new);
+    }
+
+    /// Endpoints that are added from now on draw their connection ids from so few, and so often draw one twice.
+    pub fn limit_ids(&mut self, ids: u32) {
+        self.ids = Some(ids);
     }
 
     /// Makes every timer wait for the next multiple of `step`. Datagrams still wake their receiver.

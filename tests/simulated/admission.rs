@@ -61,6 +61,26 @@ fn a_pinned_client_reveals_nothing_to_another_server() {
 }
 
 #[test]
+fn a_newcomer_never_gets_the_connection_id_of_another() {
+    // The server remembers a handshake for 30 s, also after its connection has ended.
+    for (pause, leaves) in [(ms(5), false), (ms(5), true), (ms(31_000), false)] {
+        let mut world = World::new(0);
+        world.limit_ids(16);
+        let mut server = Node::server(&mut world, Config::default());
+        for _ in 0..12 {
+            let mut client = Node::new(&mut world, Config::default());
+            let peer = client.dial(&server, ConnectOptions::default());
+            run(&world, &mut [&mut client, &mut server], ms(5));
+            assert_eq!(client.kinds(), [EventKind::Connected], "{pause:?}, {leaves}");
+            if leaves {
+                client.disconnect(peer).unwrap();
+            }
+            world.advance(pause);
+        }
+    }
+}
+
+#[test]
 fn a_token_admits_its_player_once() {
     let mut realm = Realm::new(Some(key(2)));
     let mut options = realm.token(&key(2), |request| request.data = vec![7; 256]);

@@ -131,12 +131,12 @@ impl Acceptor {
         &mut self,
         cx: &mut Context,
         stats: &mut Stats,
-        entropy: &mut dyn Entropy,
+        (policy, entropy): (&impl AdmissionPolicy, &mut dyn Entropy),
         path: &Path,
         hello: &Hello,
     ) {
         let (kind, body) = match self.throttle.judge(cx, path.remote, hello) {
-            Verdict::Answer => match self.welcome(cx, entropy, path, hello) {
+            Verdict::Answer => match self.welcome(cx, policy, entropy, path, hello) {
                 Some(message) => (Reply::Welcome, message),
                 None => {
                     stats.dropped_malformed += 1;
@@ -156,6 +156,7 @@ impl Acceptor {
     fn welcome(
         &mut self,
         cx: &Context,
+        policy: &impl AdmissionPolicy,
         entropy: &mut dyn Entropy,
         path: &Path,
         hello: &Hello,
@@ -164,7 +165,7 @@ impl Acceptor {
         state.read_message(&hello.ephemeral, &mut []).ok()?;
 
         let use_aes = hello.has_aes() && offers_aes(&cx.config);
-        let server_id = u32::from_le_bytes(entropy.bytes());
+        let server_id = self.unused_id(policy, entropy);
         let welcome = Welcome {
             connection_id: server_id,
             use_aes,
@@ -187,6 +188,17 @@ impl Acceptor {
         };
         let ticket = self.tickets.seal(&ticket);
         Some([&[u8::try_from(length).ok()?], &message[..length], &ticket].concat())
+    }
+
+    /// A join with the id of a spent ticket would pass for a repeat of that one's. Tickets that are still
+    /// on their way are not known here, but they are few.
+    fn unused_id(&self, policy: &impl AdmissionPolicy, entropy: &mut dyn Entropy) -> ConnectionId {
+        loop {
+            let id = u32::from_le_bytes(entropy.bytes());
+            if policy.is_id_free(id) && self.spent_tickets.get(&id).is_none() {
+                return id;
+            }
+        }
     }
 
     pub fn handle_join(
