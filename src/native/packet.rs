@@ -24,6 +24,9 @@ const HELLO_HAS_AES: u8 = 1;
 /// Names a connection to the end that chose the id.
 pub type ConnectionId = u32;
 
+/// An endpoint's own connections share a socket with those to its relays, whose ids alone have this bit.
+pub const LEG_ID: ConnectionId = 1 << 31;
+
 /// How long the receiver may keep a packet's ack, hoping to send it along with data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum AckHold {

@@ -7,7 +7,7 @@ use super::connections::Connections;
 use super::handshake::{Acceptor, AdmissionPolicy, Dial, Screen};
 use super::listener::Listener;
 use super::outgoing::Body;
-use super::packet::{ConnectionId, DataHeader, Packet, Reply};
+use super::packet::{ConnectionId, DataHeader, LEG_ID, Packet, Reply};
 use super::prefetch::Lookahead;
 use super::session::SentFrame;
 use crate::base::IS_BROWSER;
@@ -15,7 +15,7 @@ use crate::base::datagrams::{Arrived, Path};
 use crate::base::event::EventKind;
 use crate::base::key::{Entropy, SecretKey};
 use crate::base::memory::SharedBody;
-use crate::base::message::Message;
+use crate::base::message::{Delivery, Message};
 use crate::base::peer::{ConnectOptions, PeerId};
 use crate::base::peer_table::Place;
 use crate::base::progress::{Direction, Progress};
@@ -34,6 +34,8 @@ pub struct Recipient {
 pub struct NativeWire {
     identity: SecretKey,
     entropy: Box<dyn Entropy>,
+    /// [`LEG_ID`], or zero.
+    id_bit: ConnectionId,
     /// Set while listening.
     listener: Option<Box<dyn Listener>>,
     pub(super) connections: Connections,
@@ -51,12 +53,18 @@ impl NativeWire {
         Self {
             identity,
             entropy,
+            id_bit: 0,
             listener: None,
             connections,
             stats,
             sent_frames,
             next_turn: Time::NEVER,
         }
+    }
+
+    /// For an endpoint's connections to relays. They only dial, so they need no identity.
+    pub fn for_legs(entropy: Box<dyn Entropy>) -> Self {
+        Self { id_bit: LEG_ID, ..Self::new(SecretKey::from_bytes(Default::default()), entropy) }
     }
 
     /// Starts to accept peers.
@@ -76,7 +84,7 @@ impl NativeWire {
     #[cold]
     fn connect(&mut self, cx: &mut Context, peer: PeerId, options: ConnectOptions) {
         let id = loop {
-            let id = u32::from_le_bytes(self.entropy.bytes());
+            let id = (u32::from_le_bytes(self.entropy.bytes()) & !LEG_ID) | self.id_bit;
             if self.connections.is_id_free(id) {
                 break id;
             }
@@ -122,7 +130,7 @@ impl NativeWire {
         &mut self,
         cx: &mut Context,
         to: Recipient,
-        message: &Message,
+        channel: u8,
         data: &[u8],
         measures: bool,
     ) {
@@ -130,8 +138,9 @@ impl NativeWire {
         else {
             return;
         };
+        let message = Message::to(to.peer).channel(channel).delivery(Delivery::Unreliable);
         self.connections.table.update(cx.now, place, |connection| {
-            connection.send_alone(cx, &mut self.sent_frames, message, data, measures)
+            connection.send_alone(cx, &mut self.sent_frames, &message, data, measures)
         });
     }
 

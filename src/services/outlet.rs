@@ -77,7 +77,7 @@ impl Outlet<'_> {
         self.wire.prefetch_all(recipients);
     }
 
-    /// A hint that this one of them comes after the next.
+    /// A second hint for one of them, best given a packet ahead of its turn.
     pub fn prepare_next(&self, recipient: Recipient) {
         self.wire.prefetch_next(recipient);
     }
@@ -104,8 +104,7 @@ impl Outlet<'_> {
     pub fn send_once(&mut self, to: Recipient, measures: bool, encode: impl FnOnce(&mut Vec<u8>)) {
         self.buffer.clear();
         encode(self.buffer);
-        let header = Message::to(to.peer).channel(CHANNEL).delivery(Delivery::Unreliable);
-        self.wire.send_alone(self.cx, to, &header, self.buffer, measures);
+        self.wire.send_alone(self.cx, to, CHANNEL, self.buffer, measures);
     }
 
     /// Ends a connection now, and drops what is queued for it.

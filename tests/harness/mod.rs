@@ -93,7 +93,7 @@ impl Entropy for FewIds {
     }
 
     fn split(&mut self) -> Box<dyn Entropy> {
-        self.random.split()
+        Box::new(Self { random: self.random.fork(), ids: self.ids })
     }
 }
 

@@ -22,7 +22,7 @@ use crate::base::stats::Stats;
 use crate::base::time::Time;
 use crate::base::wire::Context;
 use crate::native::crypto::{Key, counter_nonce};
-use crate::native::packet::{ConnectionId, HELLO_SIZE, Hello, Reply, VERSION};
+use crate::native::packet::{ConnectionId, HELLO_SIZE, Hello, LEG_ID, Reply, VERSION};
 use crate::native::session::{Session, Terms};
 use crate::native::token::{self, Claims, TokenId};
 
@@ -194,7 +194,7 @@ impl Acceptor {
     /// on their way are not known here, but they are few.
     fn unused_id(&self, policy: &impl AdmissionPolicy, entropy: &mut dyn Entropy) -> ConnectionId {
         loop {
-            let id = u32::from_le_bytes(entropy.bytes());
+            let id = u32::from_le_bytes(entropy.bytes()) & !LEG_ID;
             if policy.is_id_free(id) && self.spent_tickets.get(&id).is_none() {
                 return id;
             }

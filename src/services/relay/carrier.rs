@@ -13,7 +13,7 @@ use crate::base::code::Code;
 use crate::base::config::{CarrierChoice, Config, WireKind};
 use crate::base::datagrams::{Arrived, Path};
 use crate::base::event::{Event, EventKind, Events};
-use crate::base::key::{Entropy, PublicKey, SecretKey};
+use crate::base::key::{Entropy, PublicKey};
 use crate::base::lookup::Lookup;
 use crate::base::peer::{ConnectOptions, PeerId};
 use crate::base::reason::{CloseReason, Reason};
@@ -72,8 +72,7 @@ impl RelayCarrier {
         };
         let mut cx = Context::new(config, game.peer_ids.clone());
         cx.relayed = Some(Default::default());
-        // Legs only dial, so they need no identity.
-        let legs = NativeWire::new(SecretKey::from_bytes(Default::default()), entropy);
+        let legs = NativeWire::for_legs(entropy);
         let (circuits, tickets, registration, kept, bundle, buffer, events) = Default::default();
         Box::new(Self { legs, cx, circuits, tickets, registration, kept, bundle, buffer, events })
     }

@@ -2,10 +2,10 @@
 
 use hawser::EventKind::{Connected, RelayLost, RelayOpened};
 use hawser::testing::{Firewall, Nat};
-use hawser::{Carrier, Reason, SecretKey, TokenRequest};
+use hawser::{Carrier, Config, Reason, SecretKey, TokenRequest};
 
 use super::party::{Party, Setup, UNPLUGGED, direct, news, relay_address, relay_key};
-use crate::support::{ms, with};
+use crate::support::{Node, ms, run, with};
 
 fn token(party: &mut Party, player: u64) -> Vec<u8> {
     let token_key = party.setup.relay.token_key.as_ref().unwrap();
@@ -20,6 +20,19 @@ fn closed(edit: impl FnOnce(&mut Setup)) -> Party {
     let token = token(&mut party, 1);
     party.register(Some(&token));
     party
+}
+
+#[test]
+fn a_host_never_takes_a_direct_player_for_its_relay() {
+    let mut party = Party::unregistered(Setup::default());
+    party.world.limit_ids(1);
+    party.host = Node::server(&mut party.world, Config::default());
+    party.register(None);
+    let mut player = Node::new(&mut party.world, Config::default());
+    player.dial(&party.host, Default::default());
+    run(&party.world, &mut [&mut player, &mut party.host], ms(20_000));
+    assert_eq!(player.kinds(), [Connected]);
+    assert_eq!(party.host.kinds(), [RelayOpened, Connected]);
 }
 
 #[test]
