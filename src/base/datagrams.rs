@@ -121,7 +121,7 @@ impl Datagrams {
             }
         }
         self.used += length;
-        // A cipher waits for every store before it, also those into cold room.
+        // Sealing a packet would wait for its bytes to be written to cold memory.
         prefetch_beyond::<_, 256>(&self.bytes[..self.used]);
         prefetch_beyond::<_, 128>(&self.runs);
     }

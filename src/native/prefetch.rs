@@ -11,6 +11,9 @@ use crate::base::datagrams::Arrived;
 use crate::base::peer::PeerId;
 use crate::base::peer_table::Place;
 
+/// With more, the first connections would leave the cache before their turn.
+const SIDE_BY_SIDE: usize = 16;
+
 /// The connection of each datagram in a batch, unless it is that of the one before.
 pub struct Lookahead([Option<Place>; Arrived::BATCH]);
 
@@ -48,8 +51,8 @@ impl Lookahead {
 impl NativeWire {
     pub fn prefetch(&self, peers: &[PeerId], sending: Sending) {
         let table = &self.connections.table;
-        let places: ArrayVec<_, 16> =
-            peers.iter().take(16).filter_map(|&peer| table.place(peer)).collect();
+        let places: ArrayVec<_, SIDE_BY_SIDE> =
+            peers.iter().take(SIDE_BY_SIDE).filter_map(|&peer| table.place(peer)).collect();
         places.iter().for_each(|&place| table.prefetch(place));
         let connections = places.iter().filter_map(|&place| table.get_at(place));
         connections.clone().for_each(Connection::prefetch_common);
@@ -61,7 +64,8 @@ impl NativeWire {
 
     /// The first stage before [`NativeWire::send_alone`], for several peers side by side.
     pub fn prefetch_all(&self, recipients: impl Iterator<Item = Recipient> + Clone) {
-        let (table, places) = (&self.connections.table, recipients.filter_map(|it| it.place));
+        let table = &self.connections.table;
+        let places = recipients.take(SIDE_BY_SIDE).filter_map(|it| it.place);
         places.clone().for_each(|place| table.prefetch(place));
         places.filter_map(|place| table.get_at(place)).for_each(Connection::prefetch_common);
     }

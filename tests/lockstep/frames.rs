@@ -144,6 +144,20 @@ fn a_room_of_ten_costs_a_player_few_bytes_and_one_packet_each_way_per_tick() {
 }
 
 #[test]
+fn a_short_keepalive_costs_no_packets_besides_the_frames() {
+    for keepalive in [100, 150, 300, 528] {
+        let host = config(|config| config.keepalive = ms(keepalive));
+        let mut arena = Arena::new(host, settings(1, |_| {}));
+        arena.sit(0, 0, link(0, 40, 0.0));
+        arena.run(ms(3000));
+        let received = |arena: &Arena| arena.clients[0].endpoint.stats().unwrap().packets_received;
+        let before = received(&arena);
+        arena.run(TICK * 150);
+        assert_eq!(received(&arena) - before, 150, "with a keepalive of {keepalive} ms");
+    }
+}
+
+#[test]
 fn the_game_keeps_the_other_channels() {
     let mut arena = Arena::playing(settings(1, |_| {}), |_| link(0, 10, 0.0));
     let Node { endpoint, peer, .. } = &arena.clients[0];

@@ -268,6 +268,12 @@ impl Config {
         if self.wire.is_native() { self.send_queue_size as usize / CHANNELS } else { 0 }
     }
 
+    /// The longest that a native connection goes without asking for an ack.
+    #[inline]
+    pub(crate) fn keepalive_interval(&self) -> Duration {
+        self.keepalive.min(self.timeout / 4)
+    }
+
     /// The defaults of a wire.
     pub fn new(wire: WireKind) -> Self {
         let native = Self {

@@ -102,7 +102,7 @@ impl Session {
     }
 
     fn silent_at(&self, config: &Config) -> Time {
-        self.last_heard + NOTABLE_SILENCE.max(keepalive_interval(config) + KEEPALIVE_SLACK)
+        self.last_heard + NOTABLE_SILENCE.max(config.keepalive_interval() + KEEPALIVE_SLACK)
     }
 
     fn dead_at(&self, config: &Config) -> Time {
@@ -112,7 +112,7 @@ impl Session {
     }
 
     pub(super) fn keepalive_time(&self, config: &Config) -> Time {
-        self.last_asked.map_or(Time::START, |last| last + keepalive_interval(config))
+        self.last_asked.map_or(Time::START, |last| last + config.keepalive_interval())
     }
 
     /// How a packet that leaves now anyway must ask for an ack, if it is to stand for the next keepalive. One
@@ -120,7 +120,7 @@ impl Session {
     #[inline]
     pub(super) fn early_keepalive(&self, now: Time, config: &Config) -> Option<AckHold> {
         let due_at = self.keepalive_time(config);
-        let is_near = now < due_at && due_at <= now + keepalive_interval(config) / 8;
+        let is_near = now < due_at && due_at <= now + config.keepalive_interval() / 8;
         (is_near && !self.is_frozen).then(|| keepalive_hold(config))
     }
 
@@ -151,8 +151,4 @@ impl Session {
 
 pub(super) fn keepalive_hold(config: &Config) -> AckHold {
     if config.timeout >= AckHold::Long.duration() * 8 { AckHold::Long } else { AckHold::None }
-}
-
-fn keepalive_interval(config: &Config) -> Duration {
-    config.keepalive.min(config.timeout / 4)
 }

@@ -28,6 +28,9 @@ pub struct Game {
     pub ticks: u32,
     /// How many of them spectators are kept behind.
     pub delay: u32,
+    /// Frames have confirmations of their own. While each comes within its tick, only one packet in so
+    /// many asks for an ack. That measures the path, and stands for a keepalive.
+    pub ticks_per_measurement: u8,
     start: Box<schema::Start>,
     pub history: History,
     pub inputs: Inputs,
@@ -47,11 +50,14 @@ impl Game {
         let started_at_us = (started_at - Time::START).as_micros() as u64;
         let delay =
             cx.config.lockstep.spectator_delay.as_nanos().div_ceil(settings.tick.as_nanos());
+        let spares_keepalive =
+            |&ticks: &u8| settings.tick * ticks.into() < cx.config.keepalive_interval();
         Self {
             settings,
             started_at,
             ticks: 0,
             delay: delay as u32,
+            ticks_per_measurement: [8, 4, 2].into_iter().find(spares_keepalive).unwrap_or(1),
             history: History::new(start.present),
             start: Box::new(schema::Start { started_at_us, ..start }),
             inputs: Inputs::default(),

@@ -29,11 +29,8 @@ const MAX_REPEATED: f32 = 512.0;
 /// frame that is just closing, and one lost packet.
 const GRACE_TICKS: u32 = 3;
 
-/// Frames have confirmations of their own. While each comes within its tick, only some packets need an
-/// ack, to measure the path.
-const TICKS_PER_MEASUREMENT: u8 = 8;
 /// While nothing is repeated, the repeat budget only has to know the usual RTT. It is read on a tick
-/// that measures, which has fetched it anyway.
+/// that measures, which needs the same cache lines.
 const TICKS_PER_RTT_READING: u8 = 32;
 
 #[derive(Debug, Default)]
@@ -135,7 +132,7 @@ impl Member {
             self.sent = newest;
         }
         // Congestion control counts only what asks for an ack, so every repeat does.
-        let measures = !is_in_step || self.ticks_served.is_multiple_of(TICKS_PER_MEASUREMENT);
+        let measures = !is_in_step || self.ticks_served.is_multiple_of(game.ticks_per_measurement);
         self.ticks_served = self.ticks_served.wrapping_add(1);
         out.send_once(self.recipient, measures, |buffer| message.encode(buffer));
     }

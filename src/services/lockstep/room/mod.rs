@@ -52,7 +52,7 @@ pub struct Commons {
     pub ended_rooms: usize,
     tick_phases: TickPhases,
     frame: schema::Frame,
-    message: Down,
+    chunk: Down,
 }
 
 #[derive(Default)]
@@ -206,7 +206,7 @@ impl Room {
     /// After a stall every missed frame is closed, so that the match stays on its clock.
     fn tick(&mut self, out: &mut Outlet<'_>, commons: &mut Commons) {
         let Some(game) = &mut self.game else { return };
-        out.prepare_all(self.members.iter().take(16).map(|member| member.recipient));
+        out.prepare_all(self.members.iter().map(|member| member.recipient));
         self.members.first().inspect(|first| out.prepare_next(first.recipient));
         let (mut end, before, mut ticks) = (None, game.history.newest(), 0);
         let size_before = game.history.size();
@@ -229,7 +229,7 @@ impl Room {
             let assured = member.assured;
             member.handle_ticks(ticks);
             let live_from = if member.seat.is_some() { for_players } else { for_spectators };
-            member.serve(out, game, live_from, &mut commons.message);
+            member.serve(out, game, live_from, &mut commons.chunk);
             if member.seat.is_none() {
                 game.tell_news(out, member);
             }
