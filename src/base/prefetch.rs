@@ -55,15 +55,17 @@ pub fn prefetch_room<T>(items: &[T], count: usize) {
 /// Claims the room for the push after the next, if a push takes about `SIZE` bytes.
 #[inline(always)]
 pub fn prefetch_beyond<T, const SIZE: usize>(items: &[T]) {
-    let start = items.as_ptr_range().end.cast::<u8>().wrapping_add(SIZE);
-    for offset in (0..SIZE).step_by(CACHE_LINE) {
-        branches::prefetch_write_data::<u8, FIRST_LEVEL>(start.wrapping_add(offset));
-    }
+    claim(items.as_ptr_range().end.cast::<u8>().wrapping_add(SIZE), SIZE);
 }
 
 #[inline(never)]
 fn claim_burst(start: *const u8) {
-    for offset in (0..BURST).step_by(CACHE_LINE) {
+    claim(start, BURST);
+}
+
+#[inline(always)]
+fn claim(start: *const u8, size: usize) {
+    for offset in (0..size).step_by(CACHE_LINE) {
         branches::prefetch_write_data::<u8, FIRST_LEVEL>(start.wrapping_add(offset));
     }
 }

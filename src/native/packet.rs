@@ -24,7 +24,7 @@ const HELLO_HAS_AES: u8 = 1;
 /// Names a connection to the end that chose the id.
 pub type ConnectionId = u32;
 
-/// An endpoint's own connections share a socket with those to its relays, whose ids alone have this bit.
+/// Set in the ids of an endpoint's connections to relays, and in no others. Both kinds share a socket.
 pub const LEG_ID: ConnectionId = 1 << 31;
 
 /// How long the receiver may keep a packet's ack, hoping to send it along with data.

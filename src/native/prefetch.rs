@@ -50,19 +50,18 @@ impl Lookahead {
 
 impl NativeWire {
     pub fn prefetch(&self, peers: &[PeerId], sending: Sending) {
+        let recipients: ArrayVec<_, SIDE_BY_SIDE> =
+            peers.iter().take(SIDE_BY_SIDE).map(|&peer| self.recipient(peer)).collect();
+        self.prefetch_all(recipients.iter().copied());
         let table = &self.connections.table;
-        let places: ArrayVec<_, SIDE_BY_SIDE> =
-            peers.iter().take(SIDE_BY_SIDE).filter_map(|&peer| table.place(peer)).collect();
-        places.iter().for_each(|&place| table.prefetch(place));
-        let connections = places.iter().filter_map(|&place| table.get_at(place));
-        connections.clone().for_each(Connection::prefetch_common);
+        let connections = recipients.iter().filter_map(|it| table.get_at(it.place?));
         connections.clone().for_each(|connection| connection.prefetch_for(sending));
         if sending == Sending::Queued {
             connections.for_each(Connection::prefetch_lanes_for_send);
         }
     }
 
-    /// The first stage before [`NativeWire::send_alone`], for several peers side by side.
+    /// The first stage before a send, for several peers side by side.
     pub fn prefetch_all(&self, recipients: impl Iterator<Item = Recipient> + Clone) {
         let table = &self.connections.table;
         let places = recipients.take(SIDE_BY_SIDE).filter_map(|it| it.place);

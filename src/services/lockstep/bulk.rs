@@ -76,6 +76,7 @@ pub fn split_counted<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
     Some(counted)
 }
 
+/// Most are one byte, for which prost's call is not inlined.
 #[inline]
 fn split_varint(bytes: &mut &[u8]) -> Option<usize> {
     match bytes.first()? {

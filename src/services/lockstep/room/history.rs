@@ -18,7 +18,7 @@ pub struct History {
     ends: Vec<u32>,
     /// The frames at which the occupied seats changed, and to what.
     presence: Vec<(u32, u64)>,
-    /// The seats of the newest frame.
+    /// The last of `presence`, kept here so that a tick leaves that memory cold.
     present: u64,
 }
 

@@ -39,7 +39,7 @@ pub fn enable_batching(socket: &UdpSocket, local: SocketAddr) -> Option<UdpSocke
     Some(state)
 }
 
-/// An address as the kernel takes it. A `SockAddr` is five times as large, and each send would copy it.
+/// An address as the kernel takes it. A `SockAddr` is four times as large, and each send would copy it.
 enum Name {
     V4(libc::sockaddr_in),
     V6(libc::sockaddr_in6),
