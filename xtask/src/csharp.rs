@@ -1,21 +1,22 @@
 //! Builds and runs the C# that works outside Unity.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::thread;
 
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::cli;
 use crate::library::Library;
 use crate::tools::{dotnet, mono, protobuf, system};
 use crate::workspace::Workspace;
+use crate::{cli, logged};
 
 const SOLUTION: &str = "unity-bindings/DotNet~/Hawser.sln";
 const DEMO: &str = "unity-bindings/DotNet~/Hawser.Demo";
 const GOOGLE_PROTOBUF: &str = "unity-bindings/DotNet~/Google.Protobuf";
 const PROTOBUF_TESTS: &str = "unity-bindings/DotNet~/Hawser.Protobuf.Tests";
 const MESSAGES: &str = "Messages.g.cs";
-const TEST_PROGRAMS: [&str; 2] = ["Hawser.Tests", "Hawser.Protobuf.Tests"];
 const DOTNET_FRAMEWORK: &str = "net8.0";
 const MONO_FRAMEWORK: &str = "netstandard2.1";
 
@@ -32,24 +33,29 @@ pub fn test(workspace: &Workspace) -> Result<()> {
     Library::build(workspace)?.add_to_loader_path(sh)?;
     sh.set_var("HAWSER_CLI", cli::build(workspace)?);
     sdk.build_solution(workspace)?;
-    for (runtime, framework) in [(dotnet, DOTNET_FRAMEWORK), (&mono, MONO_FRAMEWORK)] {
-        for project in TEST_PROGRAMS {
-            let tests = sdk.program(project, framework);
-            cmd!(sh, "{runtime} {tests}").run()?;
-        }
-        // What it expects of the runtimes' own sockets is what they do on Linux.
-        if cfg!(target_os = "linux") {
-            let comparison = sdk.program("Hawser.Sockets.Tests", framework);
-            cmd!(sh, "{runtime} {comparison}").run()?;
-        }
-    }
-    // Its guard needs .NET's events and Linux's /proc.
+    let mut on_dotnet = vec!["Hawser.Tests", "Hawser.Protobuf.Tests"];
+    let mut on_mono = [&on_dotnet[..], &["Hawser.Engine.Tests"]].concat();
     if cfg!(target_os = "linux") {
-        let browser_tests = sdk.program("Hawser.Browser.Tests", DOTNET_FRAMEWORK);
-        cmd!(sh, "{dotnet} {browser_tests}").run()?;
+        // The first expects of the runtimes' own sockets what they do on Linux. The second's guard
+        // needs .NET's events and Linux's /proc.
+        on_dotnet.extend(["Hawser.Sockets.Tests", "Hawser.Browser.Tests"]);
+        on_mono.push("Hawser.Sockets.Tests");
     }
-    let engine_tests = sdk.program("Hawser.Engine.Tests", MONO_FRAMEWORK);
-    Ok(cmd!(sh, "{mono} {engine_tests}").run()?)
+    let runtimes = [(dotnet, DOTNET_FRAMEWORK, on_dotnet), (&mono, MONO_FRAMEWORK, on_mono)];
+    // The tests mostly wait, so the two runtimes go side by side.
+    thread::scope(|scope| {
+        let runs = runtimes.map(|(runtime, framework, projects)| {
+            let programs = projects.into_iter().map(|project| {
+                let program = sdk.program(project, framework);
+                (format!("{project}-{framework}"), Command::from(cmd!(sh, "{runtime} {program}")))
+            });
+            let mut programs: Vec<_> = programs.collect();
+            scope.spawn(move || {
+                programs.iter_mut().try_for_each(|(name, it)| logged::run(workspace, name, it))
+            })
+        });
+        runs.into_iter().try_for_each(|run| run.join().expect("it only starts programs"))
+    })
 }
 
 /// Returns the program.

@@ -10,6 +10,7 @@ mod exports;
 mod firewall;
 mod fuzz;
 mod library;
+mod logged;
 mod loom;
 mod package;
 mod platforms;

@@ -28,6 +28,11 @@ pub fn check_docs(workspace: &Workspace) -> Result<()> {
     Ok(cmd!(sh, "cargo doc --package hawser --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?)
 }
 
+pub fn build_tests(workspace: &Workspace) -> Result<()> {
+    let sh = workspace.shell()?;
+    Ok(cmd!(sh, "cargo test --package hawser --no-run").run()?)
+}
+
 pub fn test(workspace: &Workspace) -> Result<()> {
     let sh = workspace.shell()?;
     Ok(cmd!(sh, "cargo test --package hawser --no-fail-fast").run()?)

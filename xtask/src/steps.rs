@@ -1,7 +1,5 @@
 //! The steps of `cargo xtask test`.
 
-use std::fs::File;
-use std::io;
 use std::process::Command;
 use std::sync::OnceLock;
 use std::thread;
@@ -11,7 +9,7 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
 use crate::workspace::Workspace;
-use crate::{bindings, browser, c, csharp, exports, package, python, rust};
+use crate::{bindings, browser, c, csharp, exports, logged, package, python, rust};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd, ValueEnum)]
 pub enum Step {
@@ -19,6 +17,8 @@ pub enum Step {
     Rustfmt,
     /// The generated files match their sources
     Generated,
+    /// The debug build of the command line and the Rust tests
+    Build,
     /// Rust lints, with warnings as errors
     Clippy,
     /// The Rust API's documentation builds without warnings
@@ -48,6 +48,7 @@ impl Step {
         match self {
             Self::Rustfmt => rust::check_format(workspace),
             Self::Generated => bindings::check(workspace),
+            Self::Build => rust::build_tests(workspace),
             Self::Clippy => rust::lint(workspace),
             Self::Rustdoc => rust::check_docs(workspace),
             Self::Rust => rust::test(workspace),
@@ -64,33 +65,28 @@ impl Step {
 
     /// The steps that a whole run finishes before it starts this one. They are all listed above it.
     ///
-    /// The C# tests and the demos mostly wait, so they go beside the long Rust builds.
+    /// The tests mostly wait, so what they need is built first, and the lints run beside them.
     fn prerequisites(self) -> &'static [Self] {
         match self {
-            Self::Rustfmt | Self::Generated | Self::Exports | Self::CsharpLint => &[],
+            Self::Rustfmt | Self::Generated | Self::Build | Self::Exports | Self::CsharpLint => &[],
+            Self::Rust => &[Self::Build],
             // Two installs by rustup or by apt must not overlap, nor two builds of the C#.
-            Self::Clippy => &[Self::Rustfmt],
+            Self::Clippy => &[Self::Rustfmt, Self::Build],
             Self::Rustdoc => &[Self::Clippy],
-            Self::Rust => &[Self::Rustdoc],
-            Self::Csharp | Self::C => &[Self::Exports, Self::CsharpLint],
+            Self::Csharp => &[Self::Build, Self::Exports, Self::CsharpLint],
+            Self::C => &[Self::Exports, Self::CsharpLint],
             Self::BrowserLint => &[Self::C],
-            Self::Demo => &[Self::Csharp, Self::Rustdoc],
+            Self::Demo => &[Self::Csharp],
             Self::Python => &[Self::Rustdoc],
             // Its `cargo install` replaces the debug build, which these use.
             Self::Package => &[Self::Rust, Self::Demo, Self::Python, Self::BrowserLint],
         }
     }
 
-    /// Runs it in a process of its own, and shows its output in one piece at the end.
+    /// Runs it in a process of its own.
     fn run_apart(self, workspace: &Workspace) -> Result<()> {
         let name = self.name();
-        let path = workspace.target.join(format!("test-{name}.log"));
-        eprintln!("Running {name}, into {}", path.display());
-        let (log, mut child) = (File::create(&path)?, Command::new(std::env::current_exe()?));
-        let status = child.args(["test", &name]).stdout(log.try_clone()?).stderr(log).status()?;
-        io::copy(&mut File::open(&path)?, &mut io::stderr().lock())?;
-        ensure!(status.success(), "{name} failed");
-        Ok(())
+        logged::run(workspace, &name, Command::new(std::env::current_exe()?).args(["test", &name]))
     }
 
     fn name(self) -> String {
