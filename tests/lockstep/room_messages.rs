@@ -5,10 +5,6 @@ use hawser::{Error, Reason};
 
 use crate::support::*;
 
-fn say(arena: &Arena, client: usize, seats: Option<u64>, text: &[u8]) -> Result<(), Error> {
-    arena.clients[client].endpoint.send_to_room(arena.clients[client].peer, seats, text)
-}
-
 #[test]
 fn a_message_reaches_all_or_the_chosen_seats_before_during_and_after_the_match() {
     let mut arena = Arena::new(config(|_| {}), settings(4, |_| {}));
@@ -22,9 +18,9 @@ fn a_message_reaches_all_or_the_chosen_seats_before_during_and_after_the_match()
     for step in steps {
         step(&arena);
         arena.run(ms(2000));
-        say(&arena, 1, None, b"all").unwrap();
-        say(&arena, 1, Some(0b1100), &[2; 1024]).unwrap();
-        assert!(matches!(say(&arena, 3, None, b"boo"), Err(Error::NotAllowed(_))));
+        arena.say(1, None, b"all").unwrap();
+        arena.say(1, Some(0b1100), &[2; 1024]).unwrap();
+        assert!(matches!(arena.say(3, None, b"boo"), Err(Error::NotAllowed(_))));
         arena.run(ms(2000));
         let (public, private) = ((1, false, b"all".to_vec()), (1, true, vec![2; 1024]));
         for (seat, client) in arena.clients.iter_mut().enumerate() {
@@ -43,7 +39,7 @@ fn the_sender_is_held_to_the_rate_and_loses_nothing_that_was_accepted_even_throu
         let firewall =
             Firewall { drops_tcp: is_stalled, drops_udp_out: is_stalled, ..Firewall::default() };
         arena.world.set_firewall(arena.address_of(0), firewall);
-        match say(&arena, 0, Some(0b10), &step.to_le_bytes()) {
+        match arena.say(0, Some(0b10), &step.to_le_bytes()) {
             Ok(()) => accepted.push(step),
             Err(error) => assert!(matches!(error, Error::QueueFull { .. }), "{error}"),
         }
@@ -63,7 +59,7 @@ fn a_game_that_never_polls_is_disconnected_before_messages_fill_its_memory() {
     arena.run(ms(500));
     arena.clients[0].is_polling = false;
     for _ in 0..1200 {
-        (1..16).for_each(|client| say(&arena, client, Some(1), &[0; 1024]).unwrap());
+        (1..16).for_each(|client| arena.say(client, Some(1), &[0; 1024]).unwrap());
         arena.step(ms(100));
     }
     arena.clients[0].is_polling = true;

@@ -5,8 +5,8 @@ use std::time::Duration;
 use hawser::lockstep::{Frame, MatchInfo, MatchSettings, Pass};
 use hawser::testing::World;
 use hawser::{
-    Config, Endpoint, EventKind, Events, LinkConfig, PeerId, Reason, SecretKey, TokenRequest,
-    WireKind,
+    Config, Endpoint, Error, EventKind, Events, LinkConfig, PeerId, Reason, SecretKey,
+    TokenRequest, WireKind,
 };
 
 pub const ROOM: u64 = 0xfeed;
@@ -192,6 +192,10 @@ impl Arena {
     /// Endpoints get their addresses in order, and the host came first.
     pub fn address_of(&self, client: usize) -> SocketAddr {
         SocketAddr::new(self.address.ip(), self.address.port() + 1 + client as u16)
+    }
+
+    pub fn say(&self, client: usize, seats: Option<u64>, text: &[u8]) -> Result<(), Error> {
+        self.clients[client].endpoint.send_to_room(self.clients[client].peer, seats, text)
     }
 
     pub fn token(&mut self, player: u64, data: Vec<u8>) -> Vec<u8> {

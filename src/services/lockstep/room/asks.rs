@@ -1,5 +1,6 @@
 //! What a room does with a player's asks.
 
+use super::game::Game;
 use super::{Commons, Room};
 use crate::base::reason::Reason;
 use crate::lockstep::schema::ask::Kind;
@@ -47,16 +48,36 @@ impl Room {
         Ok(())
     }
 
-    /// What the players say would tell delayed spectators what they have not seen yet.
-    fn pass_on(&self, out: &mut Outlet<'_>, message: RoomMessage) {
-        let is_live = !self.has_started() || out.cx.config.lockstep.spectator_delay.is_zero();
-        let to = message.to;
+    fn pass_on(&mut self, out: &mut Outlet<'_>, message: RoomMessage) {
+        let (to, mut is_for_spectators) = (message.to, message.to.is_none());
+        if is_for_spectators
+            && let Some(Game { delayed_messages: Some(delayed), ticks, .. }) = &mut self.game
+        {
+            delayed.push(*ticks, &message);
+            is_for_spectators = false;
+        }
+        let is_chosen = |seat| to.is_none_or(|seats| seats >> seat & 1 == 1);
+        self.send_message(out, message, &|seat| seat.map_or(is_for_spectators, is_chosen));
+    }
+
+    /// Gives the spectators the delayed messages from before `tick`.
+    pub(super) fn release_messages(&mut self, out: &mut Outlet<'_>, tick: u32) {
+        while let Some(Game { delayed_messages: Some(delayed), .. }) = &mut self.game
+            && let Some(message) = delayed.pop_before(tick)
+        {
+            self.send_message(out, message, &|seat| seat.is_none());
+        }
+    }
+
+    /// `is_for` picks the members by their seats.
+    fn send_message(
+        &self,
+        out: &mut Outlet<'_>,
+        message: RoomMessage,
+        is_for: &dyn Fn(Option<u32>) -> bool,
+    ) {
         let message = Down { room_message: Some(message), ..Down::default() };
-        let receivers = self.members.iter().filter(|member| match member.seat {
-            Some(seat) => to.is_none_or(|seats| seats >> seat & 1 == 1),
-            None => to.is_none() && is_live,
-        });
-        for member in receivers {
+        for member in self.members.iter().filter(|member| is_for(member.seat)) {
             match out.queued_bytes(member.peer()) < MAX_QUEUED {
                 true => out.send_reliably(member.peer(), &message),
                 false => out.abort(member.peer(), Reason::MemoryLimit.into()),

@@ -1,6 +1,7 @@
 //! A match that has started: its ticks, its inputs and its history.
 
 use super::ballot::Ballot;
+use super::delayed_messages::DelayedMessages;
 use super::history::History;
 use super::inputs::Inputs;
 use super::member::Member;
@@ -36,6 +37,8 @@ pub struct Game {
     pub inputs: Inputs,
     pub referee: Referee,
     pub ballot: Ballot,
+    /// Set if spectators are kept behind.
+    pub delayed_messages: Option<Box<DelayedMessages>>,
     pub first_desync: Option<schema::Desync>,
     pub end: Option<schema::End>,
 }
@@ -63,6 +66,7 @@ impl Game {
             inputs: Inputs::default(),
             referee: Referee::default(),
             ballot: Ballot::default(),
+            delayed_messages: (delay > 0).then(|| Box::new(DelayedMessages::new(settings.seats))),
             first_desync: None,
             end: None,
         }

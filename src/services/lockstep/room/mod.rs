@@ -2,6 +2,7 @@
 
 mod asks;
 mod ballot;
+mod delayed_messages;
 mod game;
 mod history;
 mod inputs;
@@ -243,6 +244,10 @@ impl Room {
         if let Some(recording) = &mut self.recording {
             recording.add_frames(out.cx, game.history.after(before..newest));
         }
+        if game.delay > 0 {
+            let shown = game.ticks_for(None);
+            self.release_messages(out, shown);
+        }
         if is_catching_up || self.has_spectators_behind() {
             self.stay_open(out);
         }
@@ -319,6 +324,7 @@ impl Room {
                 member.send_rest(out, &game.history);
             }
         }
+        self.release_messages(out, u32::MAX);
     }
 
     /// Members are told `if_unplayed` if the match never started.

@@ -79,7 +79,8 @@ namespace Hawser.Tests.Lockstep
             Assert.That(arena.Host.GetLockstepStats().Frames >= spectator.Game.LastFrame + 60, "it is behind");
             arena.Finish(BackendRoom, player, spectator);
             Assert.Equal((TimeSpan.Zero, delay), (player.Driver.Match!.Delay, spectator.Driver.Match!.Delay));
-            Assert.Sequence(spectator.Heard!);
+            arena.RunUntil(() => spectator.Heard!.Count > 0);
+            Assert.Sequence(spectator.Heard!, (0, false, "rush"));
         }
     }
 }
