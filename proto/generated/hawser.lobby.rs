@@ -47,6 +47,7 @@ pub struct Listing {
     #[prost(bytes = "vec", tag = "5")]
     pub data: ::prost::alloc::vec::Vec<u8>,
 }
+/// Unless it is a refusal, it has a port and 16 bytes of secret, even where they mean nothing.
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Reply {
     /// 0 if the request succeeded.

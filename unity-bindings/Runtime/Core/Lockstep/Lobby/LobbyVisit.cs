@@ -13,11 +13,6 @@ namespace Hawser
     /// <summary>A connection to a lobby, for one request or for the pages of one list.</summary>
     internal sealed class LobbyVisit : IDisposable
     {
-        private const int TextSize = 256;
-
-        /// <summary>Twice a page of a list. It bounds the work that a lobby's reply can cause.</summary>
-        private const int MaxReplySize = 16 * 1024;
-
         /// <summary>A lobby sends away a visitor who asks more than 10 times a second, after this many.</summary>
         private const int RequestBurst = 64;
         private const string Unverified = "The lobby is on the internet, and nothing proves who it is. Add its "
@@ -56,29 +51,22 @@ namespace Hawser
         {
             byte[] name = NativeText.Encode(roomName, nameof(roomName));
             Ask(action, name, settings, options?.ToNative(), secret);
-            HawserLobbyReply reply = Read(await ReceiveAsync().ConfigureAwait(false));
-            return reply.token_length > 0 || action is LobbyAction.Start or LobbyAction.Leave ? reply : throw Garbled();
+            HawserLobbyReply reply = LobbyReply.Read(_lobby, await ReceiveAsync().ConfigureAwait(false));
+            return reply.token_length > 0 || action is LobbyAction.Start or LobbyAction.Leave
+                ? reply
+                : throw LobbyReply.Garbled(_lobby);
         }
 
         internal async Task<IReadOnlyList<RoomListing>> ListAsync(string prefix, int maxRooms)
         {
             byte[] start = NativeText.Encode(prefix, nameof(prefix));
-            var rooms = new List<RoomListing>();
-            var names = new HashSet<string>();
+            var list = new RoomPages(maxRooms);
             for (int pages = 1; ; pages++)
             {
-                Ask(LobbyAction.List, start, null, After(rooms.Count == 0 ? "" : rooms[^1].Name), null);
-                byte[] page = await ReceiveAsync().ConfigureAwait(false);
-                HawserLobbyReply reply = Read(page);
-                for (uint index = 0; index < reply.room_count && rooms.Count < maxRooms; index++)
+                Ask(LobbyAction.List, start, null, After(list.LastName), null);
+                if (!list.Add(_lobby, await ReceiveAsync().ConfigureAwait(false)))
                 {
-                    RoomListing room = ReadRoom(page, index);
-                    rooms.Add(names.Add(room.Name) ? room : throw Garbled());
-                }
-
-                if (reply.has_more == 0 || rooms.Count == maxRooms)
-                {
-                    return rooms;
+                    return list.Rooms;
                 }
 
                 for (TimeSpan until = _timeLeft - s_requestInterval; pages >= RequestBurst && _timeLeft > until;)
@@ -167,44 +155,12 @@ namespace Hawser
 
                 if (raw.Kind == EventKind.Message && raw.Service == HAWSER_LOBBY_SERVICE)
                 {
-                    return raw.Data.Length <= MaxReplySize ? raw.Data.ToArray() : throw Garbled();
+                    return raw.Data.ToArray();
                 }
             }
 
             return _endpoint.IsDisposed ? throw RawEndpoint.Disposed() : null;
         }
-
-        private unsafe HawserLobbyReply Read(byte[] data)
-        {
-            HawserLobbyReply reply;
-            fixed (byte* bytes = data)
-            {
-                uint size = (uint)sizeof(HawserLobbyReply);
-                if (hawser_read_lobby_reply(bytes, (uint)data.Length, &reply, size) != HAWSER_OK)
-                {
-                    throw Garbled();
-                }
-            }
-
-            return reply.refusal == HAWSER_LOBBY_REFUSAL_NONE
-                ? reply
-                : throw new LobbyException(
-                    (LobbyRefusal)reply.refusal, NativeText.Decode(new ReadOnlySpan<byte>(reply.text, TextSize)));
-        }
-
-        private unsafe RoomListing ReadRoom(byte[] page, uint index)
-        {
-            HawserRoomListing room;
-            fixed (byte* bytes = page)
-            {
-                uint size = (uint)sizeof(HawserRoomListing);
-                int status = hawser_read_room_listing(bytes, (uint)page.Length, index, &room, size);
-                return status == HAWSER_OK ? new RoomListing(room) : throw Garbled();
-            }
-        }
-
-        private ConnectException Garbled() =>
-            Failure(DisconnectReason.ProtocolError, "The server's answer is not that of a Hawser lobby.");
 
         private ConnectException Failure(DisconnectReason reason, string text) =>
             new ConnectException(new Disconnection(_lobby, reason, code: 0, text));
