@@ -1009,6 +1009,8 @@ typedef struct HawserLockstepStats {
     uint64_t round_trips[8];
     /// How many more rooms it would open. Those that its lobby has promised count as open.
     uint64_t free_rooms;
+    /// Room messages that reached only the players, because too many were held for delayed spectators.
+    uint64_t delayed_messages_dropped;
 } HawserLockstepStats;
 /// The upper bounds of all but the last of `tick_lateness`, in microseconds.
 #define HawserLockstepStats_TICK_LATENESS_BOUNDS_US { 500, 1000, 2000, 5000, 10000, 20000, 50000, }

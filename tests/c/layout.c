@@ -314,7 +314,8 @@ FIELD(HawserLockstepStats, room_messages, 208, 216);
 FIELD(HawserLockstepStats, round_trip_total_us, 216, 224);
 FIELD(HawserLockstepStats, round_trips, 224, 288);
 FIELD(HawserLockstepStats, free_rooms, 288, 296);
-SIZE(HawserLockstepStats, 296);
+FIELD(HawserLockstepStats, delayed_messages_dropped, 296, 304);
+SIZE(HawserLockstepStats, 304);
 #else
 SIZE(HawserLockstepStats, 144);
 #endif

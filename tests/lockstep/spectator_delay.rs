@@ -66,12 +66,14 @@ fn a_match_that_its_players_abandon_is_shown_to_its_end_at_its_pace() {
     assert_eq!(arena.clients[1].ending().unwrap().frame, arena.host.ending().unwrap().frame);
 }
 
-/// Two players, and a spectator who is client 2.
+/// Two players, and a spectator who is client 2. The other seats stay empty.
 fn watched_duel() -> Arena {
     let host = config(|config| config.lockstep.spectator_delay = ms(DELAY_MS));
-    let mut arena = Arena::new(host, settings(2, |_| {}));
+    let mut arena = Arena::new(host, settings(64, |_| {}));
     (0..2).for_each(|seat| _ = arena.sit(seat, 0, link(seat.into(), 40, 0.0)));
     arena.enter(config(|_| {}), 7, arena.pass(None), 0);
+    arena.run(ms(500));
+    arena.host.endpoint.start_match(ROOM).unwrap();
     arena.run(ms(500));
     arena
 }
@@ -104,6 +106,7 @@ fn a_flood_costs_spectators_only_that_seats_messages_and_only_while_it_is_held()
     assert!(heard(1).eq(0..=201));
     let share = (128 << 10) / (1024 + 64);
     assert_eq!(heard(2).collect::<Vec<_>>(), Vec::from_iter((0..share as u8).chain([200, 201])));
+    assert_eq!(arena.host.endpoint.lockstep_stats().unwrap().delayed_messages_dropped, 200 - share);
 }
 
 #[test]

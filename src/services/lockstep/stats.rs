@@ -48,6 +48,8 @@ pub struct LockstepStats {
     pub round_trips: [u64; 8],
     /// How many more rooms it would open. Those that its lobby has promised count as open.
     pub free_rooms: u64,
+    /// Room messages that reached only the players, because too many were held for delayed spectators.
+    pub delayed_messages_dropped: u64,
 }
 
 impl LockstepStats {

@@ -5,6 +5,7 @@ use super::{Commons, Room};
 use crate::base::reason::Reason;
 use crate::lockstep::schema::ask::Kind;
 use crate::lockstep::schema::{Ask, Down, RoomMessage};
+use crate::lockstep::stats::LockstepStats;
 use crate::services::Outlet;
 
 /// A member whose link has fallen this far behind is disconnected, so that it misses no message unawares.
@@ -33,8 +34,7 @@ impl Room {
         kind.check_size().map_err(|_| Reason::MessageTooLarge)?;
         match (kind, &mut self.game) {
             (Kind::Message(message), _) => {
-                commons.stats.room_messages += 1;
-                self.pass_on(out, RoomMessage { from: seat, ..message });
+                self.pass_on(out, &mut commons.stats, RoomMessage { from: seat, ..message });
             }
             (Kind::Result(claim), Some(game)) if game.end.is_none() => {
                 member.handle_message(claim.frame)?;
@@ -48,12 +48,13 @@ impl Room {
         Ok(())
     }
 
-    fn pass_on(&mut self, out: &mut Outlet<'_>, message: RoomMessage) {
+    fn pass_on(&mut self, out: &mut Outlet<'_>, stats: &mut LockstepStats, message: RoomMessage) {
+        stats.room_messages += 1;
         let (to, mut is_for_spectators) = (message.to, message.to.is_none());
         if is_for_spectators
             && let Some(Game { delayed_messages: Some(delayed), ticks, .. }) = &mut self.game
         {
-            delayed.push(*ticks, &message);
+            stats.delayed_messages_dropped += u64::from(!delayed.push(*ticks, &message));
             is_for_spectators = false;
         }
         let is_chosen = |seat| to.is_none_or(|seats| seats >> seat & 1 == 1);

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use crate::lockstep::schema::RoomMessage;
 
-/// For a room. Each seat has an equal share, so that a flood silences nobody else.
+/// For a room.
 const MAX_SIZE: usize = 256 << 10;
 /// What a message counts besides its data.
 const OVERHEAD: usize = 64;
@@ -14,34 +14,36 @@ const OVERHEAD: usize = 64;
 pub struct DelayedMessages {
     /// Each with the tick that it followed, oldest first.
     queue: VecDeque<(u32, RoomMessage)>,
-    /// By seat.
-    share_left: Vec<usize>,
+    size_by_seat: Vec<usize>,
 }
 
 impl DelayedMessages {
     pub fn new(seats: u32) -> Self {
-        let seats = seats as usize;
-        Self { queue: VecDeque::new(), share_left: vec![MAX_SIZE / seats; seats] }
+        Self { queue: VecDeque::new(), size_by_seat: vec![0; seats as usize] }
     }
 
-    /// Drops a message that is over its seat's share.
-    pub fn push(&mut self, tick: u32, message: &RoomMessage) {
-        let share_left = &mut self.share_left[message.from as usize];
-        if let Some(left) = share_left.checked_sub(size_of_message(message)) {
-            *share_left = left;
+    /// Returns whether it fitted. A seat may hold no more than is left free, so that its flood
+    /// leaves room for the others.
+    pub fn push(&mut self, tick: u32, message: &RoomMessage) -> bool {
+        let free = MAX_SIZE - self.size_by_seat.iter().sum::<usize>();
+        let (held, size) = (&mut self.size_by_seat[message.from as usize], size_held(message));
+        let fits = *held + size <= free.saturating_sub(size);
+        if fits {
+            *held += size;
             self.queue.push_back((tick, message.clone()));
         }
+        fits
     }
 
     /// The oldest, if it came before `tick`.
     pub fn pop_before(&mut self, tick: u32) -> Option<RoomMessage> {
         self.queue.front().filter(|&&(followed, _)| followed < tick)?;
         let (_, message) = self.queue.pop_front()?;
-        self.share_left[message.from as usize] += size_of_message(&message);
+        self.size_by_seat[message.from as usize] -= size_held(&message);
         Some(message)
     }
 }
 
-fn size_of_message(message: &RoomMessage) -> usize {
+fn size_held(message: &RoomMessage) -> usize {
     OVERHEAD + message.data.len()
 }

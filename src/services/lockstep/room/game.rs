@@ -66,7 +66,8 @@ impl Game {
             inputs: Inputs::default(),
             referee: Referee::default(),
             ballot: Ballot::default(),
-            delayed_messages: (delay > 0).then(|| Box::new(DelayedMessages::new(settings.seats))),
+            delayed_messages: (delay > 0 && cx.config.lockstep.max_spectators > 0)
+                .then(|| Box::new(DelayedMessages::new(settings.seats))),
             first_desync: None,
             end: None,
         }

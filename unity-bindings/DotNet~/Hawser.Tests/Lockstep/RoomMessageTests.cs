@@ -80,6 +80,7 @@ namespace Hawser.Tests.Lockstep
             arena.Finish(BackendRoom, player, spectator);
             Assert.Equal((TimeSpan.Zero, delay), (player.Driver.Match!.Delay, spectator.Driver.Match!.Delay));
             arena.RunUntil(() => spectator.Heard!.Count > 0);
+            Assert.Equal(0, arena.Host.GetLockstepStats().DelayedMessagesDropped);
             Assert.Sequence(spectator.Heard!, (0, false, "rush"));
         }
     }

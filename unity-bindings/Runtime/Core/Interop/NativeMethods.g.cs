@@ -2998,6 +2998,10 @@ namespace Hawser.Interop
         ///  How many more rooms it would open. Those that its lobby has promised count as open.
         /// </summary>
         public ulong free_rooms;
+        /// <summary>
+        ///  Room messages that reached only the players, because too many were held for delayed spectators.
+        /// </summary>
+        public ulong delayed_messages_dropped;
     }
 
 

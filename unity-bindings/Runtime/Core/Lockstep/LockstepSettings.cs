@@ -32,7 +32,7 @@ namespace Hawser
 
         /// <summary>
         /// How long spectators wait for each frame, up to an hour, so that they cannot tell a player what the others
-        /// are doing. With a delay they get no room messages once the match has started. The default is zero.
+        /// are doing. The match's room messages wait as long, up to 128 KiB of them from a seat. The default is zero.
         /// </summary>
         public TimeSpan SpectatorDelay
         {

@@ -57,6 +57,11 @@ impl Tally for Counts {
             ("inputs_total", "Inputs put into frames.", rooms.inputs),
             ("inputs_dropped_total", "Inputs discarded for being late.", rooms.inputs_dropped),
             ("room_messages_total", "Messages sent within rooms.", rooms.room_messages),
+            (
+                "delayed_messages_dropped_total",
+                "Room messages that were too many to hold for delayed spectators.",
+                rooms.delayed_messages_dropped,
+            ),
             ("messages_ignored_total", "Messages that reached nobody.", self.messages_ignored),
             ("desyncs_total", "Desyncs found.", rooms.desyncs),
             ("peers_expelled_total", "Peers refused a place or expelled.", rooms.peers_expelled),

@@ -49,6 +49,11 @@ namespace Hawser
         /// <summary>Messages that players have sent within their rooms.</summary>
         public long RoomMessages => (long)_native.room_messages;
 
+        /// <summary>
+        /// Room messages that reached only the players, because too many were held for delayed spectators.
+        /// </summary>
+        public long DelayedMessagesDropped => (long)_native.delayed_messages_dropped;
+
         /// <summary>Desyncs found.</summary>
         public long Desyncs => (long)_native.desyncs;
 
