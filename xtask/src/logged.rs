@@ -15,6 +15,6 @@ pub fn run(workspace: &Workspace, name: &str, command: &mut Command) -> Result<(
     let log = File::create(&path)?;
     let status = command.stdout(log.try_clone()?).stderr(log).status()?;
     io::copy(&mut File::open(&path)?, &mut io::stderr().lock())?;
-    ensure!(status.success(), "{name} failed");
+    ensure!(status.success(), "{name} ended with {status}");
     Ok(())
 }
