@@ -69,15 +69,14 @@ impl Step {
     fn prerequisites(self) -> &'static [Self] {
         match self {
             Self::Rustfmt | Self::Generated | Self::Build | Self::Exports | Self::CsharpLint => &[],
-            Self::Rust => &[Self::Build],
+            Self::Rust | Self::Python => &[Self::Build],
             // Two installs by rustup or by apt must not overlap, nor two builds of the C#.
             Self::Clippy => &[Self::Rustfmt, Self::Build],
             Self::Rustdoc => &[Self::Clippy],
             Self::Csharp => &[Self::Build, Self::Exports, Self::CsharpLint],
             Self::C => &[Self::Exports, Self::CsharpLint],
-            Self::BrowserLint => &[Self::C],
+            Self::BrowserLint => &[Self::C, Self::Clippy],
             Self::Demo => &[Self::Csharp],
-            Self::Python => &[Self::Rustdoc],
             // Its `cargo install` replaces the debug build, which these use.
             Self::Package => &[Self::Rust, Self::Demo, Self::Python, Self::BrowserLint],
         }
