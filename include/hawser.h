@@ -1777,7 +1777,8 @@ HawserStatus hawser_set_room_data(HawserHandle h,
                                   uint32_t length);
 
 /// Sends a reliable message to everyone in the room, this player and the spectators too, as a
-/// `HAWSER_EVENT_ROOM_MESSAGE`. It is in no frame, so it must not affect the game's state.
+/// `HAWSER_EVENT_ROOM_MESSAGE`. It is in no frame, so it must not affect the game's state. Delayed
+/// spectators get it late, or not at all if the host holds too many for them.
 HawserStatus hawser_send_to_room(HawserHandle h,
                                  HawserPeer peer,
                                  const uint8_t *data,

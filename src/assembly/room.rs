@@ -30,7 +30,8 @@ impl Endpoint {
     }
 
     /// Sends a reliable message to a set of seats, or with `None` to everyone in the room, this player
-    /// and the spectators too. It is in no frame, so it must not affect the game's state.
+    /// and the spectators too. It is in no frame, so it must not affect the game's state. Delayed
+    /// spectators get it late, or not at all if the host holds too many for them.
     pub fn send_to_room(&self, peer: PeerId, seats: Option<u64>, data: &[u8]) -> Result<(), Error> {
         asks::check_message(data)?;
         self.ask_room(peer, Kind::Message(RoomMessage { data: data.to_vec(), to: seats, from: 0 }))

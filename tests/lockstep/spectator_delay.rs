@@ -66,21 +66,23 @@ fn a_match_that_its_players_abandon_is_shown_to_its_end_at_its_pace() {
     assert_eq!(arena.clients[1].ending().unwrap().frame, arena.host.ending().unwrap().frame);
 }
 
-/// Two players, and a spectator who is client 2. The other seats stay empty.
-fn watched_duel() -> Arena {
+/// Two players, and a spectator who is client 2. Any other seats stay empty.
+fn watched_duel(seats: u32) -> Arena {
     let host = config(|config| config.lockstep.spectator_delay = ms(DELAY_MS));
-    let mut arena = Arena::new(host, settings(64, |_| {}));
+    let mut arena = Arena::new(host, settings(seats, |_| {}));
     (0..2).for_each(|seat| _ = arena.sit(seat, 0, link(seat.into(), 40, 0.0)));
     arena.enter(config(|_| {}), 7, arena.pass(None), 0);
     arena.run(ms(500));
-    arena.host.endpoint.start_match(ROOM).unwrap();
+    if seats > 2 {
+        arena.host.endpoint.start_match(ROOM).unwrap();
+    }
     arena.run(ms(500));
     arena
 }
 
 #[test]
 fn a_message_to_all_comes_after_the_delay_and_one_to_seats_never() {
-    let mut arena = watched_duel();
+    let mut arena = watched_duel(2);
     arena.say(0, Some(0b11), b"go left").unwrap();
     arena.say(1, None, b"good luck").unwrap();
     arena.run_in_steps(ms(DELAY_MS), ms(10));
@@ -92,7 +94,7 @@ fn a_message_to_all_comes_after_the_delay_and_one_to_seats_never() {
 
 #[test]
 fn a_flood_costs_spectators_only_that_seats_messages_and_only_while_it_is_held() {
-    let mut arena = watched_duel();
+    let mut arena = watched_duel(64);
     for count in 0..200u8 {
         arena.say(0, None, &[count; 1024]).unwrap();
         arena.run_in_steps(ms(100), ms(10));
@@ -111,11 +113,30 @@ fn a_flood_costs_spectators_only_that_seats_messages_and_only_while_it_is_held()
 
 #[test]
 fn a_room_that_closes_first_hands_over_the_messages_that_it_holds() {
-    let mut arena = watched_duel();
+    let mut arena = watched_duel(2);
     arena.host.endpoint.end_match(ROOM).unwrap();
     arena.run_in_steps(ms(DELAY_MS), ms(10));
     arena.say(0, None, b"again?").unwrap();
     arena.run_in_steps(ms(31_000), ms(10));
     assert_eq!(arena.clients[2].reasons, [Reason::MatchOver]);
     assert_eq!(arena.clients[2].chat, [(0, false, b"again?".to_vec())]);
+}
+
+#[test]
+fn the_last_words_of_a_match_come_before_its_end() {
+    for pause in (0..70).step_by(10) {
+        let mut arena = watched_duel(2);
+        arena.run(ms(pause));
+        arena.say(0, None, b"gg").unwrap();
+        for Node { endpoint, peer, .. } in &arena.clients[..2] {
+            endpoint.report_result(*peer, 1, b"won").unwrap();
+        }
+        arena.run_in_steps(ms(DELAY_MS - 500), ms(10));
+        for _ in 0..100 {
+            arena.step(ms(10));
+            let spectator = &arena.clients[2];
+            assert!(spectator.ending().is_none() || spectator.chat.len() == 1, "{pause} ms");
+        }
+        assert!(arena.clients[2].ending().is_some());
+    }
 }

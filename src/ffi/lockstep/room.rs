@@ -48,7 +48,8 @@ pub unsafe extern "C" fn hawser_set_room_data(
 }
 
 /// Sends a reliable message to everyone in the room, this player and the spectators too, as a
-/// `HAWSER_EVENT_ROOM_MESSAGE`. It is in no frame, so it must not affect the game's state.
+/// `HAWSER_EVENT_ROOM_MESSAGE`. It is in no frame, so it must not affect the game's state. Delayed
+/// spectators get it late, or not at all if the host holds too many for them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hawser_send_to_room(
     h: HawserHandle,

@@ -20,6 +20,7 @@ fn the_metrics_count_matches_and_every_tick() {
         "hawser_running_matches 0",
         "hawser_recordings_saved_total 1",
         "hawser_draining 0",
+        "hawser_delayed_messages_dropped_total 0",
         "# TYPE hawser_tick_lateness_seconds histogram",
         "hawser_tick_lateness_seconds_bucket{le=\"+Inf\"} 30",
         "hawser_tick_lateness_seconds_count 30",

@@ -97,7 +97,10 @@ impl Game {
     fn take_news(&self, member: &mut Member) -> (Option<schema::Desync>, Option<schema::End>) {
         let shown = self.newest_for(member.seat);
         let desync = self.first_desync.filter(|it| it.frame <= shown && !member.knows_desync);
-        let end = self.end.as_ref().filter(|it| it.last_frame <= shown && !member.knows_end);
+        // A delayed end waits for the next tick, as the messages that came before it do.
+        let is_live = member.seat.is_some() || self.delay == 0;
+        let is_due = |end: &&schema::End| is_live || end.last_frame < self.ticks_for(None);
+        let end = self.end.as_ref().filter(|it| is_due(it) && !member.knows_end);
         member.knows_desync |= desync.is_some();
         member.knows_end |= end.is_some();
         (desync, end.cloned())

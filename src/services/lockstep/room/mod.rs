@@ -231,9 +231,6 @@ impl Room {
             member.handle_ticks(ticks);
             let live_from = if member.seat.is_some() { for_players } else { for_spectators };
             member.serve(out, game, live_from, &mut commons.chunk);
-            if member.seat.is_none() {
-                game.tell_news(out, member);
-            }
             is_catching_up |= member.assured > assured;
         }
         if newest / TICKS_PER_SAMPLE > before / TICKS_PER_SAMPLE {
@@ -246,13 +243,21 @@ impl Room {
         }
         if game.delay > 0 {
             let shown = game.ticks_for(None);
-            self.release_messages(out, shown);
+            self.release_delayed(out, shown);
         }
         if is_catching_up || self.has_spectators_behind() {
             self.stay_open(out);
         }
         if let Some(cause) = end {
             self.end(out, commons, cause);
+        }
+    }
+
+    /// Gives the spectators the messages from before `tick`, and then the news that is due.
+    fn release_delayed(&mut self, out: &mut Outlet<'_>, tick: u32) {
+        self.release_messages(out, tick);
+        if let Some(game) = &self.game {
+            self.members.iter_mut().for_each(|member| game.tell_news(out, member));
         }
     }
 
@@ -319,12 +324,11 @@ impl Room {
         self.end(out, commons, cause);
         if let Some(game) = &mut self.game {
             game.delay = 0;
-            for member in &mut self.members {
-                game.tell_news(out, member);
-                member.send_rest(out, &game.history);
-            }
         }
-        self.release_messages(out, u32::MAX);
+        self.release_delayed(out, u32::MAX);
+        if let Some(game) = &self.game {
+            self.members.iter_mut().for_each(|member| member.send_rest(out, &game.history));
+        }
     }
 
     /// Members are told `if_unplayed` if the match never started.

@@ -79,9 +79,23 @@ namespace Hawser.Tests.Lockstep
             Assert.That(arena.Host.GetLockstepStats().Frames >= spectator.Game.LastFrame + 60, "it is behind");
             arena.Finish(BackendRoom, player, spectator);
             Assert.Equal((TimeSpan.Zero, delay), (player.Driver.Match!.Delay, spectator.Driver.Match!.Delay));
-            arena.RunUntil(() => spectator.Heard!.Count > 0);
-            Assert.Equal(0, arena.Host.GetLockstepStats().DelayedMessagesDropped);
             Assert.Sequence(spectator.Heard!, (0, false, "rush"));
+        }
+
+        [Test]
+        internal static void MessagesThatCannotBeHeldForDelayedSpectatorsAreCounted()
+        {
+            const int Seats = 8, Burst = 32;
+            using var arena = new Arena(new LockstepSettings { SpectatorDelay = TimeSpan.FromHours(1) });
+            Player[] players = arena.Fill(Rules(Seats));
+            for (int sent = 0; sent < Seats * Burst; sent++)
+            {
+                players[sent % Seats].Client.SendToRoom(new byte[RoomMessage.MaxSize]);
+            }
+
+            arena.RunUntil(() => players[0].Heard!.Count == Seats * Burst);
+            long dropped = arena.Host.GetLockstepStats().DelayedMessagesDropped;
+            Assert.That(dropped is >= 16 and <= 64, $"most of 256 KiB was held, but {dropped} were dropped");
         }
     }
 }

@@ -1490,7 +1490,8 @@ namespace Hawser.Interop
 
         /// <summary>
         ///  Sends a reliable message to everyone in the room, this player and the spectators too, as a
-        ///  `HAWSER_EVENT_ROOM_MESSAGE`. It is in no frame, so it must not affect the game's state.
+        ///  `HAWSER_EVENT_ROOM_MESSAGE`. It is in no frame, so it must not affect the game's state. Delayed
+        ///  spectators get it late, or not at all if the host holds too many for them.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "hawser_send_to_room", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int hawser_send_to_room(ulong h, uint peer, byte* data, uint length);

@@ -116,7 +116,8 @@ namespace Hawser
         /// <summary>Sends a reliable message to everyone in the room, this player and the spectators too.</summary>
         /// <remarks>
         /// It works before, during and after the match. It is in no frame and no replay, so it must not affect the
-        /// game's state. Spectators cannot send, and whoever is not connected misses it.
+        /// game's state. Spectators cannot send. Whoever is not connected when the host passes it on misses it. It
+        /// reaches delayed spectators late, within the limit of <see cref="LockstepSettings.SpectatorDelay"/>.
         /// </remarks>
         /// <exception cref="HawserException">It is over <see cref="RoomMessage.MaxSize"/>.</exception>
         public InputResult SendToRoom(ReadOnlySpan<byte> data)

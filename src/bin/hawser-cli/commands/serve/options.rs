@@ -42,7 +42,7 @@ pub struct Options {
     /// Record every match into this folder
     #[arg(long, env = "HAWSER_REPLAYS", value_name = "FOLDER")]
     pub replays: Option<PathBuf>,
-    /// How far behind the players spectators are kept
+    /// How long spectators wait for frames and room messages, up to 1h
     #[arg(long, env = "HAWSER_SPECTATOR_DELAY", value_name = "TIME", default_value = "0s")]
     #[arg(value_parser = duration::within(Duration::ZERO..=HOUR))]
     pub spectator_delay: Duration,

@@ -11,7 +11,7 @@ namespace Hawser
     {
         private const int TextSize = 256;
 
-        /// <summary>Twice a page of a list. It bounds the work that a reply can cause.</summary>
+        /// <summary>Twice a page of a list. A larger reply is not parsed.</summary>
         private const int MaxSize = 16 * 1024;
 
         internal static unsafe HawserLobbyReply Read(Peer lobby, byte[] data)
