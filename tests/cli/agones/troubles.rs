@@ -56,18 +56,21 @@ fn health_stops_while_the_io_thread_is_stuck() {
     use crate::lockstep::frozen_threads::Frozen;
     use crate::program::eventually;
 
-    let mut pod = Pod::start(&[]);
-    let _player = pod.play("1");
-    let frozen = Frozen::new(&pod.host, "hawser-io");
-    eventually(|| pod.host.server.get("/healthz").starts_with("HTTP/1.1 503").then_some(()));
-    let reports = pod.sidecar.count_of("POST /health");
-    std::thread::sleep(std::time::Duration::from_secs(2));
-    // One may have been on its way.
-    assert!(pod.sidecar.count_of("POST /health") <= reports + 1);
-    pod.host.server.logs("the server is unhealthy: the ");
-    drop(frozen);
-    pod.host.server.logs("reporting to Agones again");
-    pod.sidecar.let_it_look();
+    let between_turns = |host: &_| Frozen::new(host, "hawser-io");
+    for freeze in [between_turns, Frozen::in_a_turn] {
+        let mut pod = Pod::start(&[]);
+        let _player = pod.play("1");
+        let frozen = freeze(&pod.host);
+        eventually(|| pod.host.server.get("/healthz").starts_with("HTTP/1.1 503").then_some(()));
+        let reports = pod.sidecar.count_of("POST /health");
+        std::thread::sleep(std::time::Duration::from_secs(2));
+        // One may have been on its way.
+        assert!(pod.sidecar.count_of("POST /health") <= reports + 1);
+        pod.host.server.logs("the server is unhealthy: the ");
+        drop(frozen);
+        pod.host.server.logs("reporting to Agones again");
+        pod.sidecar.let_it_look();
+    }
 }
 
 #[test]

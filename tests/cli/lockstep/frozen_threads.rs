@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use nix::libc::{SYS_sendmmsg, SYS_sendmsg};
 use nix::sys::ptrace::{self, Options};
 use nix::sys::wait::{WaitPidFlag, waitpid};
 use nix::unistd::Pid;
@@ -24,6 +25,19 @@ impl Frozen {
         ptrace::interrupt(id).unwrap();
         waitpid(id, Some(WaitPidFlag::__WALL)).unwrap();
         Self(id)
+    }
+
+    /// Holds the I/O thread as it sends. Unlike between its turns, whoever asks it for figures waits.
+    pub fn in_a_turn(host: &Host) -> Self {
+        let frozen @ Self(id) = Self::new(host, "hawser-io");
+        let sends = [SYS_sendmmsg, SYS_sendmsg].map(|call| format!("{call} "));
+        eventually(|| {
+            ptrace::syscall(id, None).unwrap();
+            waitpid(id, Some(WaitPidFlag::__WALL)).unwrap();
+            let call = fs::read_to_string(format!("/proc/{id}/syscall")).unwrap();
+            sends.iter().any(|send| call.starts_with(send)).then_some(())
+        });
+        frozen
     }
 }
 

@@ -1,7 +1,8 @@
 //! What the server tells its monitoring: metrics and health.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -36,6 +37,16 @@ struct Measurement<T: Tally> {
     own: T::Measured,
     wire: Stats,
     refusals: Vec<Refusals>,
+}
+
+impl<T: Tally> Measurement<T> {
+    fn take(endpoint: &Endpoint) -> Result<Self> {
+        Ok(Self {
+            own: T::measure(endpoint)?,
+            wire: endpoint.stats()?,
+            refusals: endpoint.refusals()?,
+        })
+    }
 }
 
 pub struct Monitor<T: Tally> {
@@ -84,20 +95,19 @@ impl<T: Tally> Monitor<T> {
     }
 
     fn measure(&self) -> Result<Measurement<T>> {
+        let mut measured = self.measured.lock();
         self.pulse.check()?;
-        // At most one client's thread can be left waiting for an I/O thread that is stuck.
-        let measured = self.measured.try_lock_for(pulse::STUCK_AFTER);
-        let mut measured = measured.context("the I/O thread is stuck")?;
         if let Some((at, measurement)) = &*measured
             && at.elapsed() < MEASURE_INTERVAL
         {
             return Ok(measurement.clone());
         }
-        let measurement = Measurement {
-            own: T::measure(&self.endpoint)?,
-            wire: self.endpoint.stats()?,
-            refusals: self.endpoint.refusals()?,
-        };
+        // An I/O thread that is stuck in a turn holds whoever asks it, so another thread asks. Only
+        // one is left waiting, because by then the pulse has stopped.
+        let (endpoint, (sender, answer)) = (Arc::clone(&self.endpoint), mpsc::channel());
+        thread::Builder::new().spawn(move || _ = sender.send(Measurement::take(&endpoint)))?;
+        let measurement =
+            answer.recv_timeout(pulse::STUCK_AFTER).ok().context("the I/O thread is stuck")??;
         *measured = Some((Instant::now(), measurement.clone()));
         Ok(measurement)
     }
